@@ -1,0 +1,22 @@
+"""Files derived from documents, such as features. Later apps register how to make theirs; a load runs them all."""
+
+from typing import Literal
+
+from django.utils.module_loading import import_string
+
+from apps.matters.models import Matter
+from apps.matters.progress import Progress
+
+Action = Literal["update", "rebuild"]
+
+_builders: list[dict[Action, str]] = []
+
+
+def register_builder(*, update: str, rebuild: str) -> None:
+    """Both are dotted paths of `function(matter, progress)`. `update` catches up; `rebuild` starts from nothing."""
+    _builders.append({"update": update, "rebuild": rebuild})
+
+
+def build_derived(matter: Matter, progress: Progress, action: Action = "update") -> None:
+    for builder in _builders:
+        import_string(builder[action])(matter, progress)

@@ -1,0 +1,76 @@
+from django.db import models
+from django.urls import reverse
+
+from apps.matters.models import Matter
+
+NUMBER_BITS = 32
+
+
+def document_key(matter_id: int, number: int) -> int:
+    """A document's primary key. It is computed, so that bulk inserts need no ids back and a matter's rows lie together."""
+    return matter_id << NUMBER_BITS | number
+
+
+class DocumentQuerySet(models.QuerySet["Document"]):
+    def of(self, matter: Matter, start: int = 0, stop: int = 1 << NUMBER_BITS) -> "DocumentQuerySet":
+        """The matter's documents numbered from `start` up to `stop`, by a range scan of the primary key."""
+        first = document_key(matter.pk, 0)
+        return self.filter(pk__gte=first + start, pk__lt=first + stop).order_by("pk")
+
+    def numbered(self, matter: Matter, numbers: list[int]) -> "DocumentQuerySet":
+        """For a screenful of numbers, not for a set."""
+        return self.filter(pk__in=[document_key(matter.pk, number) for number in numbers])
+
+
+class Document(models.Model):
+    """One item to review. A file that could not be read is a document too, with its `exception`."""
+
+    id = models.BigIntegerField(primary_key=True)
+    matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="+", db_index=False)
+    number = models.PositiveIntegerField(help_text="Dense within the matter: the row in features and scores.")
+    identifier = models.CharField(max_length=255, help_text="The id that people and the API use.")
+    parent = models.ForeignKey("self", null=True, on_delete=models.CASCADE, related_name="children", db_index=False)
+    kind = models.CharField(max_length=32, help_text="What its content shows it to be, such as email or text.")
+    name = models.TextField(blank=True, help_text="Its file name, if it has one.")
+    subject = models.TextField(blank=True)
+    sender = models.TextField(blank=True)
+    to = models.TextField(blank=True)
+    cc = models.TextField(blank=True)
+    bcc = models.TextField(blank=True)
+    date = models.DateTimeField(null=True)
+    rankable = models.BooleanField(help_text="It has words to rank it by; the rest have a queue of their own.")
+    exception = models.TextField(blank=True, help_text="Why it could not be read.")
+
+    objects = DocumentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["matter", "identifier"], name="identifier_once")]
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(rankable=False), name="documents_without_text"),
+            models.Index(fields=["parent"], condition=models.Q(parent__isnull=False), name="documents_by_parent"),
+        ]
+
+    def __str__(self) -> str:
+        return self.identifier
+
+    def get_absolute_url(self) -> str:
+        return reverse("document", args=[self.matter.slug, self.identifier])
+
+    @property
+    def title(self) -> str:
+        return self.subject or self.name or "(no subject)"
+
+
+class Text(models.Model):
+    """A document's own text, never its attachments': that would leak a withheld attachment in a production."""
+
+    document = models.OneToOneField(Document, primary_key=True, on_delete=models.CASCADE, related_name="text")
+    content = models.TextField(blank=True)
+
+
+class Copy(models.Model):
+    """One place where a document was found. Duplicates are further copies of one document."""
+
+    document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="copies")
+    custodian = models.CharField(max_length=255, blank=True)
+    source = models.TextField(help_text="The path as loaded, then the path inside any container.")

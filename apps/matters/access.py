@@ -1,0 +1,74 @@
+"""Who may reach a matter. Whatever a person may not see answers 404: that a matter exists can be confidential."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from apps.matters.errors import Refusal
+from apps.matters.models import Matter, Membership, Role, User
+
+View = Callable[..., HttpResponseBase]
+
+
+@dataclass(frozen=True)
+class Access:
+    matter: Matter
+    user: User
+    role: Role
+
+    @property
+    def supervises(self) -> bool:
+        return self.role.covers(Role.SUPERVISOR)
+
+    @property
+    def administers(self) -> bool:
+        return self.role.covers(Role.ADMIN)
+
+
+def signed_in(request: Any) -> User:
+    """The user of a request that has passed authentication."""
+    return request.user
+
+
+def matters_open_to(user: User) -> QuerySet[Matter]:
+    return Matter.objects.all() if user.is_superuser else Matter.objects.filter(memberships__user=user)
+
+
+def access_matter(user: User, slug: str, role: Role = Role.REVIEWER) -> Access:
+    if user.is_superuser:
+        return Access(get_object_or_404(Matter, slug=slug), user, Role.ADMIN)
+    membership = get_object_or_404(Membership.objects.select_related("matter"), matter__slug=slug, user=user)
+    if not Role(membership.role).covers(role):
+        raise Http404
+    return Access(membership.matter, user, Role(membership.role))
+
+
+def matter_page(role: Role = Role.REVIEWER) -> Callable[[View], View]:
+    """Turn `view(request, access, ...)` into a page of a matter. Templates find the access at `request.access`."""
+
+    def decorate(view: View) -> View:
+        @login_required
+        @wraps(view)
+        def page(request: HttpRequest, matter: str, **arguments: Any) -> HttpResponseBase:
+            access = request.access = access_matter(signed_in(request), matter, role)  # type: ignore[attr-defined]
+            with timezone.override(access.matter.time_zone):
+                try:
+                    return view(request, access, **arguments)
+                except Refusal as refusal:
+                    messages.error(request, str(refusal))
+                    back = request.headers.get("Referer", "") if request.method == "POST" else ""
+                    ours = url_has_allowed_host_and_scheme(back, request.get_host())
+                    return redirect(back if ours else access.matter.get_absolute_url())
+
+        return page
+
+    return decorate

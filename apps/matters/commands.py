@@ -1,0 +1,54 @@
+"""What every command shares."""
+
+import os
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from apps.matters.errors import Refusal
+
+
+class Command(BaseCommand):
+    """Works on an empty data folder, and turns a refusal into one line and exit status 1."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--no-color",
+        "--force-color",
+    }
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            prepare_database()
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(refusal) from refusal
+        except OperationalError as error:
+            raise CommandError(f"The database failed: {str(error).splitlines()[0]}") from error
+        except KeyboardInterrupt:
+            raise CommandError("Stopped.", returncode=130) from None
+        except BrokenPipeError:
+            # The reader (`| head`) has had enough. Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(141)
+
+
+def prepare_database() -> None:
+    if connection.in_atomic_block:
+        return
+    with FileLock(settings.DATA_FOLDER / "migrate.lock"):
+        if connection.vendor == "sqlite":
+            # Set here and not on each connection: the mode is kept in the file, and two processes cannot both set it.
+            connection.cursor().execute("PRAGMA journal_mode=WAL")
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)

@@ -1,0 +1,54 @@
+"""What every API route shares."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404
+from rest_framework import exceptions, status
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+from rest_framework.views import exception_handler
+
+from apps.matters.access import Access, access_matter, signed_in
+from apps.matters.errors import Conflict, Refusal
+from apps.matters.models import Role
+
+
+class Endpoint(GenericAPIView[Any]):
+    def valid(self, serializer: type[BaseSerializer[Any]], *, partial: bool = False) -> dict[str, Any]:
+        """The request's body, checked by `serializer`."""
+        parsed = serializer(data=self.request.data, partial=partial)
+        parsed.is_valid(raise_exception=True)
+        return parsed.validated_data
+
+    def page_of(self, rows: QuerySet[Any]) -> Response:
+        return self.get_paginated_response(self.get_serializer(self.paginate_queryset(rows), many=True).data)
+
+
+class MatterEndpoint(Endpoint):
+    """A route under a matter. Handlers use `self.access`, and do not receive the slug."""
+
+    read_role = Role.REVIEWER
+    write_role = Role.SUPERVISOR
+    access: Access
+
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        self.slug = kwargs.pop("matter")
+        return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        role = self.read_role if request.method in SAFE_METHODS else self.write_role
+        self.access = access_matter(signed_in(request), self.slug, role)
+
+
+def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Refusal):
+        code = status.HTTP_409_CONFLICT if isinstance(error, Conflict) else status.HTTP_400_BAD_REQUEST
+        return Response({"detail": str(error)}, status=code)
+    if isinstance(error, Http404):
+        error = exceptions.NotFound()  # One wording, so that hidden and absent look alike.
+    return exception_handler(error, context)

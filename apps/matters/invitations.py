@@ -1,0 +1,86 @@
+"""One-time links. Only a link's hash is stored, so it can be shown just once."""
+
+import secrets
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from apps.matters.accounts import create_user, hash_token
+from apps.matters.errors import Refusal
+from apps.matters.members import set_role
+from apps.matters.models import Invitation, Matter, Role, User
+from apps.matters.writes import writing
+
+LIFETIME = timedelta(days=7)
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(expires_at__gt=timezone.now()).order_by("pk")
+
+
+def invite(matter: Matter, *, role: Role, label: str = "", actor: User) -> str:
+    """Returns the link's path."""
+    with writing(matter, actor) as write:
+        write.audit("invitation.created", role=role, label=label)
+        return _link(matter=matter, role=role, label=label, created_by=actor)
+
+
+def withdraw_invitation(matter: Matter, invitation: Invitation, *, actor: User) -> None:
+    with writing(matter, actor) as write:
+        write.audit("invitation.withdrawn", role=invitation.role, label=invitation.label)
+        invitation.delete()
+
+
+def password_link(user: User) -> str:
+    Invitation.objects.filter(user=user).delete()
+    return _link(user=user)
+
+
+def first_admin_link() -> str | None:
+    """A link that creates the first site admin, or None once there is one."""
+    if User.objects.filter(is_superuser=True).exists():
+        return None
+    return _link()
+
+
+@transaction.atomic
+def accept(
+    invitation: Invitation, *, user: User | None = None, username: str = "", name: str = "", password: str = ""
+) -> User:
+    """Use the link up, as the signed-in `user` or as the account that the other arguments describe."""
+    if not open_invitations().filter(pk=invitation.pk).delete()[0]:
+        raise Refusal("This link has been used already.")
+    if invitation.user:
+        invitation.user.set_password(password)
+        invitation.user.save(update_fields=["password"])
+        return invitation.user
+    if invitation.matter is None:
+        if User.objects.filter(is_superuser=True).exists():
+            raise Refusal("This site has an admin already. Ask them for an invitation.")
+        return create_user(username, name=name, password=password, site_admin=True)
+    user = user or create_user(username, name=name, password=password)
+    held = invitation.matter.memberships.filter(user=user).first()
+    if held is None or not Role(held.role).covers(Role(invitation.role)):
+        set_role(invitation.matter, user, Role(invitation.role), actor=user)
+    return user
+
+
+def site_address() -> str:
+    """Where links printed by a command lead: the public URL, or else where the server last listened."""
+    last = settings.DATA_FOLDER / "address"
+    return settings.PUBLIC_URL or (last.read_text() if last.exists() else "http://127.0.0.1:8000")
+
+
+def remember_address(address: str) -> None:
+    (settings.DATA_FOLDER / "address").write_text(address)
+
+
+def _link(**purpose: Any) -> str:
+    token = secrets.token_urlsafe(24)
+    Invitation.objects.create(token_hash=hash_token(token), expires_at=timezone.now() + LIFETIME, **purpose)
+    return reverse("invitation", args=[token])

@@ -1,0 +1,133 @@
+"""Long work with progress, which finishes by itself after a crash.
+
+A running job's lease is a file lock. The kernel frees it the moment its holder dies and never while it is merely
+slow, so a job is sent again at once and never runs twice at a time. Handlers must be safe to run again.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from filelock import FileLock, Timeout
+
+from apps.matters.errors import Conflict, Refusal
+from apps.matters.models import Job, User
+from apps.matters.progress import Progress, silent
+from apps.matters.workers import send_task
+from apps.matters.writes import Write, writing
+
+logger = logging.getLogger(__name__)
+
+Handler = Callable[[Job, Progress], dict[str, Any] | None]
+
+RESEND_AFTER = timedelta(seconds=5)
+MAX_ATTEMPTS = 10
+ACTIVE = (Job.State.WAITING, Job.State.RUNNING)
+
+_handlers: dict[str, str] = {}
+
+
+def register_job(kind: str, handler: str) -> None:
+    """`handler` is the dotted path of a `Handler`, imported only by the process that runs it."""
+    _handlers[kind] = handler
+
+
+def create_job(write: Write, kind: str, *, title: str, arguments: dict[str, Any], send: bool = True) -> Job:
+    """With `send=False` the caller means to call `run_job` itself; workers take over if it dies."""
+    job = Job.objects.create(
+        matter=write.matter, kind=kind, title=title[:300], arguments=arguments, created_by=write.actor
+    )
+    write.audit("job.created", job=job.pk, kind=kind, title=job.title)
+    if send:
+        _send(job)
+    return job
+
+
+def run_job(job: Job, watcher: Progress = silent, *, wait: bool = True) -> Job:
+    """Run the job here unless it has ended, and return it as it then stands."""
+    try:
+        lease = _lease(job).acquire(blocking=wait)
+    except Timeout:
+        return job
+    with lease:
+        job.refresh_from_db()
+        if job.is_active:
+            _attempt(job, watcher)
+    return job
+
+
+def retry_job(job: Job, *, actor: User | None, send: bool = True) -> None:
+    with writing(job.matter, actor) as write:
+        failed = Job.objects.filter(pk=job.pk, state=Job.State.FAILED)
+        if not failed.update(state=Job.State.WAITING, attempts=0, error="", finished_at=None, sent_at=timezone.now()):
+            raise Conflict("Only a job that has failed can be retried.")
+        write.audit("job.retried", job=job.pk)
+        if send:
+            _send(job)
+    job.refresh_from_db()
+
+
+def resend_lapsed_jobs() -> None:
+    lapsed = Job.objects.filter(state__in=ACTIVE, sent_at__lt=timezone.now() - RESEND_AFTER)
+    for job in lapsed.select_related("matter"):
+        try:
+            _lease(job).acquire(blocking=False).lock.release()
+        except Timeout:
+            continue
+        if lapsed.filter(pk=job.pk).update(sent_at=timezone.now()):
+            _send(job)
+
+
+def _attempt(job: Job, watcher: Progress) -> None:
+    if job.attempts >= MAX_ATTEMPTS:
+        _finish(job, error=f"It was interrupted {MAX_ATTEMPTS} times. The worker may be running out of memory.")
+        return
+    job.state, job.attempts = Job.State.RUNNING, job.attempts + 1
+    job.save(update_fields=["state", "attempts"])
+    handler: Handler = import_string(_handlers[job.kind])
+    try:
+        job.result = handler(job, _recorder(job, watcher)) or {}
+    except KeyboardInterrupt:
+        _finish(job, error="It was stopped from the keyboard.")
+        raise
+    except Refusal as refusal:
+        _finish(job, error=str(refusal))
+    except Exception as error:
+        logger.exception("Job %s (%s) failed", job.pk, job.kind)
+        _finish(job, error=f"{type(error).__name__}: {error}")
+    else:
+        _finish(job)
+
+
+def _recorder(job: Job, watcher: Progress) -> Progress:
+    saved_at = 0.0
+
+    def record(stage: str, done: int, total: int | None = None, failed: int = 0) -> None:
+        nonlocal saved_at
+        watcher(stage, done, total, failed)
+        job.stage, job.done, job.total, job.failed = stage, done, total, failed
+        if time.monotonic() - saved_at > 0.5:
+            job.save(update_fields=["stage", "done", "total", "failed"])
+            saved_at = time.monotonic()
+
+    return record
+
+
+def _finish(job: Job, error: str = "") -> None:
+    with writing(job.matter, None) as write:
+        job.state, job.error, job.finished_at = Job.State.FAILED if error else Job.State.DONE, error, timezone.now()
+        job.save()
+        write.audit(f"job.{job.state}", job=job.pk, kind=job.kind)
+
+
+def _lease(job: Job) -> FileLock:
+    return FileLock(job.matter.folder / "jobs" / f"{job.pk}.lock")
+
+
+def _send(job: Job) -> None:
+    transaction.on_commit(lambda: send_task("apps.matters.tasks.run", job.pk))

@@ -1,0 +1,32 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from apps.matters import commands
+from apps.matters.accounts import create_user
+from apps.matters.errors import Refusal
+from apps.matters.invitations import password_link, site_address
+from apps.matters.matters import matter_named
+from apps.matters.members import set_role
+from apps.matters.models import Role, User
+
+
+class Command(commands.Command):
+    help = "Make a user, if new, and print a one-time link that sets their password."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name")
+        parser.add_argument("--matter", help="add the user to this matter")
+        parser.add_argument("--role", choices=Role.values, help="their role in it (default for a new member: reviewer)")
+        parser.add_argument("--site-admin", action="store_true", help="let them create matters and administer all")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["role"] and not options["matter"]:
+            raise Refusal("A role is held in a matter: add --matter, or use --site-admin.")
+        matter = matter_named(options["matter"]) if options["matter"] else None
+        user = User.objects.filter(username__iexact=options["name"]).first() or create_user(options["name"])
+        if options["site_admin"]:
+            user.is_superuser = True
+            user.save(update_fields=["is_superuser"])
+        if matter and (options["role"] or not matter.memberships.filter(user=user).exists()):
+            set_role(matter, user, Role(options["role"] or Role.REVIEWER), actor=None)
+        self.stdout.write(site_address() + password_link(user))

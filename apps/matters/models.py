@@ -1,0 +1,166 @@
+import json
+import uuid
+from pathlib import Path
+from typing import Any, ClassVar
+
+from django.conf import settings
+from django.contrib.auth.models import AbstractUser, UserManager
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
+
+
+class People(UserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(username__iexact=username)
+
+
+class User(AbstractUser):
+    """A person. `is_superuser` marks a site admin, who creates matters and administers them all."""
+
+    first_name = last_name = None  # type: ignore[assignment]
+    name = models.CharField("full name", max_length=150, blank=True)
+
+    objects: ClassVar[People] = People()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Lower("username"), name="username_once", violation_error_message="That user name is taken."
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name or self.username
+
+
+class Matter(models.Model):
+    """One case: its documents, people and work. The unit of access."""
+
+    slug = models.SlugField(max_length=64, unique=True)
+    name = models.CharField(max_length=200)
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    time_zone = models.CharField(max_length=64, default="UTC")
+    synthetic = models.BooleanField(default=False, help_text="Its documents are invented.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("matter", args=[self.slug])
+
+    @property
+    def folder(self) -> Path:
+        # Named by uuid, so that a matter never inherits the files of an earlier one with its slug.
+        return settings.DATA_FOLDER / "matters" / self.uuid.hex
+
+
+class Counters(models.Model):
+    """The row that every write to a matter locks first. It issues numbers without gaps, in commit order."""
+
+    matter = models.OneToOneField(Matter, primary_key=True, on_delete=models.CASCADE, related_name="+")
+    documents = models.PositiveIntegerField(default=0, help_text="Documents are numbered from 0 to this, exclusive.")
+    ledger = models.PositiveBigIntegerField(default=0, help_text="The position of the latest decision.")
+    audit = models.PositiveBigIntegerField(default=0, help_text="The position of the latest audit entry.")
+    audit_hash = models.CharField(max_length=64, default="")
+
+
+class Role(models.TextChoices):
+    """Each role may do all that the ones before it may."""
+
+    REVIEWER = "reviewer"
+    SUPERVISOR = "supervisor"
+    ADMIN = "admin"
+
+    def covers(self, other: "Role") -> bool:
+        return Role.values.index(self) >= Role.values.index(other)
+
+
+class Membership(models.Model):
+    matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=16, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["matter", "user"], name="member_once")]
+
+
+class Invitation(models.Model):
+    """A one-time link: to join `matter`, to set `user`'s password or, with neither, to become the first admin."""
+
+    token_hash = models.CharField(max_length=64, unique=True)
+    matter = models.ForeignKey(Matter, null=True, on_delete=models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=16, choices=Role, blank=True)
+    user = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="+")
+    label = models.CharField(max_length=150, blank=True, help_text="Whom the link is meant for.")
+    created_by = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+
+class ApiToken(models.Model):
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="tokens")
+    token_hash = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class AuditEntry(models.Model):
+    """One link of a matter's hash chain."""
+
+    matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="audit_entries", db_index=False)
+    position = models.PositiveBigIntegerField()
+    at = models.DateTimeField()
+    actor = models.CharField(max_length=150, blank=True, help_text="A user name; empty for the system or a command.")
+    event = models.CharField(max_length=64)
+    # Text and not JSONField: the hash is of these exact bytes, which jsonb would rewrite.
+    details_json = models.TextField()
+    hash = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["matter", "position"], name="audit_position_once")]
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return json.loads(self.details_json)
+
+
+class Job(models.Model):
+    """Long work, kept in the database so that it outlives the worker and the message that started it."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=32)
+    title = models.CharField(max_length=300)
+    arguments = models.JSONField(default=dict)
+    created_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
+    state = models.CharField(max_length=16, choices=State, default=State.WAITING, db_index=True)
+    stage = models.CharField(max_length=100, blank=True)
+    done = models.PositiveBigIntegerField(default=0)
+    total = models.PositiveBigIntegerField(null=True)
+    failed = models.PositiveBigIntegerField(default=0, help_text="Items that could not be processed.")
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    attempts = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    sent_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in (self.State.WAITING, self.State.RUNNING)
+
+
+class Heartbeat(models.Model):
+    """When a worker of this Celery queue was last known to be alive."""
+
+    queue = models.CharField(max_length=32, primary_key=True)
+    seen_at = models.DateTimeField()

@@ -1,0 +1,11 @@
+from django.dispatch import Signal
+
+# Both are sent inside the write, with `write`; the second also with `user`.
+matter_created = Signal()
+member_removed = Signal()
+
+# Sent every few seconds by workers: receivers send again whatever work has lapsed.
+sweep = Signal()
+
+# Sent once by a starting worker, with `queue`: receivers load what their first task would wait for.
+worker_starting = Signal()

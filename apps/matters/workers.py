@@ -1,0 +1,43 @@
+"""Reaching the Celery workers, and knowing whether any is alive."""
+
+import logging
+import time
+from datetime import timedelta
+
+from django.db import close_old_connections
+from django.utils import timezone
+
+from apps.matters.models import Heartbeat
+from apps.matters.signals import sweep
+
+logger = logging.getLogger(__name__)
+
+QUEUES = ("training", "jobs")
+BEAT_SECONDS = 2
+DEAD_AFTER = timedelta(seconds=10)
+
+
+def send_task(name: str, *arguments: object) -> None:
+    """Never fails: what is to be done is in the database, and the sweeper sends it again."""
+    from reviewplatform.celery import app  # Celery is slow to import, and most commands send nothing.
+
+    try:
+        app.send_task(name, arguments, ignore_result=True)
+    except Exception as error:
+        logger.warning("Could not send %s, so it is left to the sweeper: %s", name, error)
+
+
+def worker_is_alive(queue: str) -> bool:
+    return Heartbeat.objects.filter(queue=queue, seen_at__gt=timezone.now() - DEAD_AFTER).exists()
+
+
+def beat_and_sweep(queue: str) -> None:
+    """A worker's background thread, for as long as it lives."""
+    while True:
+        try:
+            close_old_connections()
+            Heartbeat.objects.update_or_create(queue=queue, defaults={"seen_at": timezone.now()})
+            sweep.send(None)
+        except Exception:
+            logger.exception("The sweep failed; it runs again shortly")
+        time.sleep(BEAT_SECONDS)

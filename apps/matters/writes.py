@@ -1,0 +1,34 @@
+"""The one way to change a matter: under its lock, in one transaction, with audit entries."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+
+from apps.matters import audit
+from apps.matters.models import Counters, Matter, User
+
+
+@dataclass
+class Write:
+    matter: Matter
+    actor: User | None
+    counters: Counters
+
+    def audit(self, event: str, **details: Any) -> None:
+        audit.append(self.counters, self.actor, event, details)
+
+
+@contextmanager
+def writing(matter: Matter, actor: User | None) -> Iterator[Write]:
+    """Do not nest this: pass the `Write` on instead. Keep it short, since reviewers wait for the same lock."""
+    with transaction.atomic():
+        counters = Counters.objects.select_for_update().get(pk=matter.pk)
+        entries_before = counters.audit
+        yield Write(matter, actor, counters)
+        if counters.audit != entries_before:
+            counters.save(force_update=True)
+            transaction.on_commit(partial(audit.keep_head, matter, counters.audit, counters.audit_hash), robust=True)
