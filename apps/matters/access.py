@@ -8,7 +8,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -65,10 +65,14 @@ def matter_page(role: Role = Role.REVIEWER) -> Callable[[View], View]:
                     return view(request, access, **arguments)
                 except Refusal as refusal:
                     messages.error(request, str(refusal))
-                    back = request.headers.get("Referer", "") if request.method == "POST" else ""
-                    ours = url_has_allowed_host_and_scheme(back, request.get_host())
-                    return redirect(back if ours else access.matter.get_absolute_url())
+                    return back(request, access)
 
         return page
 
     return decorate
+
+
+def back(request: HttpRequest, access: Access) -> HttpResponse:
+    """Return to the page that a form was posted from, or else to the matter's home."""
+    origin = request.headers.get("Referer", "") if request.method == "POST" else ""
+    return redirect(origin if url_has_allowed_host_and_scheme(origin, request.get_host()) else access.matter)

@@ -23,16 +23,16 @@ def open_invitations() -> QuerySet[Invitation]:
     return Invitation.objects.filter(expires_at__gt=timezone.now()).order_by("pk")
 
 
-def invite(matter: Matter, *, role: Role, label: str = "", actor: User) -> str:
+def invite(matter: Matter, *, role: Role, note: str = "", actor: User) -> str:
     """Returns the link's path."""
     with writing(matter, actor) as write:
-        write.audit("invitation.created", role=role, label=label)
-        return _link(matter=matter, role=role, label=label, created_by=actor)
+        write.audit("invitation.created", role=role, note=note)
+        return _link(matter=matter, role=role, note=note, created_by=actor)
 
 
 def withdraw_invitation(matter: Matter, invitation: Invitation, *, actor: User) -> None:
     with writing(matter, actor) as write:
-        write.audit("invitation.withdrawn", role=invitation.role, label=invitation.label)
+        write.audit("invitation.withdrawn", role=invitation.role, note=invitation.note)
         invitation.delete()
 
 

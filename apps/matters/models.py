@@ -97,7 +97,7 @@ class Invitation(models.Model):
     matter = models.ForeignKey(Matter, null=True, on_delete=models.CASCADE, related_name="invitations")
     role = models.CharField(max_length=16, choices=Role, blank=True)
     user = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="+")
-    label = models.CharField(max_length=150, blank=True, help_text="Whom the link is meant for.")
+    note = models.CharField(max_length=150, blank=True, help_text="Whom the link is meant for.")
     created_by = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="+")
     expires_at = models.DateTimeField()
 

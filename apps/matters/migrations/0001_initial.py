@@ -191,7 +191,7 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
-                ("label", models.CharField(blank=True, help_text="Whom the link is meant for.", max_length=150)),
+                ("note", models.CharField(blank=True, help_text="Whom the link is meant for.", max_length=150)),
                 ("expires_at", models.DateTimeField()),
                 (
                     "created_by",
