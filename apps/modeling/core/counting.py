@@ -1,0 +1,125 @@
+"""From documents to counts of terms. A document has two blocks of terms: its words, and its metadata."""
+
+import re
+from array import array
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import AnyStr, NamedTuple
+
+import numpy as np
+
+from apps.modeling.core.words import chunks, term, words
+
+BLOCKS = 2
+WORDS, METADATA = range(BLOCKS)
+MOST = 255  # A count is one byte.
+LONGEST_REMEMBERED = 200
+
+_ADDRESS_BREAK = re.compile(r"""[\s,<>()\[\]":]+""")
+
+
+class Source(NamedTuple):
+    """What the ranker sees of a document. Headers are as people write them: "Name <a@b>, c@d" or with semicolons."""
+
+    text: str
+    subject: str = ""
+    sender: str = ""
+    to: str = ""
+    cc: str = ""
+    date: datetime | None = None
+
+
+class Counts(NamedTuple):
+    """Compressed sparse rows, one for each block of each document."""
+
+    lengths: np.ndarray
+    columns: np.ndarray
+    counts: np.ndarray
+
+
+def people(header: str) -> list[str]:
+    """The addresses in a header, and the names that come without one."""
+    found = []
+    for part in header.casefold().split(";"):
+        if "@" in part:
+            found += [piece.strip("'") for piece in _ADDRESS_BREAK.split(part) if "@" in piece]
+        elif name := _ADDRESS_BREAK.sub(" ", part).strip(" '"):
+            found.append(name)
+    return found
+
+
+class _Memo(dict[AnyStr, bytes]):
+    """Remembers a function's answers. A hit never leaves C, and costs half of one in `functools.cache`."""
+
+    def __init__(self, function: Callable[[AnyStr], bytes]) -> None:
+        self.function: Callable[[AnyStr], bytes] = function
+
+    def __missing__(self, key: AnyStr) -> bytes:
+        answer = self.function(key)
+        if len(key) <= LONGEST_REMEMBERED:
+            self[key] = answer
+        return answer
+
+
+class TermCounter:
+    """Counts terms. `columns_of` gives the columns of terms, and is asked once about each.
+
+    Each term gets a serial number, kept as four bytes, so that a text becomes an array by one `bytes.join`.
+    """
+
+    def __init__(self, columns_of: Callable[[list[str]], np.ndarray]) -> None:
+        self._columns_of = columns_of
+        self._columns = array("I")
+        self._unplaced: list[str] = []
+        self._serials: dict[str, bytes] = {"": b""}
+        self._unicode_words = _Memo(lambda word: self._serial(term(word)))
+        self._text_chunks = _Memo(self._text_chunk)
+        self._subject_chunks = _Memo(self._subject_chunk)
+        self._people = _Memo(self._person)
+        self._headers = _Memo(lambda header: b"".join(map(self._people.__getitem__, people(header))))
+
+    @property
+    def remembered(self) -> int:
+        return len(self._serials) + len(self._text_chunks) + len(self._headers)
+
+    def count(self, sources: Sequence[Source]) -> Counts:
+        blocks = [block for source in sources for block in self._blocks(source)]
+        if self._unplaced:
+            self._columns.frombytes(self._columns_of(self._unplaced).astype(np.uint32).tobytes())
+            self._unplaced = []
+        # Sorting (block, column) pairs as single numbers brings the repeats of a term together.
+        starts = np.arange(len(blocks) + 1, dtype=np.int64) << 32
+        pairs = np.repeat(starts[:-1], [len(block) // 4 for block in blocks])
+        pairs |= np.frombuffer(self._columns, np.uint32).take(np.frombuffer(b"".join(blocks), "<u4"))
+        pairs, counts = np.unique(pairs, return_counts=True)
+        return Counts(np.diff(pairs.searchsorted(starts)), pairs.astype(np.uint32), counts.clip(max=MOST).astype("u1"))
+
+    def _blocks(self, source: Source) -> tuple[bytes, bytes]:
+        text, subject, sender, to, cc, date = source
+        metadata = [_joined(self._subject_chunks, subject), self._headers[sender], self._headers[to], self._headers[cc]]
+        if date:
+            metadata.append(self._serial(f"month:{date.year}-{date.month}"))
+        return _joined(self._text_chunks, f"{subject} {text}"), b"".join(metadata)
+
+    def _serial(self, name: str) -> bytes:
+        serial = self._serials.get(name)
+        if serial is None:
+            serial = self._serials[name] = (len(self._serials) - 1).to_bytes(4, "little")
+            self._unplaced.append(name)
+        return serial
+
+    def _text_chunk(self, chunk: bytes) -> bytes:
+        if chunk.isascii():
+            return self._serial(term(chunk.decode()))
+        return b"".join(map(self._unicode_words.__getitem__, words(chunk)))
+
+    def _subject_chunk(self, chunk: bytes) -> bytes:
+        return b"".join(self._serial(f"subject:{name}") for name in map(term, words(chunk)) if name)
+
+    def _person(self, person: str) -> bytes:
+        _, at, domain = person.rpartition("@")
+        return self._serial(f"person:{person}") + (self._serial(f"domain:{domain}") if at else b"")
+
+
+def _joined(memo: _Memo[bytes], text: str) -> bytes:
+    return b"".join([b"".join(map(memo.__getitem__, piece)) for piece in chunks(text)])

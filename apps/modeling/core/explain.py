@@ -1,0 +1,53 @@
+"""Which of a document's words drove its score."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from apps.modeling.core.counting import WORDS
+from apps.modeling.core.ranker import Model
+from apps.modeling.core.stopwords import MAIL_WORDS, STOP_WORDS
+from apps.modeling.core.store import Features
+from apps.modeling.core.weighting import TF
+from apps.modeling.core.words import LONGEST_WORD, chunks, term, words
+
+SEARCHED = 50_000  # Characters of a text.
+CANDIDATES = 200
+FAINTEST = 0.1  # A term that gave less than this share of what the strongest gave did not drive anything.
+
+
+def driving_words(features: Features, model: Model, number: int, text: str, limit: int = 8) -> list[str]:
+    """Up to `limit` words of `text`, in lower case. They are in alphabetical order, which gives no score away."""
+    if model.lineage != features.lineage or number >= features.count or not len(model.columns):
+        return []
+    columns, counts = features.block(number, WORDS)
+    places = model.columns.searchsorted(columns).clip(max=len(model.columns) - 1)
+    contributions = np.where(model.columns[places] == columns, model.weights[places] * TF[counts], 0)
+    strongest = np.argsort(-contributions, kind="stable")[:CANDIDATES]
+    strongest = strongest[contributions[strongest] > FAINTEST * contributions.max(initial=0)]
+
+    written: dict[str, set[str]] = {}
+    for chunk in {chunk for piece in chunks(text[:SEARCHED]) for chunk in piece}:
+        for name, word in _remembered(chunk) if len(chunk) <= LONGEST_WORD else _telling_words(chunk):
+            written.setdefault(name, set()).add(word)
+    found: list[str] = []
+    for column in columns[strongest].tolist():
+        if len(found) >= limit:
+            break
+        found += sorted(written.get(features.vocabulary.term(column), ()))
+    return sorted(found[:limit])
+
+
+def _telling_words(chunk: bytes) -> list[tuple[str, str]]:
+    """(term, word) for each word that is worth highlighting."""
+    return [
+        (term(word), word)
+        for word in words(chunk)
+        if len(word) > (2 if word.isascii() else 1)
+        and not word[0].isdigit()
+        and word not in STOP_WORDS
+        and word not in MAIL_WORDS
+    ]
+
+
+_remembered = lru_cache(maxsize=30_000)(_telling_words)

@@ -1,0 +1,67 @@
+"""The two loops of a round that numpy cannot do quickly. Importing this module imports numba."""
+
+import numpy as np
+from numba import njit
+
+# Indices are unsigned throughout: a signed one costs a test for wrapping round at each use.
+from numpy import uint64
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def score_rows(
+    rows: np.ndarray,
+    block_ends: np.ndarray,
+    columns: np.ndarray,
+    counts: np.ndarray,
+    scales: np.ndarray,
+    tf: np.ndarray,
+    weights: np.ndarray,
+    blocks: int,
+    intercept: float,
+    scores: np.ndarray,
+) -> None:
+    for place in range(len(rows)):
+        first = rows[place] * blocks
+        total = intercept if block_ends[first] < block_ends[first + blocks] else -np.inf
+        for block in range(first, first + blocks):
+            product = np.float32(0)
+            for entry in range(uint64(block_ends[block]), uint64(block_ends[block + 1])):
+                product += weights[columns[entry]] * tf[counts[entry]]
+            total += product * scales[block]
+        scores[place] = total
+
+
+@njit(cache=True, nogil=True)
+def gather_rows(
+    rows: np.ndarray,
+    block_ends: np.ndarray,
+    columns: np.ndarray,
+    counts: np.ndarray,
+    scales: np.ndarray,
+    tf: np.ndarray,
+    idf: np.ndarray,
+    block_weights: np.ndarray,
+    places: np.ndarray,
+    used: np.ndarray,
+    factors: np.ndarray,
+    indices: np.ndarray,
+    values: np.ndarray,
+) -> int:
+    """Write the rows' tf-idf to `indices` and `values`, numbering columns from 1 as they are met.
+
+    `places` starts as zeros and gets each column's new number; `used` gets the reverse, and `factors` the column's
+    idf times its block's weight. Returns how many numbers were given.
+    """
+    blocks, filled, given = len(block_weights), 0, 0
+    for row in rows:
+        for kind in range(blocks):
+            block = row * blocks + kind
+            for entry in range(uint64(block_ends[block]), uint64(block_ends[block + 1])):
+                column = columns[entry]
+                if places[column] == 0:
+                    given += 1
+                    places[column], used[given], factors[given] = given, column, idf[column] * block_weights[kind]
+                indices[uint64(filled)] = places[column]
+                values[uint64(filled)] = tf[counts[entry]] * factors[places[column]] * scales[block]
+                filled += 1
+    return given

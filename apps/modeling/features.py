@@ -1,0 +1,82 @@
+"""Keeping a matter's features in step with its documents."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock
+
+from apps.documents.models import Document
+from apps.matters.models import Counters, Matter
+from apps.matters.progress import Progress
+from apps.modeling.core.store import DamagedFeatures, Features, Source, open_features
+from apps.modeling.core.writer import FeatureWriter
+
+STAGE = "Making features"
+DOCUMENTS_A_QUERY = 1000
+CHARACTERS_A_BATCH = 4_000_000
+
+
+def features_folder(matter: Matter) -> Path:
+    return matter.folder / "features"
+
+
+def current_features(matter: Matter) -> Features | None:
+    """None before the first load. Raises DamagedFeatures, which `update_features` mends."""
+    return open_features(features_folder(matter))
+
+
+def update_features(matter: Matter, progress: Progress) -> None:
+    """Add the documents that have no features yet."""
+    with _lock(matter):
+        try:
+            features = current_features(matter)
+        except DamagedFeatures:
+            features = None
+        total = _document_count(matter)
+        if features is None or features.count != total:
+            # Features that are ahead of the database belong to another history, as after restoring a backup.
+            _write(matter, total, progress, afresh=features is None or features.count > total)
+
+
+def rebuild_features(matter: Matter, progress: Progress) -> None:
+    """Make them all again. The old ones serve until the new are whole."""
+    with _lock(matter):
+        _write(matter, _document_count(matter), progress, afresh=True)
+
+
+def _lock(matter: Matter) -> FileLock:
+    matter.folder.mkdir(parents=True, exist_ok=True)
+    return FileLock(matter.folder / "features.lock")
+
+
+def _document_count(matter: Matter) -> int:
+    return Counters.objects.get(matter=matter).documents
+
+
+def _write(matter: Matter, total: int, progress: Progress, *, afresh: bool) -> None:
+    writer = FeatureWriter(features_folder(matter), afresh=afresh)
+    first = writer.count
+    for start in range(first, total, DOCUMENTS_A_QUERY):
+        for sources in _batches(matter, start, min(start + DOCUMENTS_A_QUERY, total)):
+            writer.append(sources)
+        progress(STAGE, writer.count - first, total - first)
+    writer.publish()
+
+
+def _batches(matter: Matter, start: int, stop: int) -> Iterator[list[Source]]:
+    """A source for every number in the range, in batches of bounded size."""
+    rows = (
+        Document.objects.of(matter, start, stop)
+        .filter(rankable=True)
+        .values_list("number", "text__content", "subject", "sender", "to", "cc", "date")
+    )
+    batch: list[Source] = []
+    characters = 0
+    for number, text, *headers in rows.iterator(chunk_size=50):
+        batch += [Source("")] * (number - start - len(batch))
+        batch.append(Source(text or "", *headers))
+        characters += len(text or "")
+        if characters > CHARACTERS_A_BATCH:
+            yield batch
+            start, batch, characters = number + 1, [], 0
+    yield batch + [Source("")] * (stop - start - len(batch))
