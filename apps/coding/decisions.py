@@ -1,0 +1,94 @@
+"""Coding a document, and taking that back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from apps.coding import ledger
+from apps.coding.fields import checked_value, unmet_requirement
+from apps.coding.models import Coding, Decision, Field, Level
+from apps.documents.models import Document
+from apps.matters.errors import Conflict, Refusal
+from apps.matters.models import Matter, User
+from apps.matters.writes import Write, writing
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where and how decisions were made."""
+
+    queue: str
+    request_version: int | None = None
+    level: int = Level.FIRST
+    how: str = Decision.How.READ
+    purpose: str = Decision.Purpose.REVIEW
+
+
+VIEWER = Origin("viewer")
+
+
+def code_document(
+    matter: Matter, document: Document, values: Mapping[str, Any], *, key: str, origin: Origin, actor: User
+) -> list[Decision]:
+    """Save values, given by field name. The same key again returns the first save and adds nothing."""
+    with writing(matter, actor) as write:
+        fields = {field.name.casefold(): field for field in matter.fields.all()}
+        if unknown := [name for name in values if name.casefold() not in fields]:
+            raise Refusal(f"There is no field named {unknown[0]!r}.")
+        given = {fields[name.casefold()]: value for name, value in values.items()}
+        checked = {field.pk: checked_value(field, value) for field, value in given.items()}
+        if not checked:
+            raise Refusal("There is nothing to save.")
+
+        if earlier := _saved_as(write, origin.queue, key):
+            if earlier[0].number != document.number or {d.field_id: d.value for d in earlier} != checked:
+                raise Conflict("That key was used for a different decision. Give each decision a key of its own.")
+            return earlier
+
+        offered = [field for field in fields.values() if not field.retired]
+        after = {coding.field_id: coding.value for coding in codings_of(offered, [document.number])} | checked
+        if unmet := unmet_requirement(offered, after):
+            raise Refusal(unmet)
+        decisions = [
+            Decision(field_id=field_id, number=document.number, value=value, key=key, **asdict(origin))
+            for field_id, value in checked.items()
+        ]
+        ledger.append(write, decisions, "decisions.made", document=document.identifier, fields=[f.name for f in given])
+    return decisions
+
+
+def undo(write: Write, *, queue: str, key: str) -> int | None:
+    """Take back one of the actor's own saves. Returns its document's number, or None if it was undone already."""
+    saved = _saved_as(write, queue, key)
+    if not saved:
+        raise Refusal("You have made no decision with that key.")
+    first = saved[0]
+    if Decision.objects.filter(field=first.field_id, number=first.number, undoes=first.position).exists():
+        return None
+    origin = Origin(queue, first.request_version, first.level, first.how, first.purpose)
+    reversals = [
+        Decision(field_id=d.field_id, number=d.number, undoes=d.position, key=key, **asdict(origin)) for d in saved
+    ]
+    document = Document.objects.numbered(write.matter, [first.number]).get()
+    ledger.append(write, reversals, "decisions.undone", document=document.identifier)
+    return first.number
+
+
+def codings_of(fields: Sequence[Field], numbers: Sequence[int]) -> list[Coding]:
+    return [
+        coding for coding in Coding.objects.filter(field__in=fields, number__in=numbers) if coding.value is not None
+    ]
+
+
+def values_in_force(matter: Matter, numbers: Sequence[int]) -> dict[int, dict[str, Any]]:
+    """Each document's values, by field name."""
+    fields = {field.pk: field for field in matter.fields.all()}
+    values: dict[int, dict[str, Any]] = {number: {} for number in numbers}
+    for coding in codings_of(list(fields.values()), numbers):
+        values[coding.number][fields[coding.field_id].name] = coding.value
+    return values
+
+
+def _saved_as(write: Write, queue: str, key: str) -> list[Decision]:
+    saved = write.matter.decisions.filter(author=write.actor, queue=queue, key=key, undoes=None)
+    return sorted(saved, key=lambda decision: decision.position)

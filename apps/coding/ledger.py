@@ -1,0 +1,99 @@
+"""Appending to the ledger, and what follows from it."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC
+from itertools import groupby
+from typing import Any
+
+from django.utils import timezone
+
+from apps.coding.models import Coding, Decision
+from apps.coding.signals import decisions_recorded
+from apps.matters.models import Counters, Matter
+from apps.matters.writes import Write
+
+DERIVED = ["value", "decision_id", "trains", "first_read", "changed"]
+
+
+def append(write: Write, decisions: Sequence[Decision], event: str, **details: Any) -> None:
+    """Record a few hundred decisions at most. Their matter, author, time and positions are filled in here."""
+    now = timezone.now()
+    for decision in decisions:
+        write.counters.ledger += 1
+        decision.matter, decision.author, decision.made_at = write.matter, write.actor, now
+        decision.position = write.counters.ledger
+    Decision.objects.bulk_create(decisions)
+
+    histories: dict[tuple[int, int], list[Decision]] = defaultdict(list)
+    touched = {(decision.field_id, decision.number) for decision in decisions}
+    for decision in Decision.objects.filter(field__in={f for f, _ in touched}, number__in={n for _, n in touched}):
+        histories[decision.field_id, decision.number].append(decision)
+    codings = [in_force(histories[pair]) for pair in touched]
+    Coding.objects.bulk_create(codings, update_conflicts=True, update_fields=DERIVED, unique_fields=["field", "number"])
+
+    write.audit(event, **details, ledger=[decisions[0].position, decisions[-1].position], digest=_digest(decisions))
+    decisions_recorded.send(Decision, write=write, codings=codings)
+
+
+def in_force(history: Sequence[Decision]) -> Coding:
+    """Of all the decisions on one field of one document, the latest at the highest level stands."""
+    undone = {decision.undoes for decision in history}
+    standing = [
+        decision
+        for decision in history
+        if decision.undoes is None and decision.position not in undone and decision.purpose != Decision.Purpose.BLIND
+    ]
+    winner = max(standing, key=lambda decision: (decision.level, decision.position), default=None)
+    return Coding(
+        field_id=history[0].field_id,
+        number=history[0].number,
+        value=winner.value if winner else None,
+        decision=winner,
+        trains=all(decision.purpose != Decision.Purpose.CONTROL for decision in history),
+        first_read=min((d.position for d in standing if d.how == Decision.How.READ), default=None),
+        changed=max(decision.position for decision in history),
+    )
+
+
+def ledger_faults(matter: Matter) -> Iterator[str]:
+    """Checks the ledger against the audit log, and the values in force against the ledger."""
+    last = Counters.objects.get(pk=matter.pk).ledger
+    ledger = matter.decisions.filter(position__lte=last)
+    rows = ledger.order_by("position").iterator()
+    row, audited = next(rows, None), 0
+    for entry in matter.audit_entries.filter(event__startswith="decisions.").order_by("position").iterator():
+        first, end = entry.details["ledger"]
+        if end > last:
+            break
+        covered = []
+        while row is not None and row.position <= end:
+            covered.append(row)
+            row = next(rows, None)
+        if _digest(covered) != entry.details["digest"]:
+            which = f"Decision {first}" if first == end else f"One of decisions {first} to {end}"
+            yield f"{which} was altered or deleted: it does not match audit entry {entry.position}."
+        audited = end
+    if audited != last:
+        yield f"Decisions {audited + 1} to {last} have no audit entry."
+
+    for field in matter.fields.all():
+        stored = {number: tuple(rest) for number, *rest in field.codings.values_list("number", *DERIVED).iterator()}
+        for number, history in groupby(ledger.filter(field=field).order_by("number").iterator(), lambda d: d.number):
+            coding, found = in_force(list(history)), stored.pop(number, None)
+            if found != tuple(getattr(coding, name) for name in DERIVED) and (found is None or found[-1] <= last):
+                yield f"{field} of document number {number} does not follow from the ledger."
+        yield from (
+            f"{field} of document number {n} has no decision." for n, rest in stored.items() if rest[-1] <= last
+        )
+
+
+def _digest(decisions: Sequence[Decision]) -> str:
+    rows = [
+        [d.position, d.number, d.value, d.undoes, d.level, d.how, d.purpose, d.queue, d.request_version, d.key]
+        + [d.field_id, d.author_id, d.made_at.astimezone(UTC).isoformat(timespec="microseconds")]
+        for d in decisions
+    ]
+    return hashlib.sha256(json.dumps(rows).encode()).hexdigest()

@@ -1,0 +1,22 @@
+from django.apps import AppConfig
+
+
+class ModelingConfig(AppConfig):
+    name = "apps.modeling"
+
+    def ready(self) -> None:
+        from apps.coding.signals import decisions_recorded, field_retiring
+        from apps.documents.builders import register_builder
+        from apps.matters.signals import sweep
+        from apps.modeling.reviews import refuse_if_reviewed
+        from apps.modeling.scheduling import resend_lapsed_rounds, train_on
+
+        register_builder(
+            update="apps.modeling.features.update_features", rebuild="apps.modeling.features.rebuild_features"
+        )
+        register_builder(
+            update="apps.modeling.scheduling.rank_new_documents", rebuild="apps.modeling.rounds.rank_again"
+        )
+        decisions_recorded.connect(lambda codings, **_: train_on(codings), weak=False)
+        field_retiring.connect(lambda field, **_: refuse_if_reviewed(field), weak=False)
+        sweep.connect(lambda **_: resend_lapsed_rounds(), weak=False)

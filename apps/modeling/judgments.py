@@ -1,0 +1,67 @@
+"""What is known about a review's documents. Each process keeps it in memory and reads only what has changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from uuid import UUID
+
+import numpy as np
+
+from apps.coding.models import Coding
+from apps.modeling.models import Request, Review
+
+ROW = np.dtype([("number", "i8"), ("relevant", "?"), ("trains", "?"), ("doubted", "?"), ("first_read", "i8")])
+DOUBTS = {Request.Change.WIDENING: [False], Request.Change.NARROWING: [True], Request.Change.BOTH: [False, True]}
+
+
+@dataclass(frozen=True)
+class Judgments:
+    ledger_position: int
+    rows: np.ndarray  # One ROW for each coded document, by number. `first_read` is 0 if nobody has read it.
+
+    @cached_property
+    def settled(self) -> np.ndarray:
+        """The rows that no change of the request has put in doubt."""
+        return self.rows[~self.rows["doubted"]]
+
+    @cached_property
+    def training(self) -> np.ndarray:
+        return self.settled[self.settled["trains"]]
+
+
+def judgments_of(review: Review) -> Judgments:
+    """Never call this in a transaction that has made decisions: a rollback would leave them in memory."""
+    memory = _memory(review.matter.uuid, review.pk, review.request_version)
+    known = memory[0]
+    changes = list(
+        Coding.objects.filter(field=review.field_id, changed__gt=known.ledger_position).values_list(
+            "changed", "number", "value", "trains", "first_read",
+            "decision__position", "decision__queue", "decision__request_version",
+        )
+    )  # fmt: skip
+    if not changes:
+        return known
+    revisions = list(review.requests.filter(change__in=DOUBTS)) if review.request_version > 1 else []
+    fresh = [
+        (number, value, trains, _doubted(revisions, value, made, seen if queue == review.queue else None), read or 0)
+        for _, number, value, trains, read, made, queue, seen in changes
+        if value is not None
+    ]
+    kept = known.rows[~np.isin(known.rows["number"], [change[1] for change in changes])]
+    rows = np.concatenate([kept, np.array(fresh, ROW)])
+    known = memory[0] = Judgments(max(changes)[0], rows[np.argsort(rows["number"], kind="stable")])
+    return known
+
+
+def _doubted(revisions: Sequence[Request], relevant: bool, position: int, version_seen: int | None) -> bool:
+    # A decision that arrives after a revision may still have been made with the earlier text on screen.
+    return any(
+        relevant in DOUBTS[Request.Change(revision.change)]
+        and (position <= revision.ledger_position or (version_seen is not None and version_seen < revision.version))
+        for revision in revisions
+    )
+
+
+@lru_cache(maxsize=64)
+def _memory(matter: UUID, review: int, request_version: int) -> list[Judgments]:
+    return [Judgments(0, np.empty(0, ROW))]

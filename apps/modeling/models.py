@@ -1,0 +1,97 @@
+from pathlib import Path
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from apps.coding.models import Field
+from apps.matters.models import Matter, User
+
+
+class Review(models.Model):
+    """A yes/no field, a request in words, and a model that learns the one from decisions on the other."""
+
+    matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="reviews")
+    name = models.CharField(max_length=200)
+    field = models.ForeignKey(Field, on_delete=models.RESTRICT, related_name="reviews")
+    batch = models.PositiveIntegerField(default=1, help_text="A round runs once this many decisions are waiting.")
+    seed = models.PositiveIntegerField()
+    request_version = models.PositiveIntegerField(default=0, help_text="The version of the request in force.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # A round is owed while `calls` exceeds `calls_answered`. One round answers all the calls made before it began.
+    calls = models.PositiveBigIntegerField(default=0)
+    calls_answered = models.PositiveBigIntegerField(default=0)
+    sent_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("dashboard", args=[self.matter.slug, self.pk])
+
+    @property
+    def folder(self) -> Path:
+        return self.matter.folder / "reviews" / str(self.pk)
+
+    @property
+    def queue(self) -> str:
+        """How the ledger names this review's queue."""
+        return f"review:{self.pk}"
+
+    @property
+    def request(self) -> "Request":
+        return self.requests.get(version=self.request_version)
+
+
+class Request(models.Model):
+    """One version of what a review seeks."""
+
+    class Change(models.TextChoices):
+        WORDING = "wording", "Same meaning: every decision stands"
+        WIDENING = "widening", "Wider: documents coded not relevant are in doubt"
+        NARROWING = "narrowing", "Narrower: documents coded relevant are in doubt"
+        BOTH = "both", "Wider in part and narrower in part: every decision is in doubt"
+
+    review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="requests", db_index=False)
+    version = models.PositiveIntegerField()
+    text = models.TextField(help_text="The request for production. The model starts from its words.")
+    guidance = models.TextField(blank=True, help_text="Criteria for reviewers. The model never sees them.")
+    change = models.CharField(max_length=16, choices=Change, default=Change.WORDING)
+    ledger_position = models.PositiveBigIntegerField(help_text="Decisions up to here were made before this version.")
+    created_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["review", "version"], name="request_version_once")]
+
+
+class Round(models.Model):
+    """One training and rescoring, with all that is needed to repeat it."""
+
+    review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="rounds", db_index=False)
+    number = models.PositiveIntegerField(help_text="Round 0 starts from the request alone.")
+    request_version = models.PositiveIntegerField()
+    ledger_position = models.PositiveBigIntegerField()
+    trained_on = models.PositiveIntegerField()
+    features_version = models.PositiveBigIntegerField()
+    documents = models.PositiveIntegerField(help_text="How many documents had features.")
+    settings = models.JSONField()
+    timings = models.JSONField(help_text="Milliseconds by step.")
+    head = models.BinaryField(help_text="The best uncoded numbers, as little-endian uint32. Newest round only.")
+    head_digest = models.CharField(max_length=64)
+    finished_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["review", "number"], name="round_number_once")]
+
+    @property
+    def scores_path(self) -> Path:
+        return self.review.folder / f"{self.number}.scores.npy"
+
+    @property
+    def model_path(self) -> Path:
+        return self.review.folder / f"{self.number}.model.npz"

@@ -1,0 +1,72 @@
+"""Reading a review's newest ranking."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from zipfile import BadZipFile
+
+import numpy as np
+
+from apps.modeling.core import ranker
+from apps.modeling.core.explain import driving_words
+from apps.modeling.core.store import DamagedFeatures
+from apps.modeling.features import current_features
+from apps.modeling.models import Review, Round
+from apps.modeling.rounds import HEAD_SIZE, run_round
+from apps.modeling.scheduling import call_for_rounds
+
+logger = logging.getLogger(__name__)
+
+
+def newest_round(review: Review) -> Round | None:
+    return review.rounds.order_by("-number").first()
+
+
+def round_to_serve(review: Review) -> Round | None:
+    """The newest round. The very first is run here if no worker has got to it."""
+    if round_ := newest_round(review):
+        return round_
+    run_round(review, only_if_called=True)
+    return newest_round(review)
+
+
+def best_numbers(round_: Round, unavailable: np.ndarray, count: int) -> list[int]:
+    head = np.frombuffer(round_.head, "<u4")
+    best = head[~np.isin(head, unavailable)][:count]
+    if len(best) < count and len(head) == HEAD_SIZE:
+        # The head is used up, as when no worker is alive: go on from the round's scores.
+        with _files_of(round_):
+            best = ranker.head(np.load(round_.scores_path), unavailable[unavailable < round_.documents], count)
+    return best.tolist()
+
+
+def score_of(round_: Round, number: int) -> float | None:
+    """For supervisors only. None if the document is not ranked."""
+    with _files_of(round_):
+        scores = np.load(round_.scores_path, mmap_mode="r")
+        if number < len(scores) and np.isfinite(scores[number]):
+            return float(scores[number])
+    return None
+
+
+def highlights(round_: Round, texts: Mapping[int, str]) -> dict[int, list[str]]:
+    """For each document's text, by number, the words that raised its score the most."""
+    with _files_of(round_):
+        features = current_features(round_.review.matter)
+        if texts and features is not None and features.version == round_.features_version:
+            model = ranker.Model.load(round_.model_path)
+            return {n: driving_words(features, model, n, text) for n, text in texts.items() if n < features.count}
+    return {}
+
+
+@contextmanager
+def _files_of(round_: Round) -> Iterator[None]:
+    """Review goes on without a round's files, while a new round makes them again."""
+    try:
+        yield
+    except (OSError, EOFError, ValueError, BadZipFile, DamagedFeatures) as error:
+        if newest_round(round_.review) == round_:
+            logger.warning(
+                "The files of round %s of review %s are unreadable: %s", round_.number, round_.review_id, error
+            )
+            call_for_rounds(Review.objects.filter(pk=round_.review_id))

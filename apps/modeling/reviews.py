@@ -1,0 +1,88 @@
+"""Creating reviews and changing their requests."""
+
+import secrets
+from itertools import chain, count
+
+from django.shortcuts import get_object_or_404
+
+from apps.coding.fields import RESPONSIVE, add_field
+from apps.coding.models import Field
+from apps.matters.errors import Refusal
+from apps.matters.models import Matter, User
+from apps.matters.writes import Write, writing
+from apps.modeling.models import Request, Review
+from apps.modeling.scheduling import call_for_rounds
+
+MAX_REQUEST = 50_000
+
+
+def access_review(matter: Matter, pk: int) -> Review:
+    return get_object_or_404(matter.reviews.select_related("field"), pk=pk)
+
+
+def create_review(
+    matter: Matter,
+    *,
+    name: str,
+    request: str,
+    guidance: str = "",
+    field: Field | None = None,
+    batch: int = 1,
+    actor: User | None,
+) -> Review:
+    with writing(matter, actor) as write:
+        field = field or _unused_field(write, name)
+        if not matter.fields.filter(pk=field.pk, kind=Field.Kind.YES_NO, retired=False).exists():
+            raise Refusal("A review needs one of this matter's yes/no fields.")
+        review = Review.objects.create(matter=matter, name=name, field=field, batch=batch, seed=secrets.randbits(31))
+        write.audit("review.created", review=review.pk, name=name, field=field.name, batch=batch, seed=review.seed)
+        _add_version(write, review, request, guidance, Request.Change.WORDING)
+    return review
+
+
+def change_review(review: Review, *, name: str, batch: int, actor: User) -> None:
+    with writing(review.matter, actor) as write:
+        review.name, review.batch = name, batch
+        review.save(update_fields=["name", "batch"])
+        write.audit("review.changed", review=review.pk, name=name, batch=batch)
+
+
+def revise_request(review: Review, *, text: str, guidance: str, change: str, actor: User) -> Request:
+    with writing(review.matter, actor) as write:
+        review.refresh_from_db(fields=["request_version"])
+        current = review.request
+        # Also stops a form that is sent twice from putting decisions in doubt twice.
+        if (text, guidance) == (current.text, current.guidance) and change in (current.change, Request.Change.WORDING):
+            raise Refusal("The request and its guidance are unchanged.")
+        return _add_version(write, review, text, guidance, change)
+
+
+def refuse_if_reviewed(field: Field) -> None:
+    if review := field.reviews.first():
+        raise Refusal(f"{field} cannot be retired: the review {review.name!r} codes it.")
+
+
+def _add_version(write: Write, review: Review, text: str, guidance: str, change: str) -> Request:
+    review.request_version += 1
+    review.save(update_fields=["request_version"])
+    request = review.requests.create(
+        version=review.request_version,
+        text=text,
+        guidance=guidance,
+        change=change,
+        ledger_position=write.counters.ledger,
+        created_by=write.actor,
+    )
+    write.audit("request.set", review=review.pk, version=request.version, change=change, text=text, guidance=guidance)
+    call_for_rounds(Review.objects.filter(pk=review.pk))
+    return request
+
+
+def _unused_field(write: Write, name: str) -> Field:
+    """Two requests must not share a field by accident: each one's decisions would train the other's model."""
+    fields = write.matter.fields
+    if free := fields.filter(name=RESPONSIVE, kind=Field.Kind.YES_NO, retired=False, reviews=None).first():
+        return free
+    taken = {field.name.casefold() for field in fields.all()}
+    names = chain([name[:90]], (f"{name[:90]} {suffix}" for suffix in count(2)))
+    return add_field(write, name=next(n for n in names if n.casefold() not in taken), kind=Field.Kind.YES_NO)

@@ -1,0 +1,90 @@
+"""Running a round: fit, score every document, and publish the head of the ranking."""
+
+import hashlib
+import time
+from dataclasses import asdict
+
+import numpy as np
+from django.db import transaction
+from filelock import FileLock
+
+from apps.matters.models import Matter
+from apps.matters.progress import Progress
+from apps.modeling.core import ranker
+from apps.modeling.features import current_features
+from apps.modeling.judgments import judgments_of
+from apps.modeling.models import Review, Round
+from apps.modeling.scheduling import answer_calls
+
+HEAD_SIZE = 3000
+
+
+def run_round(review: Review, *, only_if_called: bool = False) -> None:
+    with FileLock(review.folder / "round.lock"):
+        review.refresh_from_db(fields=["calls", "calls_answered", "request_version"])
+        if only_if_called and review.calls == review.calls_answered:
+            return
+        round_ = _train(review)
+        with transaction.atomic():
+            if round_:
+                review.rounds.filter(number=round_.number - 1).update(head=b"")
+                round_.save()
+            answer_calls(review, review.calls)
+        if round_:
+            _remove_old_files(round_)
+
+
+def rank_again(matter: Matter, progress: Progress) -> None:
+    reviews = list(matter.reviews.all())
+    for done, review in enumerate(reviews, 1):
+        run_round(review)
+        progress("Ranking", done, len(reviews))
+
+
+def _train(review: Review) -> Round | None:
+    """None while the matter has no features; the load that makes them calls for another round."""
+    started = time.perf_counter()
+    features = current_features(review.matter)
+    if features is None:
+        return None
+    judgments = judgments_of(review)
+    # A document can be coded from the viewer before its load has made its features.
+    training = judgments.training[judgments.training["number"] < features.count]
+    settled = judgments.settled["number"][judgments.settled["number"] < features.count]
+    last = review.rounds.order_by("-number").values_list("number", flat=True).first()
+    request, settings = review.request, ranker.Settings()
+
+    read = time.perf_counter()
+    model = ranker.fit(
+        features, request.text, training["number"], training["relevant"], settings=settings, seed=review.seed
+    )
+    fitted = time.perf_counter()
+    scores = ranker.score(features, model)
+    head = ranker.head(scores, settled, HEAD_SIZE).astype("<u4").tobytes()
+    scored = time.perf_counter()
+
+    round_ = Round(
+        review=review,
+        number=0 if last is None else last + 1,
+        request_version=request.version,
+        ledger_position=judgments.ledger_position,
+        trained_on=len(training),
+        features_version=features.version,
+        documents=features.count,
+        settings=asdict(settings),
+        head=head,
+        head_digest=hashlib.sha256(head).hexdigest(),
+    )
+    # Nothing reads these files until the row that names them is committed.
+    np.save(round_.scores_path, scores)
+    model.save(round_.model_path)
+    steps = np.diff([started, read, fitted, scored, time.perf_counter()]) * 1000
+    round_.timings = dict(zip(("read", "fit", "score", "save"), steps.round(1).tolist(), strict=True))
+    return round_
+
+
+def _remove_old_files(newest: Round) -> None:
+    # The round before stays, for requests that have just read its row.
+    for path in newest.review.folder.glob("[0-9]*"):
+        if int(path.name.partition(".")[0]) < newest.number - 1:
+            path.unlink()

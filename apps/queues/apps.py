@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+
+
+class QueuesConfig(AppConfig):
+    name = "apps.queues"
+
+    def ready(self) -> None:
+        from apps.coding.signals import decisions_recorded
+        from apps.matters.signals import member_removed
+        from apps.queues.leases import close_coded, release_all
+
+        decisions_recorded.connect(lambda codings, **_: close_coded(codings), weak=False)
+        member_removed.connect(lambda write, user, **_: release_all(write, user), weak=False)

@@ -1,0 +1,81 @@
+"""Handing documents to reviewers. Every change is made under the matter's lock, so nobody is handed another's."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from apps.coding.models import Coding, Level
+from apps.documents.models import Document
+from apps.matters.models import User
+from apps.matters.writes import Write, writing
+from apps.modeling.models import Review
+from apps.queues.models import Assignment, Queue, Skip
+
+LEASE = timedelta(minutes=30)
+SKIP = timedelta(hours=8)
+
+LEASED, ASKED, CLOSED = Assignment.State.LEASED, Assignment.State.ASKED, Assignment.State.CLOSED
+
+
+def hand_back(write: Write, review: Review, user: User, number: int, *, lease: timedelta = LEASE) -> None:
+    """Put a document at the front of a person's queue, unless someone else has it."""
+    in_use = Q(state=ASKED) | Q(state=LEASED, expires_at__gt=timezone.now()) & ~Q(holder=user)
+    if not assignments(review).filter(in_use, number=number).exists():
+        rankable = Document.objects.numbered(review.matter, [number]).get().rankable
+        queue = Queue.RANKED if rankable else Queue.NO_TEXT
+        grant(review, user, [number], queue=queue, turn=-write.counters.audit, lease=lease)
+
+
+def skip(review: Review, document: Document, user: User) -> None:
+    with writing(review.matter, user) as write:
+        assignments(review).filter(number=document.number, holder=user, state=LEASED).update(state=CLOSED)
+        until = timezone.now() + SKIP
+        Skip.objects.update_or_create(field=review.field, user=user, number=document.number, defaults={"until": until})
+        write.audit("document.skipped", review=review.pk, document=document.identifier)
+
+
+def forget_skips(review: Review, user: User) -> None:
+    with writing(review.matter, user) as write:
+        write.audit("skips.forgotten", review=review.pk, count=skips(review, user).delete()[0])
+
+
+def release(review: Review, user: User) -> None:
+    with writing(review.matter, user) as write:
+        count = assignments(review).filter(review=review, holder=user, state=LEASED).update(state=CLOSED)
+        write.audit("leases.released", review=review.pk, count=count)
+
+
+def release_all(write: Write, user: User) -> None:
+    Assignment.objects.filter(field__in=write.matter.fields.all(), holder=user, state=LEASED).update(state=CLOSED)
+
+
+def close_coded(codings: Sequence[Coding]) -> None:
+    """However a document came to be coded, nobody need hold it any longer."""
+    coded = defaultdict(list)
+    for coding in codings:
+        if coding.decision and coding.value is not None and coding.decision.position == coding.changed:
+            coded[coding.field_id, coding.decision.level].append(coding.number)
+    for (field, level), numbers in coded.items():
+        Assignment.objects.filter(field=field, level=level, number__in=numbers).update(state=CLOSED)
+        Skip.objects.filter(field=field, number__in=numbers).delete()
+
+
+def assignments(review: Review) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(field=review.field_id, level=Level.FIRST)
+
+
+def skips(review: Review, user: User) -> QuerySet[Skip]:
+    return Skip.objects.filter(field=review.field_id, user=user, until__gt=timezone.now())
+
+
+def grant(review: Review, user: User, numbers: Sequence[int], *, queue: str, turn: int, lease: timedelta) -> None:
+    terms = {"review": review, "queue": queue, "holder": user, "state": LEASED, "expires_at": timezone.now() + lease}
+    Assignment.objects.bulk_create(
+        [Assignment(field_id=review.field_id, number=n, turn=turn + rank, **terms) for rank, n in enumerate(numbers)],
+        update_conflicts=True,
+        update_fields=[*terms, "turn"],
+        unique_fields=["field", "level", "number"],
+    )

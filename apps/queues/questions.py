@@ -1,0 +1,45 @@
+"""Asking a supervisor. The document waits, held by nobody else, and returns to the asker with the answer."""
+
+from datetime import timedelta
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from apps.documents.models import Document
+from apps.matters.access import matters_open_to
+from apps.matters.models import Matter, User
+from apps.matters.writes import writing
+from apps.modeling.models import Review
+from apps.queues.leases import ASKED, CLOSED, LEASED, assignments, hand_back
+from apps.queues.models import Question
+
+MAX_QUESTION = 5000
+ANSWERED_LEASE = timedelta(days=1)
+
+
+def questions_of(matter: Matter) -> QuerySet[Question]:
+    """Those that wait for an answer, then the most recently answered."""
+    questions = Question.objects.filter(review__matter=matter).select_related("review", "asked_by", "answered_by")
+    return questions.order_by(F("answered_at").desc(nulls_first=True), "pk")
+
+
+def ask(review: Review, document: Document, user: User, *, text: str) -> Question:
+    with writing(review.matter, user) as write:
+        # The same question again is a retry.
+        question, new = review.questions.get_or_create(number=document.number, asked_by=user, text=text)
+        if question.answered_at is None:
+            assignments(review).filter(number=document.number, holder=user, state=LEASED).update(state=ASKED)
+        if new:
+            write.audit("question.asked", question=question.pk, document=document.identifier, text=text)
+    return question
+
+
+def answer(question: Question, *, text: str, actor: User) -> None:
+    review, asker = question.review, question.asked_by
+    with writing(review.matter, actor) as write:
+        question.answer, question.answered_by, question.answered_at = text, actor, timezone.now()
+        question.save()
+        write.audit("question.answered", question=question.pk, text=text)
+        waited = assignments(review).filter(number=question.number, state=ASKED).update(state=CLOSED)
+        if waited and matters_open_to(asker).filter(pk=review.matter_id).exists():
+            hand_back(write, review, asker, question.number, lease=ANSWERED_LEASE)

@@ -1,0 +1,57 @@
+"""What a reviewer does in a review's queue."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from apps.coding import decisions
+from apps.coding.models import Decision
+from apps.documents.models import Document
+from apps.matters.errors import Refusal
+from apps.matters.models import User
+from apps.matters.writes import writing
+from apps.modeling.models import Review
+from apps.queues.leases import hand_back
+from apps.queues.models import Briefing
+
+
+def decide(
+    review: Review,
+    document: Document,
+    user: User,
+    *,
+    relevant: bool,
+    key: str,
+    fields: Mapping[str, Any],
+    request_version: int | None = None,
+) -> list[Decision]:
+    """No lease is needed: a decision that arrives after its lease has expired is still kept."""
+    if review.field.name.casefold() in map(str.casefold, fields):
+        raise Refusal(f"{review.field} is this review's own field: give it as `relevant`.")
+    origin = decisions.Origin(review.queue, _known_version(review, request_version or review.request_version))
+    values = {review.field.name: relevant, **fields}
+    return decisions.code_document(review.matter, document, values, key=key, origin=origin, actor=user)
+
+
+def undo(review: Review, user: User, *, key: str) -> None:
+    """Take back a decision, and put its document at the front of the queue."""
+    with writing(review.matter, user) as write:
+        number = decisions.undo(write, queue=review.queue, key=key)
+        if number is not None:
+            hand_back(write, review, user, number)
+
+
+def confirm_request(review: Review, user: User, *, version: int) -> None:
+    with writing(review.matter, user) as write:
+        if _known_version(review, version) > confirmed_version(review, user):
+            Briefing.objects.update_or_create(review=review, user=user, defaults={"version": version})
+            write.audit("request.read", review=review.pk, version=version)
+
+
+def confirmed_version(review: Review, user: User) -> int:
+    return review.briefings.filter(user=user).values_list("version", flat=True).first() or 0
+
+
+def _known_version(review: Review, version: int) -> int:
+    if version > review.request_version:
+        raise Refusal(f"The request has no version {version}.")
+    return version
