@@ -1,13 +1,13 @@
 from django.db import models
 from django.urls import reverse
 
-from apps.matters.models import Matter
+from apps.matters.models import Job, Matter
 
 NUMBER_BITS = 32
 
 
 def document_key(matter_id: int, number: int) -> int:
-    """A document's primary key. It is computed, so that bulk inserts need no ids back and a matter's rows lie together."""
+    """A document's primary key: computed, so that bulk inserts need no ids back and a matter's rows lie together."""
     return matter_id << NUMBER_BITS | number
 
 
@@ -40,6 +40,10 @@ class Document(models.Model):
     date = models.DateTimeField(null=True)
     rankable = models.BooleanField(help_text="It has words to rank it by; the rest have a queue of their own.")
     exception = models.TextField(blank=True, help_text="Why it could not be read.")
+    metadata = models.JSONField(default=dict, help_text="A table's other columns, or a message's other headers.")
+    sha256 = models.CharField(max_length=64, blank=True, help_text="Of its native; for a table's row, of its values.")
+    size = models.PositiveBigIntegerField(null=True, help_text="Of its native, in bytes; null if it has none.")
+    fingerprint = models.BinaryField(null=True, help_text="Equal for duplicate families; null on what is never merged.")
 
     objects = DocumentQuerySet.as_manager()
 
@@ -48,13 +52,18 @@ class Document(models.Model):
         indexes = [
             models.Index(fields=["id"], condition=models.Q(rankable=False), name="documents_without_text"),
             models.Index(fields=["parent"], condition=models.Q(parent__isnull=False), name="documents_by_parent"),
+            models.Index(
+                fields=["matter", "fingerprint"],
+                condition=models.Q(fingerprint__isnull=False),
+                name="documents_by_fingerprint",
+            ),
         ]
 
     def __str__(self) -> str:
         return self.identifier
 
     def get_absolute_url(self) -> str:
-        return reverse("document", args=[self.matter.slug, self.identifier])
+        return reverse("document", args=[self.matter.slug, self.number])
 
     @property
     def title(self) -> str:
@@ -74,3 +83,23 @@ class Copy(models.Model):
     document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="copies")
     custodian = models.CharField(max_length=255, blank=True)
     source = models.TextField(help_text="The path as loaded, then the path inside any container.")
+    sha256 = models.CharField(max_length=64, blank=True, help_text="Of this copy's own native, if it has one.")
+    key = models.BinaryField(null=True, help_text="Of matter, place and content: a second load knows it by this.")
+    job = models.ForeignKey(Job, null=True, on_delete=models.RESTRICT, related_name="+", db_index=False)
+    position = models.PositiveBigIntegerField(default=0, help_text="Which of that job's files or rows it came from.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key"], condition=models.Q(key__isnull=False), name="copy_once")]
+
+
+class Native(models.Model):
+    """Where a file's original bytes lie. Equal bytes are stored once a matter."""
+
+    matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="+", db_index=False)
+    sha256 = models.CharField(max_length=64)
+    pack = models.CharField(max_length=64, help_text="The name, and the SHA-256, of the file that holds it.")
+    offset = models.PositiveBigIntegerField()
+    size = models.PositiveBigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["matter", "sha256"], name="native_once")]

@@ -1,4 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from apps.ingest import api as routes
+from apps.ingest import views
+
+pages = [
+    path("loads/", views.loads, name="loads"),
+    path("loads/<int:pk>/", views.load, name="load"),
+]
+api = [
+    path("loads/", routes.Loads.as_view()),
+    path("loads/<int:pk>/", routes.OneLoad.as_view()),
+    path("loads/<int:pk>/problems/", routes.Problems.as_view()),
+]

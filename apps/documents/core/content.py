@@ -1,0 +1,39 @@
+"""What a document says, apart from where it is kept."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+
+_WORD = re.compile(r"[^\W_]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(slots=True)
+class Content:
+    kind: str
+    identifier: str = ""
+    name: str = ""
+    subject: str = ""
+    sender: str = ""
+    to: str = ""
+    cc: str = ""
+    bcc: str = ""
+    date: datetime | None = None
+    text: str = ""
+    exception: str = ""
+    metadata: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def rankable(self) -> bool:
+        return not self.exception and bool(_WORD.search(self.subject) or _WORD.search(self.text))
+
+    def make_storable(self) -> None:
+        for name in ("identifier", "name", "subject", "sender", "to", "cc", "bcc", "text", "exception"):
+            setattr(self, name, storable(getattr(self, name)))
+        self.metadata = {storable(name): storable(value) for name, value in self.metadata.items()}
+
+
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL, and UTF-8 has no lone surrogates. A space for NUL keeps the words around it apart."""
+    text = text.replace("\0", " ")
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

@@ -1,0 +1,83 @@
+"""A matter's documents as JSON Lines or CSV, one a line, exceptions included."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TextIO
+
+import orjson
+
+from apps.documents.models import Copy, Document, document_key
+from apps.matters.models import Matter, User
+from apps.matters.progress import Progress, silent
+from apps.matters.writes import writing
+
+Record = dict[str, Any]
+
+CHUNK = 500
+FIELDS = {
+    "id": "identifier",
+    "parent": "parent__identifier",
+    **{name: name for name in ("kind", "name", "subject")},
+    "from": "sender",
+    **{name: name for name in ("to", "cc", "bcc", "date", "exception", "size", "sha256", "metadata")},
+    "text": "text__content",
+}
+COLUMNS = ["id", "parent", "source", "custodians", *list(FIELDS)[2:], "copies"]
+
+
+def export_documents(
+    matter: Matter, out: TextIO, *, format: str, actor: User | None = None, progress: Progress = silent
+) -> None:
+    with writing(matter, actor) as write:
+        total = write.counters.documents
+        write.audit("documents.exported", format=format, count=total)
+    FORMATS[format](_records(matter, total, progress), out)
+
+
+def inert(cell: str) -> str:
+    """A cell that a spreadsheet will not run as a formula, whoever wrote it (OWASP, "CSV Injection")."""
+    return f"'{cell}" if cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def _records(matter: Matter, total: int, progress: Progress) -> Iterator[Record]:
+    for start in range(0, total, CHUNK):
+        progress("Exporting", start, total)
+        stop = min(start + CHUNK, total)
+        found = Copy.objects.filter(
+            document__gte=document_key(matter.pk, start), document__lt=document_key(matter.pk, stop)
+        )
+        copies = defaultdict(list)
+        for key, custodian, source in found.order_by("document", "pk").values_list("document", "custodian", "source"):
+            copies[key].append({"custodian": custodian, "source": source})
+        for key, *values in Document.objects.of(matter, start, stop).values_list("pk", *FIELDS.values()):
+            record = dict.fromkeys(COLUMNS) | dict(zip(FIELDS, values, strict=True))
+            yield record | {
+                "source": copies[key][0]["source"] if copies[key] else "",
+                "custodians": sorted({copy["custodian"] for copy in copies[key]} - {""}),
+                "copies": copies[key],
+                "date": record["date"] and record["date"].isoformat(),
+                "exception": record["exception"] or None,
+                "sha256": None if record["size"] is None else record["sha256"],
+            }
+
+
+def _write_jsonl(records: Iterable[Record], out: TextIO) -> None:
+    for record in records:
+        line = orjson.dumps(record).decode()
+        # JSON allows these three unescaped, but many readers of lines split at them.
+        out.write(line.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n")
+
+
+def _write_csv(records: Iterable[Record], out: TextIO) -> None:
+    # All quoted: a spreadsheet that splits at semicolons would otherwise find a cell's start inside our cell.
+    writer = csv.writer(out, quoting=csv.QUOTE_ALL)
+    writer.writerow(COLUMNS)
+    for record in records:
+        record["custodians"] = "; ".join(record["custodians"])
+        record["copies"] = "; ".join(copy["source"] for copy in record["copies"])
+        record["metadata"] = orjson.dumps(record["metadata"]).decode() if record["metadata"] else ""
+        writer.writerow("" if value is None else inert(str(value)) for value in record.values())
+
+
+FORMATS: dict[str, Callable[[Iterable[Record], TextIO], None]] = {"jsonl": _write_jsonl, "csv": _write_csv}

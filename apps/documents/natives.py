@@ -1,0 +1,127 @@
+"""Original files, kept byte for byte.
+
+Small ones are packed together, since an fsync for each message would cost more than reading it. A pack never
+changes and is named by its SHA-256, so a load that is run again after a crash writes the same pack, not a second.
+"""
+
+import hashlib
+import io
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, Protocol
+
+from django.db.models import Exists, OuterRef
+
+from apps.documents.bulk import insert_rows, rows_having
+from apps.documents.models import Copy, Document, Native
+from apps.matters.models import Matter
+
+OWN_PACK_BYTES = 1 << 20
+
+
+class Original(Protocol):
+    @property
+    def sha256(self) -> str: ...
+    @property
+    def size(self) -> int: ...
+    def open(self) -> BinaryIO: ...
+
+
+class Packed(NamedTuple):
+    matter_id: int
+    sha256: str
+    pack: str
+    offset: int
+    size: int
+
+
+class NativeChanged(Exception):
+    """A file's bytes are no longer those that were hashed."""
+
+
+def pack_natives(matter: Matter, originals: Iterable[Original]) -> list[Packed]:
+    """Make durable those that the matter lacks. One process a matter may do so at a time, outside any transaction."""
+    new = {original.sha256: original for original in originals}
+    for (sha256,) in rows_having(Native.objects.filter(matter=matter), "sha256", new):
+        del new[sha256]
+    small = [original for original in new.values() if original.size < OWN_PACK_BYTES]
+    large = [[original] for original in new.values() if original.size >= OWN_PACK_BYTES]
+    return [packed for group in (small, *large) if group for packed in _write_pack(matter, group)]
+
+
+def record_natives(packed: Sequence[Packed]) -> None:
+    insert_rows(Native, Packed._fields, packed)
+
+
+def open_native(document: Document) -> BinaryIO | None:
+    """A seekable file of the document's original bytes, which the caller closes. A table's row has none."""
+    if document.size is None:
+        return None
+    return _open(document.matter, Native.objects.get(matter=document.matter_id, sha256=document.sha256))
+
+
+def native_faults(matter: Matter) -> Iterator[str]:
+    natives = Native.objects.filter(matter=matter)
+    copies = Copy.objects.filter(document__in=Document.objects.of(matter)).exclude(sha256="")
+    for native in natives.order_by("pk").iterator():
+        try:
+            with _open(matter, native) as file:
+                intact = hashlib.file_digest(file, "sha256").hexdigest() == native.sha256  # type: ignore[arg-type]
+            fault = "" if intact else "was altered"
+        except OSError as error:
+            fault = f"cannot be read ({error.strerror})"
+        if fault:
+            yield f"Native {native.sha256} in pack {native.pack} {fault}."
+    lacking = copies.exclude(Exists(natives.filter(sha256=OuterRef("sha256"))))
+    for identifier, source in lacking.values_list("document__identifier", "source").iterator():
+        yield f"Document {identifier} has no stored native for {source}."
+
+
+def _write_pack(matter: Matter, originals: Sequence[Original]) -> list[Packed]:
+    partial = matter.folder / "natives" / "partial"
+    partial.parent.mkdir(parents=True, exist_ok=True)
+    digest, offsets = hashlib.sha256(), []
+    with partial.open("wb") as file:
+        for original in originals:
+            offsets.append(file.tell())
+            check = hashlib.sha256()
+            with original.open() as source:
+                while block := source.read(1 << 20):
+                    digest.update(block)
+                    check.update(block)
+                    file.write(block)
+            if check.hexdigest() != original.sha256:
+                raise NativeChanged("A file changed while it was being loaded.")
+        file.flush()
+        os.fsync(file.fileno())
+    path = _pack_path(matter, digest.hexdigest())
+    path.parent.mkdir(exist_ok=True)
+    partial.replace(path)
+    for folder in path.parents[:3]:
+        _sync_folder(folder)
+    return [
+        Packed(matter.pk, original.sha256, path.name, offset, original.size)
+        for original, offset in zip(originals, offsets, strict=True)
+    ]
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _pack_path(matter: Matter, pack: str) -> Path:
+    return matter.folder / "natives" / pack[:2] / pack
+
+
+def _open(matter: Matter, native: Native) -> BinaryIO:
+    file = _pack_path(matter, native.pack).open("rb")
+    if native.pack == native.sha256:
+        return file
+    with file:
+        file.seek(native.offset)
+        return io.BytesIO(file.read(native.size))

@@ -1,0 +1,174 @@
+"""Files that only hold other files. To add a kind, list it in `CONTAINERS`."""
+
+import bz2
+import gzip
+import lzma
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, NamedTuple
+
+from apps.ingest.core.blobs import MEMORY_BYTES, Blob
+from apps.ingest.core.limits import MEMBER_BYTES, Allowance, OverExpanded, Reason, Unreadable
+
+DAMAGE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b\x08": gzip.open,
+    b"\xfd7zXZ\0": lzma.open,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
+}
+# Office documents are zip files too, but each is one document.
+OFFICE_MARKS = {"[Content_Types].xml", "mimetype"}
+
+
+@dataclass(slots=True)
+class Member:
+    path: str
+    size: int  # As the container declares it; 0 if it does not.
+    open: Callable[[], IO[bytes]]  # Good only until the next member is taken.
+
+
+class File(NamedTuple):
+    path: str
+    blob: Blob | None
+    exception: str = ""
+
+
+class Container(NamedTuple):
+    matches: Callable[[Blob], bool]
+    members: Callable[[Blob, str], Iterator[Member]]
+
+
+def container_of(blob: Blob) -> Container | None:
+    return next((container for container in CONTAINERS if container.matches(blob)), None)
+
+
+def members_of(container: Container, blob: Blob, name: str, allowance: Allowance) -> Iterator[Member]:
+    with _damage_reported():
+        for member in container.members(blob, name):
+            allowance.spend(MEMBER_BYTES + member.size)
+            yield member
+
+
+def unpack(container: Container, blob: Blob, name: str, allowance: Allowance, scratch: Path) -> Iterator[File]:
+    """Each member, readable or not. Raises `Unreadable` if the container itself is, perhaps after some members."""
+    for member in members_of(container, blob, name, allowance):
+        try:
+            file = File(member.path, _spool(member, allowance, scratch))
+        except OverExpanded:
+            raise
+        except Unreadable as error:
+            file = File(member.path, None, str(error))
+        yield file
+
+
+def decompressed(stream: IO[bytes]) -> Any:
+    """`stream`, through gzip, bzip2 or xz if it starts as one of them."""
+    head = stream.read(10)
+    stream.seek(0)
+    return next((opener(stream) for magic, opener in COMPRESSIONS.items() if head.startswith(magic)), stream)
+
+
+@contextmanager
+def _damage_reported() -> Iterator[None]:
+    try:
+        yield
+    except NotImplementedError as error:
+        raise Unreadable(Reason.UNSUPPORTED, str(error)) from error
+    except DAMAGE as error:
+        raise Unreadable(Reason.CORRUPT, f"the archive is damaged or cut short ({error})") from error
+
+
+def _blocks(member: Member) -> Iterator[bytes]:
+    with _damage_reported(), member.open() as stream:
+        while block := stream.read(MEMORY_BYTES):
+            yield block
+
+
+def _spool(member: Member, allowance: Allowance, scratch: Path) -> Blob:
+    """A member is never written under its own name, so no name can reach outside `scratch`."""
+    blocks = _blocks(member)
+    block = next(blocks, b"")
+    if len(block) < MEMORY_BYTES:
+        allowance.spend(max(0, len(block) - member.size))
+        return Blob.of(block)
+    # Writing is outside `_damage_reported`: a full disk must stop the load, not pass for a damaged archive.
+    with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as file:
+        paid = member.size
+        while block:
+            file.write(block)
+            allowance.spend(max(0, file.tell() - paid))
+            paid = max(paid, file.tell())
+            block = next(blocks, b"")
+        return Blob(file.tell(), Path(file.name), temporary=True)
+
+
+def _refuse(reason: Reason, detail: str) -> IO[bytes]:
+    raise Unreadable(reason, detail)
+
+
+def _is_zip(blob: Blob) -> bool:
+    if not blob.head().startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return False
+    try:
+        with blob.open() as stream, zipfile.ZipFile(stream) as archive:
+            return OFFICE_MARKS.isdisjoint(archive.namelist())
+    except (*DAMAGE, NotImplementedError):
+        return True  # Unpacking it will report the damage.
+
+
+def _zip_members(blob: Blob, name: str) -> Iterator[Member]:
+    with blob.open() as stream, zipfile.ZipFile(stream) as archive:
+        for info in archive.infolist():
+            path = info.filename.replace("\\", "/")
+            if path.endswith("/"):
+                continue
+            if info.flag_bits & 1:
+                yield Member(path, info.file_size, partial(_refuse, Reason.ENCRYPTED, "it needs a password"))
+            else:
+                yield Member(path, info.file_size, partial(archive.open, info))
+
+
+def _is_tar(blob: Blob) -> bool:
+    try:
+        with blob.open() as stream:
+            return decompressed(stream).read(tarfile.BLOCKSIZE)[257:263] in (b"ustar\0", b"ustar ")
+    except DAMAGE:
+        return False
+
+
+def _tar_members(blob: Blob, name: str) -> Iterator[Member]:
+    with blob.open() as raw, decompressed(raw) as stream, tarfile.open(fileobj=stream, mode="r:") as archive:
+        while info := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]  # It would keep every header it has read.
+            if info.isfile():
+                yield Member(info.name, info.size, partial(archive.extractfile, info))  # type: ignore[arg-type]
+            elif not info.isdir():
+                what = f"a link to {info.linkname}" if info.linkname else "a device or pipe"
+                yield Member(info.name, 0, partial(_refuse, Reason.UNSUPPORTED, f"it is {what}"))
+        # tarfile takes a damaged or missing header for the end. A whole archive has only zeros from here on.
+        stopped_short = stream.tell() < archive.offset + tarfile.BLOCKSIZE
+        if stopped_short or stream.read(1 << 20).strip(b"\0"):
+            raise tarfile.ReadError("a header cannot be read")
+
+
+def _is_compressed(blob: Blob) -> bool:
+    return blob.head().startswith(tuple(COMPRESSIONS))
+
+
+def _compressed_member(blob: Blob, name: str) -> Iterator[Member]:
+    with blob.open() as stream:
+        yield Member(PurePosixPath(name).stem, 0, partial(decompressed, stream))
+
+
+CONTAINERS = (
+    Container(_is_zip, _zip_members),
+    Container(_is_tar, _tar_members),
+    Container(_is_compressed, _compressed_member),
+)

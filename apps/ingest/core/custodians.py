@@ -1,0 +1,62 @@
+"""Which folder of a tree of mailboxes names the custodian. As a rule it is the first."""
+
+import re
+from collections.abc import Sequence
+
+MAIL_FOLDERS = {
+    *("inbox", "outbox", "sent", "sentitems", "sentmail", "sentmessages", "drafts", "deleteditems", "trash"),
+    *("junkemail", "alldocuments", "allmail", "cur"),
+}
+WRAPPERS = {
+    *("maildir", "mail", "mails", "email", "emails", "mailbox", "mailboxes", "custodians", "collection", "export"),
+    *("data", "users", "home", "topofpersonalfolders", "topofinformationstore", "topofoutlookdatafile"),
+}
+
+
+class Tree:
+    """Learns a tree's shape from the folders of its files, in constant memory. Level 0 is what was loaded."""
+
+    def __init__(self, name: str) -> None:
+        self.name = re.sub(r"(\.(zip|tar|tgz|gz|bz2|xz))+$", "", name, flags=re.IGNORECASE)
+        self.first: list[str] = [self.name]  # The first folder seen at each level.
+        self.forks: set[int] = set()  # Levels with more than one folder.
+        self.mail_levels: set[int] = set()
+        self._seen: Sequence[str] = ()
+
+    def see(self, path: str) -> None:
+        folders = self._folders(path)
+        if folders == self._seen or "__MACOSX" in folders:
+            return
+        self._seen = folders
+        self.first += folders[len(self.first) :]
+        for level, folder in enumerate(folders):
+            if folder != self.first[level]:
+                self.forks.add(level)
+            if _plain(folder) in MAIL_FOLDERS:
+                self.mail_levels.add(level)
+
+    def custodian_of(self, path: str) -> str:
+        folders, level = [folder for folder in self._folders(path) if folder != "__MACOSX"], self._level()
+        return folders[level] if 0 <= level < len(folders) else ""
+
+    def _level(self) -> int:
+        fork = min(self.forks, default=len(self.first))
+        if self.mail_levels and min(self.mail_levels) <= fork:
+            # One person's mailbox: theirs is the nearest real name above its Inbox.
+            level = min(self.mail_levels) - 1
+            while level >= 0 and _plain(self.first[level]) in WRAPPERS:
+                level -= 1
+            return level
+        if self.mail_levels:
+            return fork
+        level = 1
+        while level < fork and _plain(self.first[level]) in {*WRAPPERS, _plain(self.name)}:
+            level += 1
+        return level
+
+    def _folders(self, path: str) -> list[str]:
+        return [self.name, *(part for part in path.split("/")[:-1] if part not in ("", ".", ".."))]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())

@@ -1,0 +1,69 @@
+"""Dates as tables write them. One that could be day-first or month-first is never guessed."""
+
+import re
+import warnings
+from datetime import UTC, datetime, tzinfo
+from enum import StrEnum
+
+from dateutil import parser
+
+# The zone names of RFC 5322. Others, such as IST, mean different things in different countries.
+_HOURS = {"UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+ZONES = {name: hours * 3600 for name, hours in _HOURS.items()}
+_NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([./ -])(\d{1,2})\2(?:\d{4}|\d{2})(?![\d:])")
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+
+
+class AmbiguousDate(Exception):
+    def __init__(self, written: str) -> None:
+        super().__init__(
+            f"The date {written!r} could be day-first or month-first. "
+            "Say which (--dates, or Dates on the upload page), or write dates as 2024-01-31."
+        )
+
+
+def order_shown_by(written: str) -> DateOrder | None:
+    """31/01/2024 shows that its column is day-first; 01/02/2024 shows nothing."""
+    if (numeric := _NUMERIC.search(written)) and (int(numeric[1]) > 12) != (int(numeric[3]) > 12):
+        return DateOrder.DAY_FIRST if int(numeric[1]) > 12 else DateOrder.MONTH_FIRST
+    return None
+
+
+def parse_date(written: str, order: DateOrder | None, zone: tzinfo) -> datetime | None:
+    """In UTC, or None if it is not a whole date. A time that names no zone is in `zone`."""
+    try:
+        date = datetime.fromisoformat(written)
+    except ValueError:
+        return in_utc(_parse_freely(written, order), zone)
+    return in_utc(date, zone)
+
+
+def in_utc(date: datetime | None, zone: tzinfo) -> datetime | None:
+    # The first and last years are placeholders for "no date", and overflow when shown in another zone.
+    if date is None or not 1 < date.year < 9999:
+        return None
+    try:
+        return (date if date.tzinfo else date.replace(tzinfo=zone)).astimezone(UTC)
+    except ValueError:
+        return None
+
+
+def _parse_freely(written: str, order: DateOrder | None) -> datetime | None:
+    day_first = False
+    if numeric := _NUMERIC.search(written):
+        order = order_shown_by(written) or order
+        if order is None and int(numeric[1]) != int(numeric[3]) and 0 < int(numeric[1]) <= 12:
+            raise AmbiguousDate(written)
+        day_first = order == DateOrder.DAY_FIRST
+    # dateutil fills what is missing from a default, so only a whole date is the same under two of them.
+    defaults = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
+    try:
+        with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
+            one, other = (parser.parse(written, default=day, dayfirst=day_first, tzinfos=ZONES) for day in defaults)
+        return one if one == other else None
+    except (ValueError, ArithmeticError, parser.UnknownTimezoneWarning):
+        return None

@@ -1,0 +1,36 @@
+"""The readers, chosen by a file's content and never by its name. The first that matches is used."""
+
+import re
+
+from apps.ingest.core.blobs import Blob
+from apps.ingest.core.limits import Reason, Unreadable
+from apps.ingest.core.readers import html, mail, text
+from apps.ingest.core.readers.reading import Reader, Reading
+
+
+def _unsupported(kind: str, signature: bytes, description: str) -> Reader:
+    """Known by sight, so that the report can name it and it is not mistaken for plain text."""
+
+    def refuse(blob: Blob) -> Reading:
+        raise Unreadable(Reason.UNSUPPORTED, description)
+
+    return Reader(kind, re.compile(signature, re.DOTALL).match, refuse)
+
+
+READERS = (
+    _unsupported("pdf", rb"\s*%PDF-", "it is a PDF"),
+    _unsupported("rtf", rb"\{\\rtf", "it is an RTF document"),
+    _unsupported("office", rb"PK\x03\x04|\xd0\xcf\x11\xe0", "it is an Office document or an Outlook message"),
+    _unsupported("mailbox", rb"!BDN", "it is an Outlook mailbox"),
+    _unsupported("archive", rb"7z\xbc\xaf|Rar!\x1a", "it is a 7z or RAR archive"),
+    _unsupported("image", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", "it is an image"),
+    Reader("email", mail.is_mail, mail.read_mail),
+    Reader("html", html.is_html, html.read_html),
+    Reader("text", text.is_text, text.read_text),
+    _unsupported("unknown", b"", "it is not a kind of file that can be read"),
+)
+
+
+def reader_of(blob: Blob) -> Reader:
+    head = blob.head()
+    return next(reader for reader in READERS if reader.matches(head))

@@ -1,0 +1,62 @@
+"""The job that runs a load: walk, extract, write, then build what is derived. Safe to run again from the start."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from apps.documents.builders import build_derived
+from apps.ingest.core.extraction import extracted
+from apps.ingest.core.items import batches_of
+from apps.ingest.core.walking import Walk
+from apps.ingest.models import Load
+from apps.ingest.orders import Order
+from apps.ingest.uploads import remove_upload
+from apps.ingest.writer import Writer
+from apps.matters.models import Job, Matter
+from apps.matters.progress import Progress
+from apps.matters.writes import writing
+
+
+def run_load(job: Job, progress: Progress) -> dict[str, Any]:
+    load, order = Load.objects.select_related("matter", "job").get(job=job), Order.of(job)
+    if not load.all_read:
+        progress("Waiting for earlier loads", 0)
+        with _loading(load.matter) as scratch:
+            _read(load, order, scratch, progress)
+    if order.upload:
+        remove_upload(load.matter, order.upload)
+    build_derived(load.matter, progress)
+    return {"load": load.pk}
+
+
+def _read(load: Load, order: Order, scratch: Path, progress: Progress) -> None:
+    progress("Counting files", 0)
+    order.check(load.matter)
+    walk, writer = Walk(order.inputs(load.matter), order.options(load.matter), scratch), Writer(load)
+    writer.begin()
+    with closing(extracted(batches_of(walk), writer.unknown, scratch)) as batches:
+        for batch in batches:
+            writer.commit(batch)
+            done = batch[-1].position + 1
+            progress("Loading", done, max(done, walk.total), load.exceptions + load.rejected)
+    with writing(load.matter, load.job.created_by) as write:
+        load.all_read = True
+        load.save()
+        write.audit("load.read", load=load.pk, **{name: getattr(load, name) for name in ("files", *Load.OUTCOMES)})
+
+
+@contextmanager
+def _loading(matter: Matter) -> Iterator[Path]:
+    """Loads into one matter take turns, so none misses another's duplicates. Yields an empty scratch folder."""
+    scratch = matter.folder / "scratch"
+    with FileLock(matter.folder / "loading.lock"):
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir()
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
