@@ -1,5 +1,6 @@
 """The Celery app. Training has a queue of its own, so that a long load never delays a round."""
 
+import hashlib
 import os
 
 from celery import Celery
@@ -22,9 +23,15 @@ app.conf.update(
 )
 if settings.REDIS_URL:
     app.conf.broker_url = settings.REDIS_URL
-    app.conf.broker_transport_options = {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
+    app.conf.broker_transport_options = {
+        "socket_connect_timeout": 1,
+        "socket_timeout": 3,
+        "max_retries": 0,
+        # Sites that share a Redis must not take each other's tasks, which name rows by id.
+        "global_keyprefix": f"reviewplatform-{hashlib.sha256(settings.SECRET_KEY.encode()).hexdigest()[:12]}:",
+    }
 else:
     app.conf.broker_transport = "reviewplatform.broker:Transport"
-    app.conf.broker_url = "memory://"  # Only a label: the transport above is what runs.
+    app.conf.broker_url = "memory://localhost"  # Only a label: the transport above is what runs.
     app.conf.broker_transport_options = {"path": str(settings.DATA_FOLDER / "broker.sqlite3")}
 app.autodiscover_tasks()

@@ -1,8 +1,11 @@
 import os
 import sys
 
+from reviewplatform.supervisor import die_with_supervisor
+
 
 def main() -> None:
+    die_with_supervisor()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewplatform.settings")
     # Nothing here gains from threaded BLAS, whose idle threads spin on cores that reviewers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

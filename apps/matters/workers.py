@@ -15,15 +15,23 @@ logger = logging.getLogger(__name__)
 QUEUES = ("training", "jobs")
 BEAT_SECONDS = 2
 DEAD_AFTER = timedelta(seconds=10)
+REST_SECONDS = 5
+
+_resting_until = 0.0
 
 
 def send_task(name: str, *arguments: object) -> None:
     """Never fails: what is to be done is in the database, and the sweeper sends it again."""
     from reviewplatform.celery import app  # Celery is slow to import, and most commands send nothing.
 
+    global _resting_until
+    if time.monotonic() < _resting_until:
+        return
     try:
         app.send_task(name, arguments, ignore_result=True)
     except Exception as error:
+        # A broker that hangs costs a timeout, which must not be paid on every key press.
+        _resting_until = time.monotonic() + REST_SECONDS
         logger.warning("Could not send %s, so it is left to the sweeper: %s", name, error)
 
 

@@ -1,4 +1,6 @@
+import threading
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
 from django.db import connections
@@ -7,24 +9,26 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from apps.matters import commands
-from reviewplatform.supervisor import die_with_supervisor
+from apps.matters.invitations import first_admin_link, remember_address, site_address
+from reviewplatform.listening import Listener, add_listener_arguments, free_listener, load_application
 
 
 class Command(commands.Command):
     help = "Run the web server alone. `serve` starts its own."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1")
-        parser.add_argument("--port", type=int, default=8000)
-        parser.add_argument("--processes", type=int, default=2)
+        add_listener_arguments(parser)
+        parser.add_argument("--processes", type=int, default=2, help="(default: %(default)s)")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        die_with_supervisor()
-        connections.close_all()  # The server forks, and a connection must not be shared.
+        listener = free_listener(options["host"], options["port"])
+        remember_address(listener.url)
+        threading.Thread(target=self.announce, args=[listener, first_admin_link()], daemon=True).start()
+        connections.close_all()
         Granian(
             "reviewplatform.wsgi:application",
-            address=options["host"],
-            port=options["port"],
+            address=str(listener.ip),
+            port=listener.port,
             interface=Interfaces.WSGI,
             workers=options["processes"],
             blocking_threads=8,
@@ -33,4 +37,12 @@ class Command(commands.Command):
             respawn_interval=0.5,
             workers_kill_timeout=2,
             log_level=LogLevels.error,
-        ).serve()
+        ).serve(target_loader=partial(load_application, listener), wrap_loader=False)
+
+    def announce(self, listener: Listener, link: str | None) -> None:
+        listener.wait_for_answer()
+        lines = [f"reviewplatform is running at {site_address()}"]
+        if link:
+            lines += ["Create the first admin with this one-time link:", f"  {site_address()}{link}"]
+        self.stdout.write("\n".join(lines))
+        self.stdout.flush()

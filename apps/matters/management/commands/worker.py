@@ -1,14 +1,16 @@
 import os
+import signal
 import socket
 import threading
 from argparse import ArgumentParser
 from typing import Any
 
+from celery.worker import WorkController
+
 from apps.matters import commands
 from apps.matters.signals import worker_starting
 from apps.matters.workers import QUEUES, beat_and_sweep
 from reviewplatform.celery import app
-from reviewplatform.supervisor import die_with_supervisor
 
 
 class Command(commands.Command):
@@ -18,14 +20,22 @@ class Command(commands.Command):
         parser.add_argument("queue", choices=QUEUES, help="training runs rounds; jobs runs loads and other long work")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        die_with_supervisor()
+        # Stop at once, and not after the task in hand as `celery worker` would: a load takes hours, and resumes.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         queue = options["queue"]
         if queue == "jobs":
             os.nice(10)  # Bulk work yields to anything that a reviewer is waiting for.
         worker_starting.send(None, queue=queue)
         threading.Thread(target=beat_and_sweep, args=[queue], daemon=True).start()
         os.environ["CELERY_SKIP_CHECKS"] = "1"
-        name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
-        # The solo pool lets a job start processes of its own, and keeps a review's state warm between rounds.
-        flags = ["--pool=solo", "--without-mingle", "--without-gossip", "--without-heartbeat"]
-        app.start(["--quiet", "worker", f"--queues={queue}", f"--hostname={name}", *flags])
+        WorkController(
+            app=app,
+            queues=[queue],
+            hostname=f"{queue}-{os.getpid()}@{socket.gethostname()}",
+            # The solo pool lets a job start processes of its own, and keeps a review's state warm between rounds.
+            pool_cls="solo",
+            concurrency=1,
+            without_mingle=True,
+            without_gossip=True,
+            without_heartbeat=True,
+        ).start()

@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.db import connections
+from filelock import FileLock, Timeout
+
+from apps.matters import commands
+from apps.matters.errors import Refusal
+from reviewplatform.listening import add_listener_arguments, free_listener
+from reviewplatform.supervisor import supervise
+
+# Two for jobs, so that a short job never waits behind a long load.
+WORKERS = [["worker", "training"], ["worker", "jobs"], ["worker", "jobs"]]
+
+
+class Command(commands.Command):
+    help = "Run the web server and the workers until Ctrl-C."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_listener_arguments(parser)
+        parser.add_argument("--demo", action="store_true", help="first make a matter of invented mail, if it is new")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            only_server = FileLock(settings.DATA_FOLDER / "serve.lock").acquire(blocking=False)
+        except Timeout:
+            raise Refusal(
+                f"Another `serve` is using {settings.DATA_FOLDER}. Stop it, or set REVIEWPLATFORM_DATA elsewhere."
+            ) from None
+        with only_server:
+            listener = free_listener(options["host"], options["port"])
+            self.stderr.write(f"Starting, with data in {settings.DATA_FOLDER}. Ctrl-C stops it.", style_func=str)
+            connections.close_all()
+            supervise([["web", "--host", str(listener.ip), "--port", str(listener.port)], *WORKERS])
