@@ -9,6 +9,7 @@ from apps.matters.accounts import create_user, issue_token
 from apps.matters.matters import create_matter
 from apps.matters.members import set_role
 from apps.matters.models import Role
+from benchmarks.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -68,3 +69,10 @@ def pages_as():
 @pytest.fixture
 def api_as():
     return lambda user: APIClient(headers={"Authorization": f"Token {issue_token(user)}"})
+
+
+@pytest.fixture
+def site():
+    """An empty site of real processes, apart from the tests' own database. `site.start()` serves it."""
+    with Site() as site:
+        yield site
