@@ -17,7 +17,7 @@ urlpatterns = [
     *matters.site_pages,
     path("matters/<slug:matter>/", include([page for step in steps for page in step.pages])),
     path("api/v1/", include(matters.site_api)),
-    path("api/v1/matters/<slug:matter>/", include([route for step in steps for route in step.api])),
+    path("api/v1/matters/<slug:matter>/", include([route for step in reversed(steps) for route in step.api])),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/docs/", api_docs, name="api-docs"),
 ]

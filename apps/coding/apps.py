@@ -6,6 +6,10 @@ class CodingConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.coding.fields import add_standard_fields
+        from apps.documents.viewing import register_panel
+        from apps.matters.jobs import register_job
         from apps.matters.signals import matter_created
 
         matter_created.connect(lambda write, **_: add_standard_fields(write), weak=False)
+        register_job("import-decisions", "apps.coding.importing.run_import")
+        register_panel("apps.coding.views.panel")

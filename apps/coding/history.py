@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from apps.coding.models import Coding, Decision
 from apps.documents.models import Document
+from apps.documents.viewing import documents_numbered
 from apps.matters.models import Matter, User
 
 
@@ -37,7 +38,7 @@ def saves(matter: Matter, decisions: Iterable[Decision]) -> list[Save]:
     rows = list(decisions)
     names = dict(matter.fields.values_list("pk", "name"))
     authors: dict[Any, User] = User.objects.in_bulk({row.author_id for row in rows if row.author_id})
-    documents = {d.number: d for d in Document.objects.numbered(matter, [row.number for row in rows])}
+    documents = {d.number: d for d in documents_numbered(matter, [row.number for row in rows])}
     standing = set(Coding.objects.filter(decision__in=rows).values_list("decision", flat=True))
     groups = [list(group) for _, group in groupby(rows, lambda row: (row.number, row.key, row.made_at))]
     return [

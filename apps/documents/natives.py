@@ -67,7 +67,7 @@ def native_faults(matter: Matter) -> Iterator[str]:
     for native in natives.order_by("pk").iterator():
         try:
             with _open(matter, native) as file:
-                intact = hashlib.file_digest(file, "sha256").hexdigest() == native.sha256  # type: ignore[arg-type]
+                intact = hashlib.file_digest(file, "sha256").hexdigest() == native.sha256  # type: ignore[call-overload]
             fault = "" if intact else "was altered"
         except OSError as error:
             fault = f"cannot be read ({error.strerror})"

@@ -20,6 +20,7 @@ class FilesInput(forms.FileInput):
 
 class FilesField(forms.FileField):
     widget = FilesInput
+    default_error_messages = {"required": "Choose at least one file."}
 
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
         clean_one = super().clean
@@ -27,7 +28,7 @@ class FilesField(forms.FileField):
 
 
 class UploadForm(forms.Form):
-    files = FilesField(allow_empty_file=True, error_messages={"required": "Choose at least one file."})
+    files = FilesField(allow_empty_file=True)  # type: ignore[assignment]
     custodian = forms.CharField(required=False, max_length=255, help_text=CUSTODIAN_HELP)
     dates = forms.ChoiceField(required=False, choices=DATE_ORDERS, help_text=DATES_HELP)
     keep_duplicates = forms.BooleanField(required=False, help_text=KEEP_HELP)

@@ -31,16 +31,13 @@ def load_paths(
     labels, absolute = [storable(str(path)) for path in paths], [Order.encode(path) for path in paths]
     order = Order(labels, absolute, "", storable(custodian).strip(), keep_duplicates, dates)
     order.check(matter)
-    unfinished = matter.loads.filter(all_read=False).select_related("job")
-    load = next((load for load in unfinished if Order.of(load.job) == order), None)
-    if load is None:
-        load = _create(matter, order, actor, send=False)
-    elif load.job.state == Job.State.FAILED:
-        retry_job(load.job, actor=actor, send=False)
-    job = run_job(load.job, progress)
-    if job.state == Job.State.FAILED:
-        raise Refusal(f"The load stopped; run it again to go on. {job.error}")
-    return Load.objects.select_related("job").get(pk=load.pk)
+    for load in matter.loads.exclude(job__state=Job.State.DONE).select_related("job"):
+        if Order.of(load.job) == order:
+            finished = _run(load, actor, progress)
+            # One that had read its inputs does not look at them again, and they may have changed since.
+            if not load.all_read:
+                return finished
+    return _run(_create(matter, order, actor, send=False), actor, progress)
 
 
 def load_uploads(
@@ -61,6 +58,15 @@ def load_uploads(
     except Exception:
         remove_upload(matter, order.upload)
         raise
+
+
+def _run(load: Load, actor: User | None, progress: Progress) -> Load:
+    if load.job.state == Job.State.FAILED:
+        retry_job(load.job, actor=actor, send=False)
+    job = run_job(load.job, progress)
+    if job.state == Job.State.FAILED:
+        raise Refusal(f"The load stopped; run it again to go on. {job.error}")
+    return Load.objects.select_related("job").get(pk=load.pk)
 
 
 def _create(matter: Matter, order: Order, actor: User | None, *, send: bool) -> Load:

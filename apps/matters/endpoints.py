@@ -20,7 +20,7 @@ from apps.matters.models import Role
 class Endpoint(GenericAPIView[Any]):
     def valid(self, serializer: type[BaseSerializer[Any]], *, partial: bool = False) -> dict[str, Any]:
         """The request's body, checked by `serializer`."""
-        parsed = serializer(data=self.request.data, partial=partial)
+        parsed = serializer(data=self.request.data, partial=partial, context=self.get_serializer_context())
         parsed.is_valid(raise_exception=True)
         return parsed.validated_data
 
@@ -43,6 +43,10 @@ class MatterEndpoint(Endpoint):
         super().initial(request, *args, **kwargs)
         role = self.read_role if request.method in SAFE_METHODS else self.write_role
         self.access = access_matter(signed_in(request), self.slug, role)
+
+    def get_serializer_context(self) -> dict[str, Any]:
+        # The schema generator has no matter.
+        return {**super().get_serializer_context(), "matter": self.access.matter if hasattr(self, "access") else None}
 
 
 def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -7,6 +7,7 @@ class ModelingConfig(AppConfig):
     def ready(self) -> None:
         from apps.coding.signals import decisions_recorded, field_retiring
         from apps.documents.builders import register_builder
+        from apps.documents.viewing import register_panel
         from apps.matters.signals import sweep
         from apps.modeling.reviews import refuse_if_reviewed
         from apps.modeling.scheduling import resend_lapsed_rounds, train_on
@@ -20,3 +21,4 @@ class ModelingConfig(AppConfig):
         decisions_recorded.connect(lambda codings, **_: train_on(codings), weak=False)
         field_retiring.connect(lambda field, **_: refuse_if_reviewed(field), weak=False)
         sweep.connect(lambda **_: resend_lapsed_rounds(), weak=False)
+        register_panel("apps.modeling.views.panel")

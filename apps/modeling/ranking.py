@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from zipfile import BadZipFile
 
 import numpy as np
 
+from apps.matters.models import Matter
 from apps.modeling.core import ranker
 from apps.modeling.core.explain import driving_words
 from apps.modeling.core.store import DamagedFeatures
@@ -40,13 +42,21 @@ def best_numbers(round_: Round, unavailable: np.ndarray, count: int) -> list[int
     return best.tolist()
 
 
-def score_of(round_: Round, number: int) -> float | None:
-    """For supervisors only. None if the document is not ranked."""
-    with _files_of(round_):
-        scores = np.load(round_.scores_path, mmap_mode="r")
-        if number < len(scores) and np.isfinite(scores[number]):
-            return float(scores[number])
-    return None
+@dataclass(frozen=True)
+class Score:
+    score: float
+    rank: int
+
+
+def scores_of(matter: Matter, number: int) -> dict[Review, Score]:
+    """For supervisors only: a document's place in each review that ranks it."""
+    found = {}
+    for round_ in filter(None, map(newest_round, matter.reviews.all())):
+        with _files_of(round_):
+            scores = np.load(round_.scores_path, mmap_mode="r")
+            if number < len(scores) and np.isfinite(scores[number]):
+                found[round_.review] = Score(float(scores[number]), int((scores > scores[number]).sum()) + 1)
+    return found
 
 
 def highlights(round_: Round, texts: Mapping[int, str]) -> dict[int, list[str]]:

@@ -14,6 +14,7 @@ from apps.modeling.models import Request, Review
 from apps.modeling.scheduling import call_for_rounds
 
 MAX_REQUEST = 50_000
+MAX_BATCH = 10_000
 
 
 def access_review(matter: Matter, pk: int) -> Review:
@@ -47,14 +48,14 @@ def change_review(review: Review, *, name: str, batch: int, actor: User) -> None
         write.audit("review.changed", review=review.pk, name=name, batch=batch)
 
 
-def revise_request(review: Review, *, text: str, guidance: str, change: str, actor: User) -> Request:
+def revise_request(review: Review, *, request: str, guidance: str, change: str, actor: User) -> Request:
     with writing(review.matter, actor) as write:
         review.refresh_from_db(fields=["request_version"])
         current = review.request
         # Also stops a form that is sent twice from putting decisions in doubt twice.
-        if (text, guidance) == (current.text, current.guidance) and change in (current.change, Request.Change.WORDING):
+        if (request, guidance) == (current.text, current.guidance) and change in (current.change, Request.Change.WORDING):
             raise Refusal("The request and its guidance are unchanged.")
-        return _add_version(write, review, text, guidance, change)
+        return _add_version(write, review, request, guidance, change)
 
 
 def refuse_if_reviewed(field: Field) -> None:

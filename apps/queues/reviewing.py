@@ -1,6 +1,7 @@
 """What a reviewer does in a review's queue."""
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 from apps.coding import decisions
@@ -21,14 +22,14 @@ def decide(
     *,
     relevant: bool,
     key: str,
-    fields: Mapping[str, Any],
+    values: Mapping[str, Any] = MappingProxyType({}),
     request_version: int | None = None,
 ) -> list[Decision]:
     """No lease is needed: a decision that arrives after its lease has expired is still kept."""
-    if review.field.name.casefold() in map(str.casefold, fields):
+    if review.field.name.casefold() in map(str.casefold, values):
         raise Refusal(f"{review.field} is this review's own field: give it as `relevant`.")
     origin = decisions.Origin(review.queue, _known_version(review, request_version or review.request_version))
-    values = {review.field.name: relevant, **fields}
+    values = {review.field.name: relevant, **values}
     return decisions.code_document(review.matter, document, values, key=key, origin=origin, actor=user)
 
 

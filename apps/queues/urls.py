@@ -1,4 +1,23 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from apps.queues import api as routes
+from apps.queues import views
+
+pages = [
+    path("reviews/<int:pk>/code/", views.review_screen, name="review"),
+    path("reviews/<int:pk>/code/empty/", views.empty_queue, name="empty-queue"),
+    path("questions/", views.all_questions, name="questions"),
+    path("questions/<int:pk>/answer/", views.answer, name="answer"),
+]
+api = [
+    path("reviews/<int:pk>/next/", routes.NextDocuments.as_view()),
+    path("reviews/<int:pk>/decisions/", routes.Decisions.as_view()),
+    path("reviews/<int:pk>/undo/", routes.UndoDecision.as_view()),
+    path("reviews/<int:pk>/skips/", routes.Skips.as_view()),
+    path("reviews/<int:pk>/release/", routes.Release.as_view()),
+    path("reviews/<int:pk>/confirm/", routes.Confirm.as_view()),
+    path("reviews/<int:pk>/remaining/", routes.Remaining.as_view()),
+    path("reviews/<int:pk>/questions/", routes.Ask.as_view()),
+    path("questions/", routes.Questions.as_view()),
+    path("questions/<int:pk>/answer/", routes.Answer.as_view()),
+]

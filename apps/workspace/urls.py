@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import URLPattern, path
 
-pages: list[URLPattern] = []
+from apps.workspace import views
+
+pages = [path("", views.home, name="matter")]
 api: list[URLPattern] = []

@@ -44,7 +44,7 @@ class Blob:
     @cached_property
     def sha256(self) -> str:
         with self.open() as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
     def discard(self) -> None:
         if self.temporary and isinstance(self.held, Path):

@@ -80,7 +80,7 @@ def _damage_reported() -> Iterator[None]:
     try:
         yield
     except NotImplementedError as error:
-        raise Unreadable(Reason.UNSUPPORTED, str(error)) from error
+        raise Unreadable(Reason.UNSUPPORTED, f"the archive cannot be unpacked ({error})") from error
     except DAMAGE as error:
         raise Unreadable(Reason.CORRUPT, f"the archive is damaged or cut short ({error})") from error
 
@@ -151,7 +151,7 @@ def _tar_members(blob: Blob, name: str) -> Iterator[Member]:
                 yield Member(info.name, info.size, partial(archive.extractfile, info))  # type: ignore[arg-type]
             elif not info.isdir():
                 what = f"a link to {info.linkname}" if info.linkname else "a device or pipe"
-                yield Member(info.name, 0, partial(_refuse, Reason.UNSUPPORTED, f"it is {what}"))
+                yield Member(info.name, 0, partial(_refuse, Reason.NOT_A_FILE, f"it is {what}"))
         # tarfile takes a damaged or missing header for the end. A whole archive has only zeros from here on.
         stopped_short = stream.tell() < archive.offset + tarfile.BLOCKSIZE
         if stopped_short or stream.read(1 << 20).strip(b"\0"):

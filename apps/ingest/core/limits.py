@@ -16,6 +16,7 @@ class Reason(StrEnum):
     NO_TEXT = "no text"
     OVER_A_LIMIT = "over a limit"
     INACCESSIBLE = "inaccessible"
+    NOT_A_FILE = "not a file"
 
 
 class Unreadable(Exception):

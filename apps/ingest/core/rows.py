@@ -107,6 +107,8 @@ def _fill(item: Item, row: Row, given: Input, options: Options, order: DateOrder
     kind = "email" if fields.keys() & {"sender", "to", "cc", "bcc"} else "text"
     content = Content(kind, date=date, text=text, metadata=others, **fields)
     content.make_storable()
+    if not content.rankable:
+        item.warning = "It has no words in its text or subject, so it cannot be ranked."
     item.family = Family([Relative(content)])
 
 

@@ -64,12 +64,12 @@ def read_jsonl(stream: BinaryIO) -> Iterator[Row]:
         try:
             record = _json.decode(line)
         except (ValueError, RecursionError) as error:
-            yield Row(number, {}, f"It is not JSON: {getattr(error, 'msg', error)}.")
+            yield Row(number, {}, f"It is not JSON ({getattr(error, 'msg', error)}): write one whole {{…}} a line.")
             continue
         if isinstance(record, dict):
             yield Row(number, {name: _cell(value) for name, value in record.items()}, _encoding_problem(line))
         else:
-            yield Row(number, {}, "It is not a JSON object: write one {…} a line.")
+            yield Row(number, {}, "It is not a JSON object: write one whole {…} a line.")
 
 
 def _lines(stream: BinaryIO, encoding: str, newline: str | None) -> Iterator[str]:

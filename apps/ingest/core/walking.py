@@ -1,6 +1,7 @@
 """Every file and row of a load's inputs, through folders and archives, always in the same order."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
@@ -46,25 +47,32 @@ class Walk:
         self, file: File, source: str, place: str, custodian: str, depth: int = 0, allowance: Allowance | None = None
     ) -> Iterator[Item]:
         """The file or, if it is an archive, what it holds. An archive that fails is an item too, after its members."""
-        if file.blob and (container := container_of(file.blob)):
-            allowance = allowance or Allowance(file.blob.size)
-            name, empty = PurePosixPath(file.path).name, True
+        if (blob := file.blob) and (container := container_of(blob)):
+            allowance = allowance or Allowance(blob.size)
+            name = PurePosixPath(file.path).name
+            members, unread = 0, Counter[str]()
             try:
                 check_depth(depth)
-                tree = self._survey(name, _member_paths(container, file.blob, name))
-                for inner in unpack(container, file.blob, name, allowance, self.scratch):
-                    path, empty = inner.path.removeprefix("./"), False
+                tree = self._survey(name, _member_paths(container, blob, name))
+                for inner in unpack(container, blob, name, allowance, self.scratch):
+                    path = inner.path.removeprefix("./")
+                    members += 1
+                    unread[inner.exception.partition(":")[0]] += 1
                     whose = custodian or tree.custodian_of(path)
                     yield from self._items(inner, f"{source}/{path}", f"{place}/{path}", whose, depth + 1, allowance)
-                if empty:
+                if not members:
                     raise Unreadable(Reason.NO_TEXT, "the archive is empty")
+                # Their bytes exist only inside the archive, which as an exception is kept for another try.
+                for reason in (Reason.ENCRYPTED, Reason.CORRUPT, Reason.UNSUPPORTED):
+                    if unread[reason]:
+                        raise Unreadable(reason, f"{unread[reason]:,} of its files could not be taken out")
             except Unreadable as error:
                 if depth and isinstance(error, OverExpanded):
                     raise
                 file = file._replace(exception=str(error))
             else:
                 self.total -= 1
-                file.blob.discard()
+                blob.discard()
                 return
         sha256, size = (file.blob.sha256, file.blob.size) if file.blob else ("", 0)
         yield Item(storable(source), storable(custodian), place, sha256, size, file)
@@ -104,7 +112,7 @@ def _paths(folder: Path, prefix: str = "") -> Iterator[tuple[str, str]]:
         else:
             # A link in a custodian's files could name any file of the server's.
             what = "a link, and links are not followed" if entry.is_symlink() else "a device or pipe"
-            yield prefix + entry.name, str(Unreadable(Reason.UNSUPPORTED, f"it is {what}"))
+            yield prefix + entry.name, str(Unreadable(Reason.NOT_A_FILE, f"it is {what}"))
 
 
 def _file_at(path: Path, name: str) -> File:

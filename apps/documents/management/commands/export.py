@@ -16,6 +16,8 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         matter = matter_named(options["matter"])
+        if hasattr(self.stdout, "reconfigure"):
+            self.stdout.reconfigure(encoding="utf-8", newline="")  # Whatever the locale.
         with terminal_progress() as progress:
             export_documents(matter, cast(TextIO, self.stdout), format=options["format"], progress=progress)
         self.stdout.flush()

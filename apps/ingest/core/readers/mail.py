@@ -20,10 +20,9 @@ from apps.ingest.core.readers.html import html_to_text
 from apps.ingest.core.readers.reading import Reading
 from apps.ingest.core.readers.text import decode
 
-KNOWN_HEADERS = {
-    *(b"from", b"to", b"cc", b"bcc", b"subject", b"date", b"message-id", b"received", b"mime-version"),
-    *(b"content-type", b"return-path", b"delivered-to", b"dkim-signature", b"x-mailer"),
-}
+SHOWN_HEADERS = {"from", "to", "cc", "bcc", "subject", "date"}
+TRANSPORT_HEADERS = {"message-id", "received", "mime-version", "content-type", "return-path", "delivered-to"}
+KNOWN_HEADERS = {name.encode() for name in SHOWN_HEADERS | TRANSPORT_HEADERS}
 KEPT_HEADERS = ("Message-ID", "In-Reply-To", "References", "Reply-To", "Sender")
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 # The modern policy parses every header it touches, at several times the cost of the rest of the message.
@@ -51,6 +50,9 @@ def read_mail(blob: Blob) -> Reading:
     def header(name: str) -> str:
         return ", ".join(filter(None, map(_header_text, headers[name.lower()])))
 
+    # A memo or a message saved as text only looks like mail. None of its opening lines ("Sent:", "Re:") may be lost.
+    typed = [] if TRANSPORT_HEADERS & headers.keys() else sorted(headers.keys() - SHOWN_HEADERS)
+    opening = "".join(f"{name.title()}: {header(name)}\n" for name in typed if not name.startswith("x-"))
     written_date = _header_text(headers["date"][0]) if headers["date"] else ""
     content = Content(
         "email",
@@ -65,13 +67,13 @@ def read_mail(blob: Blob) -> Reading:
     if written_date and not content.date:
         content.metadata["Date"] = written_date
     parts = _Parts()
-    content.text = parts.text_of(message)
+    content.text = f"{opening}\n{parts.text_of(message)}".strip()
     if message.get_content_type() in ENCRYPTED and message.get_param("smime-type") != "signed-data":
         content.exception = str(Unreadable(Reason.ENCRYPTED, "the message is encrypted with S/MIME or PGP"))
     # Not Message-ID or the X- headers, which differ between two folders' copies of one message. Bcc is part of it:
     # the sender's copy tells who else was told, and must not be merged into a recipient's.
     when = content.date.isoformat() if content.date else written_date
-    essence = [content.sender, content.to, content.cc, content.bcc, when, content.subject, *parts.bodies]
+    essence = [content.sender, content.to, content.cc, content.bcc, when, content.subject, opening, *parts.bodies]
     return Reading(content, parts.attachments, essence)
 
 
@@ -79,7 +81,7 @@ class _Parts:
     """Sorts a message's parts into its own text and its attachments."""
 
     def __init__(self) -> None:
-        self.bodies: list[str] = []  # Every version of the text, shown or not.
+        self.bodies: list[str] = []  # Every version of the text, shown or not, with its markup.
         self.attachments: list[File] = []
 
     def text_of(self, part: Message) -> str:
@@ -91,8 +93,8 @@ class _Parts:
         is_text = media_type in ("text/plain", "text/html") or media_type.startswith("multipart/")
         if is_text and not name and part.get_content_disposition() != "attachment":
             text = decode(_bytes_of(part), part.get_content_charset("utf-8"))
-            self.bodies.append((html_to_text(text) if media_type == "text/html" else text).strip())
-            return self.bodies[-1]
+            self.bodies.append(text.strip())
+            return (html_to_text(text) if media_type == "text/html" else text).strip()
         name = name or f"attachment {len(self.attachments) + 1}{mimetypes.guess_extension(media_type) or ''}"
         self.attachments.append(File(name, Blob.of(_bytes_of(part))))
         return ""

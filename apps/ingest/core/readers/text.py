@@ -11,7 +11,9 @@ from apps.ingest.core.blobs import Blob
 from apps.ingest.core.limits import Reason, Unreadable
 from apps.ingest.core.readers.reading import Reading
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "koi8_r", "cp932", "gb18030"]
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "koi8_r", "cp866", "cp932", "gb18030"]
+# What mailers mean by these labels (WHATWG Encoding Standard, "Names and labels").
+SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -31,10 +33,8 @@ def decode(data: bytes, declared: str | None = None) -> str:
     text = None
     if declared:
         with suppress(LookupError, ValueError):
-            text = data.decode(declared)
+            text = data.decode(SUPERSETS.get(declared, declared))
     if text is None:
         match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
-        if match is None:
-            raise Unreadable(Reason.UNSUPPORTED, "its text is in an unknown encoding")
-        text = str(match)
+        text = data.decode(errors="replace") if match is None else str(match)
     return text.replace("\r\n", "\n").replace("\r", "\n")

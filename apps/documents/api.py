@@ -1,0 +1,77 @@
+from typing import Any
+
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.documents import viewing
+from apps.documents.downloads import download_native
+from apps.matters.endpoints import MatterEndpoint
+
+
+class TextData(serializers.Serializer[Any]):
+    text = serializers.CharField(source="part.text", help_text=f"Up to {viewing.PART:,} characters.")
+    next_offset = serializers.IntegerField(
+        source="part.next_offset", allow_null=True, help_text="If the text goes on, where `text/?offset=` continues it."
+    )
+
+
+class DocumentData(TextData):
+    id = serializers.CharField(source="document.identifier")
+    kind = serializers.CharField(source="document.kind")
+    name = serializers.CharField(source="document.name")
+    subject = serializers.CharField(source="document.subject")
+    to = serializers.CharField(source="document.to")
+    cc = serializers.CharField(source="document.cc")
+    bcc = serializers.CharField(source="document.bcc")
+    date = serializers.DateTimeField(source="document.date", allow_null=True)
+    exception = serializers.CharField(source="document.exception")
+
+    def get_fields(self) -> dict[str, Any]:
+        return {**super().get_fields(), "from": serializers.CharField(source="document.sender")}
+
+
+class TextQuery(serializers.Serializer[Any]):
+    offset = serializers.IntegerField(min_value=0, default=0)
+
+
+class Documents(MatterEndpoint):
+    serializer_class = DocumentData
+
+    @extend_schema(responses=DocumentData(many=True))
+    def get(self, request: Request) -> Response:
+        """The matter's documents, in the order of loading."""
+        numbers = self.paginate_queryset(range(viewing.document_count(self.access.matter))) or []
+        opened = viewing.open_documents(viewing.documents_numbered(self.access.matter, numbers))
+        return self.get_paginated_response(DocumentData(opened, many=True).data)
+
+
+class OneDocument(MatterEndpoint):
+    serializer_class = DocumentData
+
+    def get(self, request: Request, identifier: str) -> Response:
+        """A document, with the first part of its text."""
+        (opened,) = viewing.open_documents([viewing.access_document(self.access, identifier=identifier)])
+        return Response(DocumentData(opened).data)
+
+
+class DocumentText(MatterEndpoint):
+    serializer_class = TextData
+
+    @extend_schema(parameters=[TextQuery])
+    def get(self, request: Request, identifier: str) -> Response:
+        """A part of a long text."""
+        query = TextQuery(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        document = viewing.access_document(self.access, identifier=identifier)
+        return Response(TextData(viewing.open_documents([document], query.validated_data["offset"])[0]).data)
+
+
+class DocumentNative(MatterEndpoint):
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, identifier: str) -> FileResponse:
+        """The original file."""
+        return download_native(self.access, viewing.access_document(self.access, identifier=identifier))

@@ -1,0 +1,87 @@
+"""Reading documents for the screen and the API."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models.functions import Substr
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from apps.documents.models import Document, Text
+from apps.matters.access import Access
+from apps.matters.models import Counters, Matter
+
+PART = 100_000
+LONGEST_TEXT = 2_000_000_000
+
+_panels: list[str] = []
+
+
+@dataclass(frozen=True)
+class TextPart:
+    text: str
+    next_offset: int | None
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A document with the first part of its text."""
+
+    document: Document
+    part: TextPart
+
+
+def access_document(access: Access, **lookup: Any) -> Document:
+    """By `identifier` or by `number`."""
+    if "number" in lookup:
+        documents = Document.objects.of(access.matter, lookup["number"], lookup["number"] + 1)
+    else:
+        documents = Document.objects.all()
+    document = get_object_or_404(documents, matter=access.matter, **lookup)
+    document.matter = access.matter
+    return document
+
+
+def document_count(matter: Matter) -> int:
+    return Counters.objects.get(pk=matter.pk).documents
+
+
+def documents_numbered(matter: Matter, numbers: Sequence[int]) -> list[Document]:
+    """In the order given."""
+    found = {document.number: document for document in Document.objects.numbered(matter, list(numbers))}
+    for document in found.values():
+        document.matter = matter
+    return [found[number] for number in numbers if number in found]
+
+
+def open_documents(documents: Sequence[Document], offset: int = 0) -> list[Opened]:
+    # Cut by the database, so that a huge text opens as fast as a small one.
+    texts = Text.objects.filter(pk__in=[document.pk for document in documents])
+    parts = dict(texts.values_list("pk", Substr("content", min(offset, LONGEST_TEXT) + 1, PART + 1)))
+    return [Opened(document, _part(parts.get(document.pk, ""), offset)) for document in documents]
+
+
+def render_viewer(access: Access, opened: Opened) -> str:
+    with timezone.override(access.matter.time_zone):
+        context = {"access": access, "document": opened.document, "part": opened.part}
+        return render_to_string("documents/viewer.html", context)
+
+
+def register_panel(render: str) -> None:
+    """The dotted path of `function(request, access, document)`, which returns HTML to show beside a document."""
+    _panels.append(render)
+
+
+def render_panels(request: HttpRequest, access: Access, document: Document) -> Iterator[str]:
+    return (import_string(panel)(request, access, document) for panel in _panels)
+
+
+def _part(text: str, offset: int) -> TextPart:
+    if len(text) <= PART:
+        return TextPart(text, None)
+    end = text.rfind("\n", PART // 2, PART) + 1 or PART
+    return TextPart(text[:end], offset + end)

@@ -1,0 +1,136 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request as Call
+from rest_framework.response import Response
+
+from apps.coding.api import FieldOfMatter
+from apps.documents.viewing import access_document
+from apps.matters.endpoints import MatterEndpoint
+from apps.matters.models import Role
+from apps.modeling.models import Request, Round
+from apps.modeling.ranking import scores_of
+from apps.modeling.reviews import MAX_BATCH, MAX_REQUEST, access_review, change_review, create_review, revise_request
+from apps.modeling.status import status_of
+
+
+class Wording(serializers.Serializer[Any]):
+    request = serializers.CharField(max_length=MAX_REQUEST, help_text="What is sought. The model starts from it.")
+    guidance = serializers.CharField(max_length=MAX_REQUEST, default="", allow_blank=True, help_text="For reviewers.")
+
+
+class ReviewSettings(serializers.Serializer[Any]):
+    name = serializers.CharField(max_length=200)
+    batch = serializers.IntegerField(min_value=1, max_value=MAX_BATCH, default=1, help_text="Decisions per round.")
+
+
+class NewReview(ReviewSettings, Wording):
+    field = FieldOfMatter(required=False, help_text="By default Responsive or, if a review has that, a new field.")
+
+
+class Revision(Wording):
+    change = serializers.ChoiceField(Request.Change.choices)
+
+
+class RequestData(serializers.ModelSerializer[Request]):
+    request = serializers.CharField(source="text")
+
+    class Meta:
+        model = Request
+        fields = ["version", "request", "guidance", "change", "created_at"]
+
+
+class ReviewData(serializers.Serializer[Any]):
+    id = serializers.IntegerField(source="review.pk")
+    name = serializers.CharField(source="review.name")
+    field = serializers.IntegerField(source="review.field_id")
+    batch = serializers.IntegerField(source="review.batch")
+    request = serializers.CharField(source="review.request.text")
+    request_version = serializers.IntegerField(source="review.request_version")
+    documents = serializers.IntegerField()
+    coded = serializers.IntegerField(help_text="Documents with a value in force that is not in doubt.")
+    relevant = serializers.IntegerField()
+    in_doubt = serializers.IntegerField(help_text="Coded under an earlier request, and queued again.")
+    rounds = serializers.IntegerField()
+    trained_on = serializers.IntegerField(help_text="The decisions behind the ranking being served.")
+
+
+class RoundData(serializers.ModelSerializer[Round]):
+    class Meta:
+        model = Round
+        exclude = ["id", "review", "head"]
+
+
+class ScoreData(serializers.Serializer[Any]):
+    review = serializers.IntegerField()
+    score = serializers.FloatField()
+    rank = serializers.IntegerField()
+
+
+class Reviews(MatterEndpoint):
+    serializer_class = ReviewData
+
+    @extend_schema(responses=ReviewData(many=True))
+    def get(self, request: Call) -> Response:
+        """The matter's reviews."""
+        reviews = self.paginate_queryset(self.access.matter.reviews.all()) or []
+        return self.get_paginated_response(ReviewData(list(map(status_of, reviews)), many=True).data)
+
+    @extend_schema(request=NewReview, responses={201: ReviewData})
+    def post(self, request: Call) -> Response:
+        """Start a review. Supervisors only."""
+        review = create_review(self.access.matter, **self.valid(NewReview), actor=self.access.user)
+        return Response(ReviewData(status_of(review)).data, 201)
+
+
+class OneReview(MatterEndpoint):
+    serializer_class = ReviewData
+
+    def get(self, request: Call, pk: int) -> Response:
+        """How far a review has come."""
+        return Response(ReviewData(status_of(access_review(self.access.matter, pk))).data)
+
+    @extend_schema(request=ReviewSettings)
+    def patch(self, request: Call, pk: int) -> Response:
+        """Change a review's name or batch. Supervisors only."""
+        review = access_review(self.access.matter, pk)
+        settings = {"name": review.name, "batch": review.batch, **self.valid(ReviewSettings, partial=True)}
+        change_review(review, **settings, actor=self.access.user)
+        return Response(ReviewData(status_of(review)).data)
+
+
+class Requests(MatterEndpoint):
+    serializer_class = RequestData
+
+    @extend_schema(responses=RequestData(many=True))
+    def get(self, request: Call, pk: int) -> Response:
+        """Every version of the request, newest first."""
+        return self.page_of(access_review(self.access.matter, pk).requests.order_by("-version"))
+
+    @extend_schema(request=Revision, responses={201: RequestData})
+    def post(self, request: Call, pk: int) -> Response:
+        """Issue a new version of the request. Supervisors only."""
+        revised = revise_request(access_review(self.access.matter, pk), **self.valid(Revision), actor=self.access.user)
+        return Response(RequestData(revised).data, 201)
+
+
+class Rounds(MatterEndpoint):
+    serializer_class = RoundData
+    read_role = Role.SUPERVISOR
+
+    @extend_schema(responses=RoundData(many=True))
+    def get(self, request: Call, pk: int) -> Response:
+        """The record of each training, newest first. Supervisors only."""
+        return self.page_of(access_review(self.access.matter, pk).rounds.order_by("-number"))
+
+
+class Scores(MatterEndpoint):
+    read_role = Role.SUPERVISOR
+    pagination_class = None
+
+    @extend_schema(responses=ScoreData(many=True))
+    def get(self, request: Call, identifier: str) -> Response:
+        """A document's score and rank in each review. Supervisors only."""
+        scores = scores_of(self.access.matter, access_document(self.access, identifier=identifier).number)
+        return Response([{"review": review.pk, **vars(score)} for review, score in scores.items()])

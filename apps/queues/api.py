@@ -1,0 +1,205 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.coding.api import Keyed
+from apps.documents.api import DocumentData
+from apps.documents.models import Document
+from apps.documents.viewing import access_document, documents_numbered, render_viewer
+from apps.matters.endpoints import MatterEndpoint
+from apps.matters.models import Role
+from apps.modeling.api import RequestData
+from apps.modeling.models import Review
+from apps.modeling.reviews import access_review
+from apps.queues import leases, questions, reviewing
+from apps.queues.models import Queue
+from apps.queues.refill import MAX_LEASES
+from apps.queues.remainder import remainder_of
+from apps.queues.serving import serve
+
+
+class Next(serializers.Serializer[Any]):
+    count = serializers.IntegerField(min_value=1, max_value=MAX_LEASES, default=10)
+    queue = serializers.ChoiceField(Queue.choices, default=Queue.RANKED)
+    have = serializers.ListField(
+        child=serializers.CharField(), default=list, max_length=1000, help_text="Ids that need not be sent again."
+    )
+    html = serializers.BooleanField(default=False, help_text="Also send each document as the viewer draws it.")
+
+
+class QuestionData(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    review = serializers.IntegerField(source="review_id")
+    text = serializers.CharField()
+    asked_by = serializers.CharField()
+    asked_at = serializers.DateTimeField()
+    answer = serializers.CharField()
+    answered_by = serializers.CharField(allow_null=True)
+    answered_at = serializers.DateTimeField(allow_null=True)
+
+
+class ListedQuestion(QuestionData):
+    document = serializers.CharField()
+
+
+class ServedData(DocumentData):
+    values = serializers.DictField(help_text="The values in force, by field name.")
+    highlights = serializers.ListField(child=serializers.CharField(), help_text="Words that raised its rank.")
+    questions = QuestionData(many=True)
+    html = serializers.CharField(required=False)
+
+
+class ServingData(serializers.Serializer[Any]):
+    documents = ServedData(many=True)
+    order = serializers.ListField(child=serializers.CharField(), help_text="All that you hold, those in `have` too.")
+    request = RequestData()
+    confirmed_version = serializers.IntegerField(help_text="The latest version that you confirmed reading.")
+
+
+class OfDocument(serializers.Serializer[Any]):
+    document = serializers.CharField(help_text="The document's id.", trim_whitespace=False)
+
+
+class NewDecision(OfDocument, Keyed):
+    relevant = serializers.BooleanField()
+    values = serializers.DictField(default=dict, help_text="Other fields, by name. Null clears one.")
+    request_version = serializers.IntegerField(
+        min_value=1, required=False, help_text="The version that you coded under; by default the one in force."
+    )
+
+
+class Receipt(OfDocument):
+    key = serializers.CharField()
+    position = serializers.IntegerField(help_text="Its place in the matter's ledger.")
+
+
+class Undo(serializers.Serializer[Any]):
+    key = serializers.CharField(max_length=200, help_text="The key of your decision.")
+
+
+class Text(serializers.Serializer[Any]):
+    text = serializers.CharField(max_length=questions.MAX_QUESTION)
+
+
+class NewQuestion(OfDocument, Text):
+    pass
+
+
+class Confirmation(serializers.Serializer[Any]):
+    version = serializers.IntegerField(min_value=1)
+
+
+class RemainderData(serializers.Serializer[Any]):
+    uncoded = serializers.IntegerField()
+    without_text = serializers.IntegerField()
+    asked = serializers.IntegerField()
+    skipped_by_you = serializers.IntegerField()
+
+
+class QueueEndpoint(MatterEndpoint):
+    write_role = Role.REVIEWER
+
+    def review(self, pk: int) -> Review:
+        return access_review(self.access.matter, pk)
+
+    def about_document(self, serializer: type[OfDocument]) -> tuple[Document, dict[str, Any]]:
+        body = self.valid(serializer)
+        return access_document(self.access, identifier=body.pop("document")), body
+
+
+class NextDocuments(QueueEndpoint):
+    @extend_schema(request=Next, responses=ServingData)
+    def post(self, request: Request, pk: int) -> Response:
+        """Your open leases, renewed and topped up to `count` with the likeliest relevant documents."""
+        review, body = self.review(pk), self.valid(Next)
+        serving = serve(review, self.access.user, count=body["count"], queue=body["queue"], have=body["have"])
+        data = ServingData(serving).data
+        if body["html"]:
+            for document, served in zip(data["documents"], serving.documents, strict=True):
+                document["html"] = render_viewer(self.access, served)
+        return Response(data)
+
+
+class Decisions(QueueEndpoint):
+    @extend_schema(request=NewDecision, responses={201: Receipt})
+    def post(self, request: Request, pk: int) -> Response:
+        """Code a document. The answer comes once the decision is on disk."""
+        review, (document, body) = self.review(pk), self.about_document(NewDecision)
+        decision = reviewing.decide(review, document, self.access.user, **body)[0]
+        return Response({"document": document.identifier, "key": decision.key, "position": decision.position}, 201)
+
+
+class UndoDecision(QueueEndpoint):
+    @extend_schema(request=Undo, responses={204: None})
+    def post(self, request: Request, pk: int) -> Response:
+        """Take back one of your decisions. Its document returns to the front of your queue."""
+        reviewing.undo(self.review(pk), self.access.user, **self.valid(Undo))
+        return Response(status=204)
+
+
+class Skips(QueueEndpoint):
+    @extend_schema(request=OfDocument, responses={204: None})
+    def post(self, request: Request, pk: int) -> Response:
+        """Pass a document on to others. It stays out of your own queue for eight hours."""
+        leases.skip(self.review(pk), self.about_document(OfDocument)[0], self.access.user)
+        return Response(status=204)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Let the documents that you skipped return to your queue."""
+        leases.forget_skips(self.review(pk), self.access.user)
+        return Response(status=204)
+
+
+class Release(QueueEndpoint):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, pk: int) -> Response:
+        """Give back the documents that you hold."""
+        leases.release(self.review(pk), self.access.user)
+        return Response(status=204)
+
+
+class Confirm(QueueEndpoint):
+    @extend_schema(request=Confirmation, responses={204: None})
+    def post(self, request: Request, pk: int) -> Response:
+        """Put on record that you have read a version of the request."""
+        reviewing.confirm_request(self.review(pk), self.access.user, **self.valid(Confirmation))
+        return Response(status=204)
+
+
+class Remaining(QueueEndpoint):
+    @extend_schema(responses=RemainderData)
+    def get(self, request: Request, pk: int) -> Response:
+        """What is still uncoded."""
+        return Response(RemainderData(remainder_of(self.review(pk), self.access.user)).data)
+
+
+class Ask(QueueEndpoint):
+    @extend_schema(request=NewQuestion, responses={201: QuestionData})
+    def post(self, request: Request, pk: int) -> Response:
+        """Ask a supervisor. The document returns to your queue with the answer."""
+        review, (document, body) = self.review(pk), self.about_document(NewQuestion)
+        return Response(QuestionData(questions.ask(review, document, self.access.user, **body)).data, 201)
+
+
+class Questions(MatterEndpoint):
+    @extend_schema(responses=ListedQuestion(many=True))
+    def get(self, request: Request) -> Response:
+        """The team's questions, unanswered ones first."""
+        page = self.paginate_queryset(questions.questions_of(self.access.matter)) or []
+        documents = documents_numbered(self.access.matter, [question.number for question in page])
+        rows = [{**QuestionData(q).data, "document": d.identifier} for q, d in zip(page, documents, strict=True)]
+        return self.get_paginated_response(rows)
+
+
+class Answer(MatterEndpoint):
+    @extend_schema(request=Text, responses=QuestionData)
+    def put(self, request: Request, pk: int) -> Response:
+        """Answer a question, or correct the answer. Supervisors only."""
+        question = get_object_or_404(questions.questions_of(self.access.matter), pk=pk)
+        questions.answer(question, **self.valid(Text), actor=self.access.user)
+        return Response(QuestionData(question).data)

@@ -1,0 +1,45 @@
+"""What a reviewer is given: their documents, with all that the screen shows beside them, and never a score."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from apps.coding.decisions import values_in_force
+from apps.documents.viewing import Opened, documents_numbered, open_documents
+from apps.matters.models import User
+from apps.modeling.models import Request, Review
+from apps.modeling.ranking import highlights, round_to_serve
+from apps.queues.models import Question
+from apps.queues.refill import lease_documents
+from apps.queues.reviewing import confirmed_version
+
+
+@dataclass(frozen=True)
+class Served(Opened):
+    values: dict[str, Any]
+    highlights: list[str]
+    questions: list[Question]
+
+
+@dataclass(frozen=True)
+class Serving:
+    order: list[str]
+    documents: list[Served]
+    request: Request
+    confirmed_version: int
+
+
+def serve(review: Review, user: User, *, count: int, queue: str, have: Collection[str] = ()) -> Serving:
+    """`have` names documents that the caller was given before and need not be sent again."""
+    round_ = round_to_serve(review)
+    held = documents_numbered(review.matter, lease_documents(review, round_, user, count=count, queue=queue))
+    opened = open_documents([document for document in held if document.identifier not in have])
+    texts = {each.document.number: f"{each.document.subject}\n{each.part.text}" for each in opened}
+    values = values_in_force(review.matter, list(texts))
+    words = highlights(round_, texts) if round_ else {}
+    questions = list(review.questions.filter(number__in=texts).select_related("asked_by", "answered_by"))
+    served = [
+        Served(each.document, each.part, values[n], words.get(n, []), [q for q in questions if q.number == n])
+        for each, n in zip(opened, texts, strict=True)
+    ]
+    return Serving([document.identifier for document in held], served, review.request, confirmed_version(review, user))

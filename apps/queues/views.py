@@ -1,0 +1,62 @@
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST
+
+from apps.documents.models import Document
+from apps.documents.viewing import documents_numbered
+from apps.matters.access import Access, matter_page
+from apps.matters.errors import Refusal
+from apps.matters.models import Role
+from apps.matters.pages import page_of
+from apps.modeling.reviews import access_review
+from apps.queues import questions
+from apps.queues.models import Queue
+from apps.queues.remainder import remainder_of
+
+
+class AnswerForm(forms.Form):
+    text = forms.CharField(max_length=questions.MAX_QUESTION)
+
+
+@matter_page()
+@ensure_csrf_cookie
+def review_screen(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
+    review, queue = access_review(access.matter, pk), request.GET.get("queue", Queue.RANKED)
+    if queue not in Queue.values:
+        raise Http404
+    fields = access.matter.fields.filter(retired=False).exclude(pk=review.field_id).select_related("condition_field")
+    return render(request, "queues/review.html", {"review": review, "queue": queue, "fields": fields})
+
+
+@matter_page()
+def empty_queue(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
+    review = access_review(access.matter, pk)
+    context = {"review": review, "left": remainder_of(review, access.user), "queue": request.GET.get("queue")}
+    return render(request, "queues/empty.html", context)
+
+
+@matter_page()
+def all_questions(request: HttpRequest, access: Access) -> HttpResponse:
+    page = page_of(request, questions.questions_of(access.matter))
+    documents = documents_numbered(access.matter, [question.number for question in page])
+    return render(request, "queues/questions.html", {"page": page, "questions": list(zip(page, documents, strict=True))})
+
+
+@matter_page(Role.SUPERVISOR)
+@require_POST
+def answer(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
+    question, form = get_object_or_404(questions.questions_of(access.matter), pk=pk), AnswerForm(request.POST)
+    if not form.is_valid():
+        raise Refusal(f"An answer needs from 1 to {questions.MAX_QUESTION:,} characters.")
+    questions.answer(question, text=form.cleaned_data["text"], actor=access.user)
+    messages.success(request, "Your answer is posted for the whole team.")
+    return redirect("questions", access.matter.slug)
+
+
+def panel(request: HttpRequest, access: Access, document: Document) -> str:
+    asked = questions.questions_of(access.matter).filter(number=document.number)
+    return render_to_string("queues/document_panel.html", {"questions": asked}, request)

@@ -1,0 +1,23 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from apps.matters import commands
+from apps.matters.errors import Refusal
+from apps.matters.matters import matter_named
+from apps.matters.progress import terminal_progress
+from apps.workspace.verifying import matter_faults
+
+
+class Command(commands.Command):
+    help = "Check a matter's audit chain, decisions, natives and derived files. Changes nothing."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("matter")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        matter = matter_named(options["matter"])
+        with terminal_progress() as progress:
+            faults = list(matter_faults(matter, progress))
+        self.stdout.write("\n".join(faults) or f"{matter.slug} is sound.")
+        if faults:
+            raise Refusal(f"{matter.slug} has {len(faults):,} fault{'s' * (len(faults) > 1)}.")

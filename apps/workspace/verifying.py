@@ -1,0 +1,36 @@
+"""A read-only check of everything that a matter stores."""
+
+from collections.abc import Iterator
+
+from django.db.models import Count
+
+from apps.coding.ledger import ledger_faults
+from apps.documents.models import Document
+from apps.documents.natives import native_faults
+from apps.documents.viewing import document_count
+from apps.matters.audit import chain_faults
+from apps.matters.jobs import ACTIVE
+from apps.matters.models import Matter
+from apps.matters.progress import Progress
+from apps.modeling.checking import model_faults
+
+
+def matter_faults(matter: Matter, progress: Progress) -> Iterator[str]:
+    checks = [chain_faults, ledger_faults, _numbering_faults, native_faults, _derived_faults]
+    for done, check in enumerate(checks):
+        progress("Verifying", done, len(checks))
+        yield from check(matter)
+
+
+def _numbering_faults(matter: Matter) -> Iterator[str]:
+    issued = document_count(matter)
+    stored = Document.objects.of(matter, stop=issued).aggregate(documents=Count("pk"), texts=Count("text"))
+    for what, count in stored.items():
+        if count != issued:
+            yield f"{issued:,} documents were loaded, but {count:,} {what} are stored."
+
+
+def _derived_faults(matter: Matter) -> Iterator[str]:
+    # While a job runs, derived files may rightly lag behind the documents.
+    expected = 0 if matter.jobs.filter(state__in=ACTIVE).exists() else document_count(matter)
+    return (f"{fault} `rebuild {matter.slug}` mends this." for fault in model_faults(matter, documents=expected))

@@ -1,0 +1,74 @@
+"""Loads in real processes, which are killed or run side by side."""
+
+import json
+
+import psutil
+import pytest
+
+from benchmarks.site import Site, is_running, wait_until
+from tests.ingest.samples import put, zipped
+
+FILES, DISTINCT = 12_000, 9_000
+REPORT = "12,000 files and rows = 9,000 readable + 3,000 duplicates + 0 exceptions"
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    files = {
+        f"person{n // 3000}/inbox/{n}": b"Message-ID: <%d@x>\nFrom: a@x\nSubject: Note %d\n\nWords" % (n, n % DISTINCT)
+        for n in range(FILES)
+    }
+    return put(tmp_path_factory.mktemp("crashes"), {"mail.zip": zipped(files)})
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
+
+
+def packs(site):
+    return list(site.data.glob("matters/*/natives/*/*"))
+
+
+def kill_mid_load(site, process):
+    wait_until(lambda: len(packs(site)) >= 3, "the load to be under way", every=0.005)
+    extractors = process.children()
+    process.kill()
+    assert extractors
+    assert len(packs(site)) < FILES / 500
+    wait_until(lambda: not any(map(is_running, extractors)), "the extractors to die with their parent")
+
+
+def assert_loaded_once(site):
+    documents = [json.loads(line) for line in site.run("export", "acme").splitlines()]
+    assert [document["subject"] for document in documents] == [f"Note {n}" for n in range(DISTINCT)]
+    assert sum(len(document["copies"]) for document in documents) == FILES
+    assert len(packs(site)) == FILES / 500
+
+
+def test_a_killed_command_resumes_when_run_again(site, archive):
+    kill_mid_load(site, psutil.Process(site.spawn("load", "acme", archive).pid))
+    assert site.run("load", "acme", archive).strip() == REPORT
+    assert_loaded_once(site)
+
+
+def test_an_upload_finishes_by_itself_after_its_worker_is_killed(site, archive):
+    site.add_user("ada")
+    site.start().api("ada").post("matters/", json={"name": "acme"}).raise_for_status()
+    api = site.api("ada", "acme")
+    [worker] = site.processes("worker", "jobs")
+    url = f"loads/{api.post('loads/', files={'files': ('mail.zip', archive.read_bytes())}).json()['id']}/"
+    kill_mid_load(site, worker)
+    wait_until(lambda: api.get(url).json()["job"]["state"] == "done", "the load to finish")
+    assert [api.get(url).json()[name] for name in ("files", "documents")] == [FILES, DISTINCT]
+    assert_loaded_once(site)
+
+
+def test_two_loads_at_once_do_not_double_anything(site, archive):
+    same_archive = archive.parent / ".." / archive.parent.name / archive.name
+    loads = [site.spawn("load", "acme", path) for path in (archive, same_archive)]
+    assert [load.wait() for load in loads] == [0, 0]
+    assert REPORT in site.log
+    assert "12,000 already loaded" in site.log
+    assert_loaded_once(site)
