@@ -48,7 +48,7 @@ def make_features(sources: Iterable[Source], folder: Path) -> Features:
 def feature_speeds(docs: Path, limit: int = 50_000) -> dict[str, float]:
     """Documents a second of one core's time. Ours includes stemming, metadata, idf and writing the files."""
     sources = list(islice(read_sources(docs), limit))
-    texts = [" ".join(source[:5]) for source in sources]  # type: ignore[arg-type]
+    texts = [" ".join(source[:5]) for source in sources]
     with tempfile.TemporaryDirectory() as folder:
         ours = _seconds(lambda: make_features(sources, Path(folder)), time.process_time)
     theirs = _seconds(lambda: HashingVectorizer(dtype=np.float32).transform(texts), time.process_time)
@@ -119,7 +119,10 @@ def main() -> None:
         features = make_features(read_sources(docs), Path(scratch))
         matrix, decisions = baseline_matrix(features), (numbers, relevant[numbers])
         times = [
-            (core_round(features, topic["request"], *decisions, Path(scratch, "model")), baseline_round(matrix, *decisions))
+            (
+                core_round(features, topic["request"], *decisions, Path(scratch, "model")),
+                baseline_round(matrix, *decisions),
+            )
             for _ in range(21)
         ]
     ours, baseline = map(median, zip(*times, strict=True))

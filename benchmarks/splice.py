@@ -48,7 +48,7 @@ def splice(source: Path, folder: Path, size: int, seed: int = 0) -> None:
         for topic, (request, members) in enumerate(_topics(openings, random), 1):
             relevant = np.flatnonzero(np.isin(firsts, members))
             topics.write(orjson.dumps({"id": f"t{topic}", "request": request, "relevant": len(relevant)}) + b"\n")
-            qrels.writelines(f"t{topic} 0 {_id(number)} 1\n" for number in relevant)
+            qrels.writelines(f"t{topic} 0 {_id(number)} 1\n" for number in relevant.tolist())
 
 
 def _id(number: int) -> str:

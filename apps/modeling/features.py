@@ -72,9 +72,9 @@ def _batches(matter: Matter, start: int, stop: int) -> Iterator[list[Source]]:
     )
     batch: list[Source] = []
     characters = 0
-    for number, text, *headers in rows.iterator(chunk_size=50):
+    for number, text, subject, sender, to, cc, date in rows.iterator(chunk_size=50):
         batch += [Source("")] * (number - start - len(batch))
-        batch.append(Source(text or "", *headers))
+        batch.append(Source(text or "", subject, sender, to, cc, date))
         characters += len(text or "")
         if characters > CHARACTERS_A_BATCH:
             yield batch

@@ -40,7 +40,7 @@ def test_each_document_gets_the_row_of_its_number(matter, monkeypatch, documents
 def test_headers_are_features_unless_the_document_is_unrankable(matter):
     add(matter, "gas", "", sender="ann", to="bob", cc="cy", date=datetime(2001, 5, 14, tzinfo=UTC))
     update_features(matter, silent)
-    assert rows(matter, METADATA) == ["from:ann month:2001-5 to:bob to:cy", ""]
+    assert rows(matter, METADATA) == ["month:2001-5 person:ann person:bob person:cy", ""]
 
 
 def test_an_update_reads_only_what_is_new(matter):

@@ -99,7 +99,11 @@ class TermCounter:
         metadata = [_joined(self._subject_chunks, subject), self._headers[sender], self._headers[to], self._headers[cc]]
         if date:
             metadata.append(self._serial(f"month:{date.year}-{date.month}"))
-        return _joined(self._text_chunks, f"{subject} {text}"), b"".join(metadata)
+        body = _joined(self._text_chunks, f"{subject} {text}")
+        if not body and (subject.strip() or text.strip()):
+            # Only blank documents go to the queue of the unrankable, so one of punctuation alone needs a term.
+            metadata.append(self._serial("text:wordless"))
+        return body, b"".join(metadata)
 
     def _serial(self, name: str) -> bytes:
         serial = self._serials.get(name)

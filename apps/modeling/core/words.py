@@ -60,7 +60,8 @@ def words(chunk: bytes) -> Iterator[str]:
         return
     for position, run in enumerate(_UNSPACED.split(text.translate(_separators).lower())):
         if position % 2:
-            yield from (run[start : start + 2] for start in range(max(len(run) - 1, 1)))
+            whole = unicodedata.normalize("NFKC", run)  # Half-width kana write a voicing mark as a character.
+            yield from (whole[start : start + 2] for start in range(max(len(whole) - 1, 1)))
         else:
             yield from run.split()
 

@@ -59,9 +59,9 @@ def test_metadata_is_a_block_of_its_own(publish):
     assert terms(features, 0) == {"gas": 1, "deal": 1}
     assert terms(features, 0, METADATA) == {
         "subject:deal": 1,
-        "from:ann@acme.com": 1,
-        "to:bob@acme.com": 1,
-        "to:cy dunn": 1,
+        "person:ann@acme.com": 1,
+        "person:bob@acme.com": 1,
+        "person:cy dunn": 1,
         "domain:acme.com": 2,
         "month:2001-5": 1,
     }
