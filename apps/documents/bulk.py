@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import Model, QuerySet
-from psycopg2.extras import execute_values  # type: ignore[import-untyped]
+from psycopg2.extras import execute_values
 
 
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

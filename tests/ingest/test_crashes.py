@@ -5,7 +5,7 @@ import json
 import psutil
 import pytest
 
-from benchmarks.site import Site, is_running, wait_until
+from benchmarks.site import is_running, wait_until
 from tests.ingest.samples import put, zipped
 
 FILES, DISTINCT = 12_000, 9_000
@@ -19,12 +19,6 @@ def archive(tmp_path_factory):
         for n in range(FILES)
     }
     return put(tmp_path_factory.mktemp("crashes"), {"mail.zip": zipped(files)})
-
-
-@pytest.fixture
-def site():
-    with Site() as site:
-        yield site
 
 
 def packs(site):
@@ -57,8 +51,8 @@ def test_an_upload_finishes_by_itself_after_its_worker_is_killed(site, archive):
     site.add_user("ada")
     site.start().api("ada").post("matters/", json={"name": "acme"}).raise_for_status()
     api = site.api("ada", "acme")
-    [worker] = site.processes("worker", "jobs")
     url = f"loads/{api.post('loads/', files={'files': ('mail.zip', archive.read_bytes())}).json()['id']}/"
+    [worker] = wait_until(lambda: [each for each in site.processes("worker", "jobs") if each.children()], "extractors")
     kill_mid_load(site, worker)
     wait_until(lambda: api.get(url).json()["job"]["state"] == "done", "the load to finish")
     assert [api.get(url).json()[name] for name in ("files", "documents")] == [FILES, DISTINCT]
