@@ -8,7 +8,6 @@ from typing import Any
 from celery.worker import WorkController
 
 from apps.matters import commands
-from apps.matters.signals import worker_starting
 from apps.matters.workers import QUEUES, beat_and_sweep
 from reviewplatform.celery import app
 
@@ -25,7 +24,6 @@ class Command(commands.Command):
         queue = options["queue"]
         if queue == "jobs":
             os.nice(10)  # Bulk work yields to anything that a reviewer is waiting for.
-        worker_starting.send(None, queue=queue)
         threading.Thread(target=beat_and_sweep, args=[queue], daemon=True).start()
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         WorkController(

@@ -7,6 +7,8 @@ from filelock import FileLock, Timeout
 
 from apps.matters import commands
 from apps.matters.errors import Refusal
+from apps.matters.progress import terminal_progress
+from apps.workspace.demo import demo_is_made, make_demo
 from reviewplatform.listening import add_listener_arguments, free_listener
 from reviewplatform.supervisor import supervise
 
@@ -31,5 +33,13 @@ class Command(commands.Command):
         with only_server:
             listener = free_listener(options["host"], options["port"])
             self.stderr.write(f"Starting, with data in {settings.DATA_FOLDER}. Ctrl-C stops it.", style_func=str)
+            if options["demo"]:
+                self.prepare_demo()
             connections.close_all()
             supervise([["web", "--host", str(listener.ip), "--port", str(listener.port)], *WORKERS])
+
+    def prepare_demo(self) -> None:
+        if not demo_is_made():
+            self.stderr.write("Making the demo matter. This happens once.", style_func=str)
+            with terminal_progress() as progress:
+                make_demo(progress)
