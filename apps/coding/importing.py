@@ -65,7 +65,9 @@ def start_import(matter: Matter, upload: UploadedFile, *, replace: bool, actor: 
         path.unlink()
         raise
     with writing(matter, actor) as write:
-        return create_job(write, KIND, title=upload.name or "CSV file", arguments={"file": path.stem, "replace": replace})
+        return create_job(
+            write, KIND, title=upload.name or "CSV file", arguments={"file": path.stem, "replace": replace}
+        )
 
 
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:
@@ -79,9 +81,12 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
             with writing(job.matter, job.created_by) as write:
                 _record(write, job, chunk, report)
             progress("Importing rows", report.rows, failed=report.bad_rows)
-    return {"rows": report.rows, "bad_rows": report.bad_rows, "problems": report.problems, "ignored_columns": report.ignored_columns} | {
-        outcome: report.values[outcome] for outcome in ("imported", "unchanged", "kept")
-    }
+    return {
+        "rows": report.rows,
+        "bad_rows": report.bad_rows,
+        "problems": report.problems,
+        "ignored_columns": report.ignored_columns,
+    } | {outcome: report.values[outcome] for outcome in ("imported", "unchanged", "kept")}
 
 
 def parse_value(field: Field, cell: str) -> Any:
@@ -140,7 +145,9 @@ def _record(write: Write, job: Job, rows: Sequence[list[Decision]], report: Repo
     earlier = write.matter.decisions.filter(author=write.actor, queue=IMPORTED.queue, undoes=None)
     done_before = set(earlier.filter(key__in={d.key for d in wanted}).values_list("field", "key"))
     codings = Coding.objects.filter(field__in={d.field_id for d in wanted}, number__in={d.number for d in wanted})
-    in_force = {(f, n): (value, read) for f, n, value, read in codings.values_list("field", "number", "value", "first_read")}
+    in_force = {
+        (f, n): (value, read) for f, n, value, read in codings.values_list("field", "number", "value", "first_read")
+    }
     new = []
     for decision in wanted:
         value, read_here = in_force.get((decision.field_id, decision.number), (None, None))
@@ -161,7 +168,9 @@ def _read(file: Any) -> Table:
     try:
         return read_csv(file, is_header=lambda cells: len(cells) > 1 and any(_plain(c) in ID_COLUMNS for c in cells))
     except UnreadableTable as error:
-        raise Refusal(f"{error} A file of decisions needs a header with an id column and a column for each field.") from error
+        raise Refusal(
+            f"{error} A file of decisions needs a header with an id column and a column for each field."
+        ) from error
 
 
 def _columns(matter: Matter, table: Table) -> tuple[str, dict[str, Field]]:

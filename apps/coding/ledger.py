@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from django.utils import timezone
@@ -16,6 +17,8 @@ from apps.matters.models import Counters, Matter
 from apps.matters.writes import Write
 
 DERIVED = ["value", "decision_id", "trains", "first_read", "changed"]
+SEALED = ["position", "number", "field_id", "value", "undoes", "level", "how", "purpose"]
+SEALED += ["author_id", "queue", "request_version", "key"]
 
 
 def append(write: Write, decisions: Sequence[Decision], event: str, **details: Any) -> None:
@@ -92,8 +95,7 @@ def ledger_faults(matter: Matter) -> Iterator[str]:
 
 def _digest(decisions: Sequence[Decision]) -> str:
     rows = [
-        [d.position, d.number, d.value, d.undoes, d.level, d.how, d.purpose, d.queue, d.request_version, d.key]
-        + [d.field_id, d.author_id, d.made_at.astimezone(UTC).isoformat(timespec="microseconds")]
-        for d in decisions
+        [*attrgetter(*SEALED)(decision), decision.made_at.astimezone(UTC).isoformat(timespec="microseconds")]
+        for decision in decisions
     ]
     return hashlib.sha256(json.dumps(rows).encode()).hexdigest()

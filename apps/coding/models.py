@@ -32,6 +32,12 @@ class Field(models.Model):
         return self.name
 
     @property
+    def rule(self) -> dict[str, Any]:
+        """What the coding panel needs in order to check a value before it is sent."""
+        condition = self.condition_field and {"field": self.condition_field.name, "values": self.condition_values}
+        return {"name": self.name, "kind": self.kind, "required": self.required, "condition": condition}
+
+    @property
     def options(self) -> list[Any]:
         return [True, False] if self.kind == self.Kind.YES_NO else self.choices
 

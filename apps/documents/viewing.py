@@ -1,5 +1,6 @@
 """Reading documents for the screen and the API."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +26,11 @@ _panels: list[str] = []
 class TextPart:
     text: str
     next_offset: int | None
+
+    @property
+    def blocks(self) -> list[str]:
+        """Runs of whole lines. The browser lays out only those in view, so a long text opens as fast as a short one."""
+        return re.findall(r"(?s).{1,3000}[^\n]*\n?", self.text)
 
 
 @dataclass(frozen=True)

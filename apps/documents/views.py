@@ -26,6 +26,8 @@ def document(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     context = {
         "document": shown,
         "viewer": viewing.render_viewer(access, viewing.open_documents([shown])[0]),
+        "metadata": shown.metadata.items(),
+        "copies": page_of(request, shown.copies.order_by("pk")),
         "panels": viewing.render_panels(request, access, shown),
     }
     return render(request, "documents/document.html", context)

@@ -1,6 +1,13 @@
 from django.apps import AppConfig
 
 
+def _warm_up(queue: str, **_: object) -> None:
+    if queue == "training":
+        from apps.modeling.rounds import warm_up
+
+        warm_up()
+
+
 class ModelingConfig(AppConfig):
     name = "apps.modeling"
 
@@ -8,7 +15,7 @@ class ModelingConfig(AppConfig):
         from apps.coding.signals import decisions_recorded, field_retiring
         from apps.documents.builders import register_builder
         from apps.documents.viewing import register_panel
-        from apps.matters.signals import sweep
+        from apps.matters.signals import sweep, worker_starting
         from apps.modeling.reviews import refuse_if_reviewed
         from apps.modeling.scheduling import resend_lapsed_rounds, train_on
 
@@ -21,4 +28,5 @@ class ModelingConfig(AppConfig):
         decisions_recorded.connect(lambda codings, **_: train_on(codings), weak=False)
         field_retiring.connect(lambda field, **_: refuse_if_reviewed(field), weak=False)
         sweep.connect(lambda **_: resend_lapsed_rounds(), weak=False)
+        worker_starting.connect(_warm_up)
         register_panel("apps.modeling.views.panel")

@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from apps.coding.fields import RESPONSIVE
 from apps.coding.models import Field
 from apps.matters.models import Matter, User
 
@@ -41,6 +42,11 @@ class Review(models.Model):
     def queue(self) -> str:
         """How the ledger names this review's queue."""
         return f"review:{self.pk}"
+
+    @property
+    def sought(self) -> str:
+        """What a yes is called on screen."""
+        return "responsive" if self.field.name == RESPONSIVE else "relevant"
 
     @property
     def request(self) -> "Request":
@@ -94,4 +100,4 @@ class Round(models.Model):
 
     @property
     def model_path(self) -> Path:
-        return self.review.folder / f"{self.number}.model.npz"
+        return self.review.folder / f"{self.number}.model"

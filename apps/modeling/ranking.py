@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -38,7 +37,7 @@ def best_numbers(round_: Round, unavailable: np.ndarray, count: int) -> list[int
     if len(best) < count and len(head) == HEAD_SIZE:
         # The head is used up, as when no worker is alive: go on from the round's scores.
         with _files_of(round_):
-            best = ranker.head(np.load(round_.scores_path), unavailable[unavailable < round_.documents], count)
+            best = ranker.head(np.load(round_.scores_path), unavailable, count)
     return best.tolist()
 
 
@@ -63,9 +62,9 @@ def highlights(round_: Round, texts: Mapping[int, str]) -> dict[int, list[str]]:
     """For each document's text, by number, the words that raised its score the most."""
     with _files_of(round_):
         features = current_features(round_.review.matter)
-        if texts and features is not None and features.version == round_.features_version:
+        if texts and features is not None:
             model = ranker.Model.load(round_.model_path)
-            return {n: driving_words(features, model, n, text) for n, text in texts.items() if n < features.count}
+            return {n: driving_words(features, model, n, text) for n, text in texts.items()}
     return {}
 
 
@@ -74,7 +73,7 @@ def _files_of(round_: Round) -> Iterator[None]:
     """Review goes on without a round's files, while a new round makes them again."""
     try:
         yield
-    except (OSError, EOFError, ValueError, BadZipFile, DamagedFeatures) as error:
+    except (OSError, EOFError, ValueError, DamagedFeatures) as error:
         if newest_round(round_.review) == round_:
             logger.warning(
                 "The files of round %s of review %s are unreadable: %s", round_.number, round_.review_id, error

@@ -53,7 +53,10 @@ def revise_request(review: Review, *, request: str, guidance: str, change: str, 
         review.refresh_from_db(fields=["request_version"])
         current = review.request
         # Also stops a form that is sent twice from putting decisions in doubt twice.
-        if (request, guidance) == (current.text, current.guidance) and change in (current.change, Request.Change.WORDING):
+        if (request, guidance) == (current.text, current.guidance) and change in (
+            current.change,
+            Request.Change.WORDING,
+        ):
             raise Refusal("The request and its guidance are unchanged.")
         return _add_version(write, review, request, guidance, change)
 

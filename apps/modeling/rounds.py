@@ -3,15 +3,19 @@
 import hashlib
 import time
 from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from django.db import transaction
 from filelock import FileLock
 
 from apps.matters.models import Matter
-from apps.matters.progress import Progress
+from apps.matters.progress import Progress, silent
 from apps.modeling.core import ranker
-from apps.modeling.features import current_features
+from apps.modeling.core.store import DamagedFeatures, Source, open_features
+from apps.modeling.core.writer import FeatureWriter
+from apps.modeling.features import current_features, update_features
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Round
 from apps.modeling.scheduling import answer_calls
@@ -41,16 +45,29 @@ def rank_again(matter: Matter, progress: Progress) -> None:
         progress("Ranking", done, len(reviews))
 
 
+def warm_up() -> None:
+    """Load the learner and compile the kernels, which the first round would otherwise wait for."""
+    with TemporaryDirectory() as folder:
+        writer = FeatureWriter(Path(folder), afresh=True)
+        writer.append([Source("first words"), Source("other text")])
+        writer.publish()
+        if features := open_features(Path(folder)):
+            model = ranker.fit(features, "words", np.array([1]), np.array([False]), settings=ranker.Settings(), seed=0)
+            ranker.score(features, model)
+
+
 def _train(review: Review) -> Round | None:
     """None while the matter has no features; the load that makes them calls for another round."""
     started = time.perf_counter()
-    features = current_features(review.matter)
+    try:
+        features = current_features(review.matter)
+    except DamagedFeatures:
+        update_features(review.matter, silent)
+        features = current_features(review.matter)
     if features is None:
         return None
     judgments = judgments_of(review)
-    # A document can be coded from the viewer before its load has made its features.
-    training = judgments.training[judgments.training["number"] < features.count]
-    settled = judgments.settled["number"][judgments.settled["number"] < features.count]
+    training = judgments.training
     last = review.rounds.order_by("-number").values_list("number", flat=True).first()
     request, settings = review.request, ranker.Settings()
 
@@ -60,7 +77,7 @@ def _train(review: Review) -> Round | None:
     )
     fitted = time.perf_counter()
     scores = ranker.score(features, model)
-    head = ranker.head(scores, settled, HEAD_SIZE).astype("<u4").tobytes()
+    head = ranker.head(scores, judgments.settled["number"], HEAD_SIZE).astype("<u4").tobytes()
     scored = time.perf_counter()
 
     round_ = Round(

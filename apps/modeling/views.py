@@ -18,7 +18,12 @@ def new_review(request: HttpRequest, access: Access) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             return redirect(create_review(access.matter, **form.cleaned_data, actor=access.user))
-    context = {"heading": "New review", "form": form, "action": "Create review", "back": access.matter.get_absolute_url()}
+    context = {
+        "heading": "New review",
+        "form": form,
+        "action": "Create review",
+        "back": access.matter.get_absolute_url(),
+    }
     return render(request, "form_page.html", context)
 
 

@@ -155,6 +155,14 @@ class Skips(QueueEndpoint):
         return Response(status=204)
 
 
+class UndoSkip(QueueEndpoint):
+    @extend_schema(request=OfDocument, responses={204: None})
+    def post(self, request: Request, pk: int) -> Response:
+        """Take a skipped document back, unless someone else has it by now."""
+        leases.undo_skip(self.review(pk), self.about_document(OfDocument)[0], self.access.user)
+        return Response(status=204)
+
+
 class Release(QueueEndpoint):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, pk: int) -> Response:

@@ -37,6 +37,13 @@ def skip(review: Review, document: Document, user: User) -> None:
         write.audit("document.skipped", review=review.pk, document=document.identifier)
 
 
+def undo_skip(review: Review, document: Document, user: User) -> None:
+    with writing(review.matter, user) as write:
+        if skips(review, user).filter(number=document.number).delete()[0]:
+            hand_back(write, review, user, document.number)
+            write.audit("skip.undone", review=review.pk, document=document.identifier)
+
+
 def forget_skips(review: Review, user: User) -> None:
     with writing(review.matter, user) as write:
         write.audit("skips.forgotten", review=review.pk, count=skips(review, user).delete()[0])

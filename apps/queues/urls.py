@@ -14,6 +14,7 @@ api = [
     path("reviews/<int:pk>/decisions/", routes.Decisions.as_view()),
     path("reviews/<int:pk>/undo/", routes.UndoDecision.as_view()),
     path("reviews/<int:pk>/skips/", routes.Skips.as_view()),
+    path("reviews/<int:pk>/skips/undo/", routes.UndoSkip.as_view()),
     path("reviews/<int:pk>/release/", routes.Release.as_view()),
     path("reviews/<int:pk>/confirm/", routes.Confirm.as_view()),
     path("reviews/<int:pk>/remaining/", routes.Remaining.as_view()),

@@ -43,7 +43,9 @@ def empty_queue(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 def all_questions(request: HttpRequest, access: Access) -> HttpResponse:
     page = page_of(request, questions.questions_of(access.matter))
     documents = documents_numbered(access.matter, [question.number for question in page])
-    return render(request, "queues/questions.html", {"page": page, "questions": list(zip(page, documents, strict=True))})
+    return render(
+        request, "queues/questions.html", {"page": page, "questions": list(zip(page, documents, strict=True))}
+    )
 
 
 @matter_page(Role.SUPERVISOR)

@@ -27,7 +27,9 @@ class PaceData(serializers.Serializer[Any]):
 class DashboardData(serializers.Serializer[Any]):
     read = serializers.IntegerField(help_text="Documents that a person has read and coded here.")
     found = serializers.IntegerField(help_text="Those of them that stand as relevant.")
-    gain = serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()), help_text="[read, found]")
+    gain = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField()), help_text="[read, found]"
+    )
     batches = BatchData(many=True)
     reviewers = PaceData(many=True)
     trained_at = serializers.DateTimeField(allow_null=True)

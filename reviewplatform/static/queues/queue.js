@@ -1,0 +1,118 @@
+// A reviewer's documents, a few ahead of the one on screen, kept in step with the server in the background.
+import { Failure, call, newKey } from "../api.js";
+
+// More would ride out a longer outage, but each is chosen by a model that has not seen the decisions before it.
+const HELD = 5;
+const LONGEST_PAUSE = 8000;
+
+export class Queue extends EventTarget {
+  documents = [];
+  done = []; // What can be undone, newest last.
+  failure = null;
+  loaded = false;
+  syncedAt = 0;
+  #touched = new Set(); // Ids acted on since the running call for more began: its answer is stale about them.
+  #running = false;
+  #again = false;
+  #pause = 0;
+  #retry;
+
+  constructor({ api, name, outbox, prepare }) {
+    super();
+    Object.assign(this, { api, name, outbox, prepare });
+  }
+
+  get current() {
+    return this.documents[0];
+  }
+
+  decide(relevant, values, requestVersion) {
+    const { current } = this;
+    const key = newKey();
+    const body = { document: current.id, relevant, values, key, request_version: requestVersion };
+    this.#leave("decisions/", body, values, { relevant, path: "undo/", body: { key } });
+  }
+
+  skip(draft) {
+    const body = { document: this.current.id };
+    this.#leave("skips/", body, draft, { path: "skips/undo/", body });
+  }
+
+  ask(text) {
+    this.#leave("questions/", { document: this.current.id, text });
+  }
+
+  undo(draft) {
+    const { document, path, body } = this.done.at(-1);
+    this.post(path, body, { id: document.id });
+    this.done.pop();
+    if (this.current) this.current.draft = draft;
+    this.documents = [document, ...this.documents.filter(({ id }) => id !== document.id)];
+    this.#changed();
+  }
+
+  /** Throws, and nothing moves, if the browser cannot store it. */
+  post(path, body, { id, method } = {}) {
+    this.outbox.add({ url: this.api + path, body, method, id });
+    this.#touched.add(id);
+    // After the paint, so that the next document is not kept waiting.
+    setTimeout(() => this.sync());
+  }
+
+  async sync() {
+    this.#again = true;
+    if (this.#running) return;
+    this.#running = true;
+    clearTimeout(this.#retry);
+    try {
+      while (this.#again) {
+        this.#again = false;
+        await this.outbox.send();
+        if (!this.closing) await this.#refill();
+        [this.failure, this.#pause] = [null, 0];
+        this.#changed();
+      }
+    } catch (failure) {
+      if (!(failure instanceof Failure)) reportError(failure);
+      this.failure = failure;
+      this.#pause = Math.min(this.#pause * 2 || 500, LONGEST_PAUSE);
+      this.#retry = setTimeout(() => this.sync(), this.#pause);
+      this.#changed();
+    } finally {
+      this.#running = false;
+    }
+  }
+
+  #leave(path, body, draft, reversal) {
+    const document = this.current;
+    this.post(path, body, { id: document.id });
+    // An earlier refusal is settled by dealing with its document again.
+    for (const item of this.outbox.refused) if (item.id === document.id) this.outbox.remove(item);
+    this.documents.shift();
+    if (reversal) this.done = [...this.done.slice(-99), { document: Object.assign(document, { draft }), ...reversal }];
+    this.#changed();
+  }
+
+  async #refill() {
+    this.#touched = new Set(this.outbox.waiting.map(({ id }) => id));
+    const have = this.documents.map(({ id }) => id);
+    const answer = await call(`${this.api}next/`, { count: HELD, queue: this.name, have, html: true });
+    const refused = this.outbox.refused;
+    this.done = this.done.filter(({ body }) => !refused.some((item) => body.key && item.body.key === body.key));
+
+    const known = new Map(this.documents.map((document) => [document.id, document]));
+    for (const document of answer.documents.filter(({ id }) => !known.has(id) && !this.#touched.has(id))) {
+      const draft = refused.find((item) => item.id === document.id)?.body.values;
+      known.set(document.id, this.prepare({ ...document, draft }));
+    }
+    // The document on screen is never taken from under the reader's eyes.
+    const kept = this.documents.filter((document) => document === this.current || this.#touched.has(document.id));
+    for (const document of kept) document.lost = !answer.order.includes(document.id) && !this.#touched.has(document.id);
+    this.documents = [...new Set([...kept, ...answer.order.map((id) => known.get(id)).filter(Boolean)])];
+    Object.assign(this, { loaded: true, syncedAt: Date.now(), request: answer.request, confirmed: answer.confirmed_version });
+  }
+
+  #changed() {
+    this.dispatchEvent(new Event("change"));
+  }
+}

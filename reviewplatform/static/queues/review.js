@@ -1,0 +1,157 @@
+// The review screen: what each key and button does.
+import { call } from "../api.js";
+import { Panel } from "../coding/panel.js";
+import { Outbox } from "./outbox.js";
+import { Queue } from "./queue.js";
+import * as screen from "./screen.js";
+import { byId } from "./screen.js";
+
+const RENEW_AFTER = 2 * 60_000;
+const LOOK_AGAIN = 4000;
+
+const page = byId("screen").dataset;
+const outbox = new Outbox(page.owner);
+const queue = new Queue({ api: page.api, name: page.queue, outbox, prepare: screen.prepare });
+const panel = new Panel(byId("coding"));
+const [briefing, asking, help] = ["briefing", "asking", "help"].map(byId);
+let shown, version = 0, emptyPage, lookAgain;
+
+function decide(relevant) {
+  const unmet = panel.unmet({ [page.field]: relevant });
+  if (!unmet) return queue.decide(relevant, panel.changes, version);
+  complain(`${unmet.name} is required.`);
+  unmet.inputs[0].focus();
+}
+
+function complain(text) {
+  Object.assign(byId("unmet"), { textContent: text, hidden: !text });
+}
+
+const actions = {
+  relevant: () => decide(true),
+  irrelevant: () => decide(false),
+  skip: () => queue.skip(panel.changes),
+  undo: () => queue.undo(panel.changes),
+  ask: () => open(asking),
+  help: () => open(help),
+  unskip: () => queue.post("skips/", {}, { method: "DELETE" }),
+  async finish() {
+    queue.closing = true;
+    try {
+      await outbox.send();
+      await call(`${page.api}release/`, {});
+      location.assign(page.home);
+    } catch {
+      queue.closing = false;
+      queue.sync();
+    }
+  },
+};
+
+function act(action) {
+  try {
+    action();
+  } catch (error) {
+    complain("Not saved: this browser's storage is full or turned off.");
+    throw error;
+  }
+}
+
+function open(dialog) {
+  dialog.returnValue = "";
+  dialog.showModal();
+}
+
+function draw() {
+  const { current, request } = queue;
+  if (current !== shown) {
+    shown = current;
+    emptyPage = null;
+    panel.show(current?.values ?? {}, current?.draft);
+    complain("");
+    if (current) screen.showDocument(current);
+    else screen.showWaiting();
+  }
+  screen.showRemarks(current);
+  screen.showRecent(queue.done);
+  screen.showSaving(queue, { retry: () => queue.sync(), dismiss: (item) => (outbox.remove(item), draw()) });
+  for (const button of document.querySelectorAll(".verdicts button, .moves button")) {
+    button.disabled = button.dataset.action === "undo" ? !queue.done.length : !current;
+  }
+  if (request && request.version > version) {
+    version = request.version;
+    screen.showRequest(request);
+    if (version > Math.max(queue.confirmed, 1)) open(briefing);
+  }
+  if (!current && queue.loaded && !queue.failure && !outbox.waiting.length) explainEmptyQueue();
+}
+
+async function explainEmptyQueue() {
+  clearTimeout(lookAgain);
+  lookAgain = setTimeout(() => queue.sync(), LOOK_AGAIN);
+  const answer = await fetch(page.empty, { redirect: "error" }).catch(() => null);
+  const html = answer?.ok && (await answer.text());
+  if (html && html !== emptyPage && !queue.current) byId("stage").innerHTML = emptyPage = html;
+}
+
+function useKeys(on) {
+  localStorage.keys = on ? "on" : "off";
+  byId("use-keys").checked = on;
+  document.body.classList.toggle("keys-off", !on);
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-action]");
+  if (button) act(actions[button.dataset.action]);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (asking.open && event.key === "Enter" && (event.ctrlKey || event.metaKey)) asking.querySelector("button").click();
+  if (document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (event.key === "Escape") return byId("main").focus();
+  if (event.target.matches("textarea") || !byId("use-keys").checked) return;
+  // In lower case, since Caps Lock must not turn the keys off.
+  const key = event.key.toLowerCase().replace(/^k$/, "u");
+  const button = [...document.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === key);
+  const control = /^[1-9]$/.test(key) && panel.controls[key - 1];
+  if (!button && !control && key !== "h") return;
+  event.preventDefault();
+  // A key that is held down would code documents unread.
+  if (event.repeat) return;
+  if (button) button.click();
+  else if (control) control.step();
+  else screen.nextMark(queue.current?.marks ?? []);
+});
+
+briefing.addEventListener("close", () => {
+  if (briefing.returnValue !== "read") return open(briefing);
+  act(() => queue.post("confirm/", { version }));
+  byId("main").focus();
+});
+asking.addEventListener("close", () => {
+  const text = asking.querySelector("textarea");
+  if (asking.returnValue === "ask" && text.value.trim()) {
+    act(() => queue.ask(text.value));
+    text.value = "";
+  }
+});
+byId("use-keys").addEventListener("change", ({ target }) => useKeys(target.checked));
+byId("coding").addEventListener("input", () => complain(""));
+byId("coding").addEventListener("submit", (event) => event.preventDefault());
+
+// Leases are renewed while someone is at work, and run out when they walk away.
+for (const sign of ["keydown", "pointermove", "wheel", "focus"]) {
+  addEventListener(sign, () => {
+    if (!queue.loaded || Date.now() - queue.syncedAt < RENEW_AFTER) return;
+    queue.syncedAt = Date.now();
+    queue.sync();
+  }, { passive: true });
+}
+addEventListener("online", () => queue.sync());
+addEventListener("beforeunload", (event) => {
+  if (outbox.waiting.length || (!queue.closing && Object.keys(panel.changes).length)) event.preventDefault();
+});
+
+useKeys(localStorage.keys !== "off");
+queue.addEventListener("change", draw);
+queue.sync();

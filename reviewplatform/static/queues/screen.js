@@ -1,0 +1,91 @@
+// Drawing the review screen. Users' text only ever enters it as text.
+import { highlight } from "../documents/highlight.js";
+
+export const byId = (id) => document.getElementById(id);
+const { sought, field } = byId("screen").dataset;
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** Builds a document while it waits its turn, so that showing it is one swap. */
+export function prepare(served) {
+  const template = Object.assign(document.createElement("template"), { innerHTML: served.html });
+  const node = document.adoptNode(template.content.firstElementChild);
+  return { ...served, node, marks: highlight(node, served.highlights) };
+}
+
+export function showDocument({ node, marks }) {
+  byId("stage").replaceChildren(node);
+  if (node.querySelector("[hx-get]")) htmx.process(node);
+  const hits = Map.groupBy(marks, (mark) => mark.textContent.toLowerCase());
+  const buttons = [...hits].map(([word, found]) =>
+    element("button", { type: "button", onclick: () => nextMark(found) }, word, element("b", {}, found.length)),
+  );
+  byId("hits").hidden = !marks.length;
+  byId("hits").lastElementChild.replaceChildren(...buttons);
+  byId("main").scrollTop = 0;
+  byId("main").focus({ preventScroll: true });
+}
+
+export function showWaiting() {
+  byId("hits").hidden = true;
+  byId("stage").replaceChildren(element("p", { className: "empty muted" }, "Finding the likeliest documents…"));
+}
+
+export function nextMark(marks) {
+  const shown = byId("stage").querySelector("mark.current");
+  const next = marks[(marks.indexOf(shown) + 1) % marks.length];
+  shown?.classList.remove("current");
+  next?.classList.add("current");
+  next?.scrollIntoView({ block: "center" });
+}
+
+export function showRemarks(served) {
+  const remark = (kind, ...parts) => element("div", { className: `notice prose ${kind}` }, ...parts);
+  const remarks = (served?.questions ?? []).map(({ asked_by, text, answered_by, answer }) =>
+    remark("", `${asked_by} asked: ${text}\n`, element("strong", {}, answered_by ? `${answered_by} answered: ${answer}` : "No answer yet.")),
+  );
+  if (served && Object.hasOwn(served.values, field)) {
+    remarks.push(remark("", `This was coded ${served.values[field] ? "" : "not "}${sought} before. Your decision replaces that one.`));
+  }
+  if (served?.lost) remarks.push(remark("warning", "This document has been coded or passed to a colleague meanwhile. Skip it, or code it all the same."));
+  byId("remarks").replaceChildren(...remarks);
+}
+
+export function showRecent(done) {
+  const lines = done.slice(-6).reverse().map(({ document, relevant }) => {
+    const [label, kind] = relevant === undefined ? ["Skip", "warning"] : relevant ? ["Yes", "success"] : ["No", ""];
+    const href = document.node.querySelector("header a").href;
+    const link = element("a", { href, target: "_blank" }, document.subject || document.name || document.id);
+    return element("li", {}, element("span", { className: `badge ${kind}` }, label), link);
+  });
+  byId("recent").hidden = !lines.length;
+  byId("recent").lastElementChild.replaceChildren(...lines);
+}
+
+export function showRequest({ version, request, guidance }) {
+  const texts = { version: version > 1 ? `(version ${version})` : "", request, guidance };
+  for (const place of document.querySelectorAll("[data-request]")) place.textContent = texts[place.dataset.request];
+  for (const place of document.querySelectorAll("[data-guidance]")) place.hidden = !guidance;
+}
+
+export function showSaving({ outbox, failure, loaded }, { retry, dismiss }) {
+  const waiting = outbox.waiting.length;
+  const refused = outbox.refused;
+  const trouble = (text, control) => element("div", { className: "notice error row spread" }, element("span", { className: "grow" }, text), control);
+  const button = (label, onclick) => element("button", { type: "button", className: "small", onclick }, label);
+  const troubles = refused.map((item) => trouble(`Not saved for ${item.id ?? "this review"}: ${item.refusal}`, button("Dismiss", () => dismiss(item))));
+  if (failure) {
+    const kept = waiting ? ` ${waiting} unsaved ${waiting > 1 ? "changes are" : "change is"} kept in this browser and will be sent again.` : "";
+    const signIn = element("a", { href: "/sign-in/", target: "_blank", className: "button small" }, "Sign in");
+    troubles.unshift(trouble(failure.message + kept, failure.signedOut ? signIn : button("Try now", retry)));
+  }
+  const fresh = element("div", {}, ...troubles);
+  // Replacing an alert makes screen readers read it again.
+  if (fresh.textContent !== byId("troubles").textContent) byId("troubles").replaceChildren(...troubles);
+  const unsaved = refused.length + (failure ? waiting : 0);
+  byId("saving").textContent = unsaved ? `${unsaved} not saved` : waiting ? "Saving…" : loaded ? "All saved" : "";
+}
