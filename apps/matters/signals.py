@@ -6,3 +6,6 @@ member_removed = Signal()
 
 # Sent every few seconds by workers: receivers send again whatever work has lapsed.
 sweep = Signal()
+
+# Sent once by a starting worker, with `queue`: receivers load what their first task would wait for.
+worker_starting = Signal()

@@ -8,6 +8,7 @@ from typing import Any
 from celery.worker import WorkController
 
 from apps.matters import commands
+from apps.matters.signals import worker_starting
 from apps.matters.workers import QUEUES, beat_and_sweep
 from reviewplatform.celery import app
 
@@ -25,6 +26,7 @@ class Command(commands.Command):
         if queue == "jobs":
             os.nice(10)  # Bulk work yields to anything that a reviewer is waiting for.
         threading.Thread(target=beat_and_sweep, args=[queue], daemon=True).start()
+        worker_starting.send_robust(None, queue=queue)
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         WorkController(
             app=app,
