@@ -8,7 +8,7 @@ from typing import NamedTuple
 import orjson
 from django.db import connection
 
-from apps.documents.bulk import insert_rows, rows_having
+from apps.documents.bulk import compress_quickly, insert_rows, rows_having
 from apps.documents.core.content import Content
 from apps.documents.models import Copy, Document, Text, document_key
 from apps.matters.writes import Write
@@ -44,16 +44,18 @@ def add_documents(write: Write, documents: Sequence[NewDocument]) -> int:
     first = document_key(matter_id, start)
     if not documents:
         return first
+    adapt_date = connection.ops.adapt_datetimefield_value
     rows = [
         (
             *(first + index, matter_id, start + index, identifier, None if new.parent is None else first + new.parent),
             *((content := new.content).kind, content.name, content.subject),
             *(content.sender, content.to, content.cc, content.bcc),
-            *(connection.ops.adapt_datetimefield_value(content.date), content.rankable, content.exception),
+            *(adapt_date(content.date), content.rankable, content.exception),
             *(orjson.dumps(content.metadata).decode(), new.sha256, new.size, new.fingerprint),
         )
         for index, (new, identifier) in enumerate(zip(documents, _identifiers(write, documents), strict=True))
     ]
+    compress_quickly()
     insert_rows(Document, DOCUMENT_COLUMNS, rows)
     insert_rows(Text, ("document_id", "content"), [(key, new.content.text) for key, new in enumerate(documents, first)])
     write.counters.documents += len(documents)

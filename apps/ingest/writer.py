@@ -110,6 +110,8 @@ class Writer:
             chunk.copies.append(NewCopy(head + index, custodian, source, sha256, None if index else key, *here))
             if blob:
                 chunk.natives.append(blob)
+        for custodian in item.further_custodians:
+            chunk.copies.append(NewCopy(head, custodian[:MAX_CUSTODIAN_LENGTH], item.source, "", None, *here))
         return outcome
 
     def _add_family(self, item: Item, family: Family, chunk: Chunk) -> int:
@@ -156,7 +158,9 @@ class Writer:
         documents = Document.objects.filter(matter=self.matter)
         known = Known(self._copies(batch), {}, {})
         identifiers = set(map(_identifier, batch)) - {""}
-        named = rows_having(documents, "identifier", identifiers, "sha256", "copies__job", "copies__position")
+        # Few are taken as a rule, and asking that first spares the rest a join.
+        taken = [identifier for (identifier,) in rows_having(documents, "identifier", identifiers)]
+        named = rows_having(documents, "identifier", taken, "sha256", "copies__job", "copies__position")
         for identifier, sha256, job, position in named:
             known.hashes[identifier], known.copies[identifier] = sha256, (job, position)
         fingerprints = {item.family.fingerprint for item in batch if item.family and item.family.fingerprint}

@@ -99,9 +99,34 @@ def test_resuming_counts_each_rejected_and_repeated_row_once(matter, load):
 
 
 def test_the_command_makes_the_matter_and_reports_bad_rows_without_failing(db, tmp_path):
-    path, out = put(tmp_path, {"t.jsonl": jsonl({"text": "a"}) + b"[]\n"}), io.StringIO()
+    path, out = put(tmp_path, {"t.jsonl": jsonl({"text": "a"}) + b"7\n"}), io.StringIO()
     call_command("load", "new", str(path), stdout=out)
     assert out.getvalue().splitlines() == [
         f"rejected: {path}:2: It is not a JSON object: write one whole {{…}} a line.",
         "2 files and rows = 1 readable + 0 duplicates + 0 exceptions + 1 rejected",
     ]
+
+
+def test_a_row_can_name_several_custodians(matter, load):
+    data = jsonl({"id": "a", "text": "x", "custodians": ["Lee, Ann", "Bob"]}, {"text": "y", "custodian": "Cy; Bob;"})
+    load("t.jsonl", data)
+    assert outcomes(load("t.jsonl", data)) == {"already_loaded": 2}
+    assert [d["custodians"] for d in exported(matter)] == [["Bob", "Lee, Ann"], ["Bob", "Cy"]]
+
+
+def test_a_missing_text_and_a_spreadsheets_day_number_are_pointed_out(load):
+    done = load("t.jsonl", jsonl({"text": "a", "date": 45322}, {"subject": "Hi", "txt": "b"}))
+    day_number, no_text = (problem.reason for problem in done.problems.all())
+    assert "format the column as dates" in day_number
+    assert "has no text" in no_text
+
+
+def test_a_json_array_is_refused_as_such(load):
+    with pytest.raises(Refusal, match="JSON array"):
+        load("t.jsonl", b'[\n{"text": "a"},\n{"text": "b"},\n]')
+
+
+def test_characters_that_bulk_inserts_escape_come_back_unchanged(matter, load):
+    texts = ["\\N", "\\.", "a\n\\.\nb", "\t\r\n\\", "\\x00 \\t %s '\"", "\x08\x0b\x0c\x1a é 😀", ""]
+    load("t.jsonl", jsonl(*({"text": text, "note": f"<{text}"} for text in texts)))
+    assert [(d["text"], d["metadata"]["note"]) for d in exported(matter)] == [(text, f"<{text}") for text in texts]

@@ -3,9 +3,12 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
+from operator import attrgetter
 
 _WORD = re.compile(r"[^\W_]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_TEXTS = ("identifier", "name", "subject", "sender", "to", "cc", "bcc", "text", "exception")
+_texts_of = attrgetter(*_TEXTS)
 
 
 @dataclass(slots=True)
@@ -28,8 +31,10 @@ class Content:
         return not self.exception and bool(_WORD.search(self.subject) or _WORD.search(self.text))
 
     def make_storable(self) -> None:
-        for name in ("identifier", "name", "subject", "sender", "to", "cc", "bcc", "text", "exception"):
-            setattr(self, name, storable(getattr(self, name)))
+        whole = "".join(_texts_of(self))
+        if storable(whole) != whole:
+            for name in _TEXTS:
+                setattr(self, name, storable(getattr(self, name)))
         self.metadata = {storable(name): storable(value) for name, value in self.metadata.items()}
 
 

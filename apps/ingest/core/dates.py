@@ -12,6 +12,9 @@ _HOURS = {"UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT":
 ZONES = {name: hours * 3600 for name, hours in _HOURS.items()}
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([./ -])(\d{1,2})\2(?:\d{4}|\d{2})(?![\d:])")
 
+# Seconds or milliseconds, from 1995 to 2030. Tried first, since the ISO parser takes 1701011200000 for the year 1701.
+_UNIX_TIME = re.compile(r"([89]\d{8}|1[0-8]\d{8})(?:\d{3})?(?:\.\d+)?")
+
 
 class DateOrder(StrEnum):
     DAY_FIRST = "day-first"
@@ -35,6 +38,8 @@ def order_shown_by(written: str) -> DateOrder | None:
 
 def parse_date(written: str, order: DateOrder | None, zone: tzinfo) -> datetime | None:
     """In UTC, or None if it is not a whole date. A time that names no zone is in `zone`."""
+    if unix := _UNIX_TIME.fullmatch(written):
+        return datetime.fromtimestamp(int(unix[1]), UTC)
     try:
         date = datetime.fromisoformat(written)
     except ValueError:

@@ -28,7 +28,7 @@ class Family:
 
 def digest(*parts: str) -> bytes:
     """A SHA-256 in which no two lists of parts run together."""
-    joined = "".join(f"{len(part)}:{part}" for part in parts)
+    joined = "".join([f"{len(part)}:{part}" for part in parts])
     return hashlib.sha256(joined.encode("utf-8", "surrogatepass")).digest()
 
 

@@ -1,6 +1,6 @@
 """What a load is counted in: each file or row, from where it is found to what becomes of it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from pathlib import Path
@@ -42,6 +42,7 @@ class Item:
     rejection: str = ""
     warning: str = ""
     position: int = 0
+    further_custodians: Sequence[str] = ()  # A row can name several.
 
 
 def batches_of(items: Iterable[Item]) -> Iterator[list[Item]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice
 from typing import BinaryIO
@@ -11,7 +12,7 @@ from apps.ingest.core.containers import DAMAGE, decompressed
 from apps.ingest.core.dates import AmbiguousDate, DateOrder, order_shown_by, parse_date
 from apps.ingest.core.families import Family, Relative, digest
 from apps.ingest.core.items import Input, Item, Options
-from apps.ingest.core.tables import Row, UnreadableTable, read_csv, read_jsonl
+from apps.ingest.core.tables import NoHeader, Row, UnreadableTable, read_csv, read_jsonl
 
 # Compared without case, spaces or punctuation. Where a table has two names of one field, the earlier here is taken.
 NAMES = {
@@ -30,6 +31,7 @@ PREVIEW_ROWS = 10_000
 MAX_ID_LENGTH = 255
 
 _CONTROL = re.compile(r"[\0-\x1f\x7f\ud800-\udfff]")
+_DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
 
 
 def _read_csv(stream: BinaryIO) -> Iterator[Row]:
@@ -71,7 +73,14 @@ def check_table(given: Input, options: Options) -> DateOrder | None:
 
 
 def count_rows(given: Input) -> int:
-    return sum(1 for _ in _rows(given))
+    """For progress only, so lines will do where a row is a line."""
+    if FORMATS[_extension(given)] is not read_jsonl:
+        return sum(1 for _ in _rows(given))
+    lines = 0
+    with suppress(*DAMAGE), given.path.open("rb") as raw, decompressed(raw) as stream:
+        while block := stream.read(1 << 20):
+            lines += block.count(b"\n")
+    return lines
 
 
 def table_items(given: Input, options: Options) -> Iterator[Item]:
@@ -85,11 +94,14 @@ def table_items(given: Input, options: Options) -> Iterator[Item]:
 
 def _fill(item: Item, row: Row, given: Input, options: Options, order: DateOrder | None) -> None:
     fields, others = _split(row.values)
+    if "text" not in fields:
+        item.warning = "It has no text, body or content, so the document has no text."
     text = fields.pop("text", "")
     fields = {name: trimmed for name, value in fields.items() if (trimmed := value.strip())}
     item.sha256 = digest(text, *chain(*sorted(fields.items()), *sorted(others.items()))).hex()
     item.size = len(text)
-    item.custodian = storable(fields.pop("custodian", "") or options.custodian)
+    named = dict.fromkeys(filter(None, map(str.strip, storable(fields.pop("custodian", "")).split(";"))))
+    item.custodian, *item.further_custodians = named or [options.custodian]
     identifier, written_date, date = fields.get("identifier", ""), fields.pop("date", ""), None
     if len(identifier) > MAX_ID_LENGTH or _CONTROL.search(identifier):
         item.rejection = f"Its id has a control character, or more than {MAX_ID_LENGTH} characters."
@@ -104,7 +116,9 @@ def _fill(item: Item, row: Row, given: Input, options: Options, order: DateOrder
     if written_date and not date:
         others["date as written"] = written_date
         item.warning = f"{written_date[:100]!r} is not a whole date, so the document has none."
-    kind = "email" if fields.keys() & {"sender", "to", "cc", "bcc"} else "text"
+        if _DAY_NUMBER.fullmatch(written_date):
+            item.warning += " It may be a spreadsheet's day number: format the column as dates and save it again."
+    kind = "text" if fields.keys().isdisjoint(("sender", "to", "cc", "bcc")) else "email"
     content = Content(kind, date=date, text=text, metadata=others, **fields)
     content.make_storable()
     if not content.rankable:
@@ -123,7 +137,7 @@ def _rows(given: Input) -> Iterator[Row]:
         if line:
             yield Row(line + 1, {}, f"The file cannot be read from here on: {error}")
         elif isinstance(error, UnreadableTable):
-            raise UnreadableTable(f"{error} {NEEDS_TEXT}") from error
+            raise UnreadableTable(f"{error} {NEEDS_TEXT}" if isinstance(error, NoHeader) else str(error)) from error
         else:
             raise UnreadableTable(f"It cannot be read: {error}") from error
 

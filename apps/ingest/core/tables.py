@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, BinaryIO, NamedTuple
 
+import orjson
 from charset_normalizer import from_bytes
 
 SEPARATORS = ",;\t|"
@@ -24,6 +25,10 @@ _json = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 class UnreadableTable(Exception):
     """No row of it can be read. The message says why."""
+
+
+class NoHeader(UnreadableTable):
+    """The caller knows which columns it needs, and can add their names."""
 
 
 class Row(NamedTuple):
@@ -59,17 +64,28 @@ def read_jsonl(stream: BinaryIO) -> Iterator[Row]:
     encoding = json.detect_encoding(stream.read(4))
     stream.seek(0)
     for number, line in enumerate(_lines(stream, encoding, newline=None), 1):
-        if not (line := line.lstrip("\ufeff").strip()):
-            continue
-        try:
-            record = _json.decode(line)
-        except (ValueError, RecursionError) as error:
-            yield Row(number, {}, f"It is not JSON ({getattr(error, 'msg', error)}): write one whole {{…}} a line.")
-            continue
+        if line := line.lstrip("\ufeff").strip():
+            yield _json_row(number, line)
+
+
+def _json_row(number: int, line: str) -> Row:
+    # The usual line, of strings only, at several times the speed. orjson would round a long number, such as an id.
+    try:
+        record = orjson.loads(line)
+        if isinstance(record, dict) and set(map(type, record.values())) == {str}:
+            return Row(number, record)
+    except orjson.JSONDecodeError:
+        pass
+    try:
+        record = _json.decode(line)
         if isinstance(record, dict):
-            yield Row(number, {name: _cell(value) for name, value in record.items()}, _encoding_problem(line))
-        else:
-            yield Row(number, {}, "It is not a JSON object: write one whole {…} a line.")
+            return Row(number, {name: _cell(value) for name, value in record.items()}, _encoding_problem(line))
+        fault = "It is not a JSON object"
+    except (ValueError, RecursionError) as error:
+        fault = f"It is not JSON ({getattr(error, 'msg', error)})"
+    if line.startswith("["):
+        fault = "It is a JSON array, not JSON Lines"
+    return Row(number, {}, f"{fault}: write one whole {{…}} a line.")
 
 
 def _lines(stream: BinaryIO, encoding: str, newline: str | None) -> Iterator[str]:
@@ -95,7 +111,7 @@ def _find_header(sample: str, is_header: Callable[[list[str]], bool]) -> tuple[s
                     found.append((separator, reader.line_num, header))
                     break
     if not found:
-        raise UnreadableTable(f"No row among its first {TITLE_ROWS} names the columns that are needed.")
+        raise NoHeader(f"No row among its first {TITLE_ROWS} names the columns that are needed.")
     return min(found, key=lambda candidate: (candidate[1], -len(candidate[2])))
 
 

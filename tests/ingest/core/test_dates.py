@@ -31,3 +31,8 @@ def test_times_are_kept_in_utc_and_one_without_a_zone_is_the_matters(written):
 @pytest.mark.parametrize("written", ["March 2024", "10:30", "45322", "soon", "0001-01-01", "5 Mar 2024 10:00 IST"])
 def test_what_is_not_a_whole_date_is_not_completed(written):
     assert parse_date(written, None, UTC) is None
+
+
+@pytest.mark.parametrize("written", ["1701011200", "1701011200.5", "1701011200000"])
+def test_unix_times_are_read_in_seconds_or_milliseconds(written):
+    assert parse_date(written, None, ZoneInfo("Asia/Tokyo")) == datetime(2023, 11, 26, 15, 6, 40, tzinfo=UTC)

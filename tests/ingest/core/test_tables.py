@@ -75,3 +75,8 @@ def test_a_table_without_its_header_is_refused(data, message):
 def test_json_values_become_text():
     [row] = read_jsonl(io.BytesIO(b'{"id": 7, "to": ["a", "b"], "cc": null, "bcc": NaN, "x": {"y": true}}'))
     assert row.values == {"id": "7", "to": "a; b", "cc": "", "bcc": "", "x": '{"y": true}'}
+
+
+def test_a_long_number_keeps_every_digit():
+    [row] = read_jsonl(io.BytesIO(b'{"id": 123456789012345678901234567890}'))
+    assert row.values == {"id": "123456789012345678901234567890"}

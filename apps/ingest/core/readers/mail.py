@@ -23,7 +23,8 @@ from apps.ingest.core.readers.text import decode
 SHOWN_HEADERS = {"from", "to", "cc", "bcc", "subject", "date"}
 TRANSPORT_HEADERS = {"message-id", "received", "mime-version", "content-type", "return-path", "delivered-to"}
 KNOWN_HEADERS = {name.encode() for name in SHOWN_HEADERS | TRANSPORT_HEADERS}
-KEPT_HEADERS = ("Message-ID", "In-Reply-To", "References", "Reply-To", "Sender")
+# Mail converted from Notes or Exchange may name its people only in the last four.
+KEPT_HEADERS = ("Message-ID", "In-Reply-To", "References", "Reply-To", "Sender", "X-From", "X-To", "X-cc", "X-bcc")
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 # The modern policy parses every header it touches, at several times the cost of the rest of the message.
 RAW = policy.compat32.clone(max_line_length=None, mangle_from_=False)
@@ -48,7 +49,8 @@ def read_mail(blob: Blob) -> Reading:
         headers[name.lower()].append(value)
 
     def header(name: str) -> str:
-        return ", ".join(filter(None, map(_header_text, headers[name.lower()])))
+        values = headers.get(name.lower())
+        return ", ".join(filter(None, map(_header_text, values))) if values else ""
 
     # A memo or a message saved as text only looks like mail. None of its opening lines ("Sent:", "Re:") may be lost.
     typed = [] if TRANSPORT_HEADERS & headers.keys() else sorted(headers.keys() - SHOWN_HEADERS)
@@ -117,6 +119,8 @@ def _bytes_of(part: Message) -> bytes:
 
 def _file_name(part: Message) -> str:
     raw = [value for name, value in part.raw_items() if name.lower() in ("content-disposition", "content-type")]
+    if not any("name" in value.lower() for value in raw):
+        return ""
     if all(value.isascii() for value in raw):
         return _header_text(part.get_filename(""))
     decoded = Message()

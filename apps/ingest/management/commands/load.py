@@ -41,6 +41,8 @@ class Command(commands.Command):
         self.report(load)
 
     def report(self, load: Load) -> None:
+        if hasattr(self.stdout, "reconfigure"):
+            self.stdout.reconfigure(errors="backslashreplace")  # The locale may lack a file name's letters.
         for problem in load.problems.all()[:PROBLEMS_SHOWN]:
             line = f"{problem.kind}: {problem.source}: {problem.reason}"
             # A file's name could hold a terminal's escape codes.
