@@ -6,12 +6,14 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from django.db import connection
 from filelock import FileLock
 
 from apps.documents.builders import build_derived
 from apps.ingest.core.extraction import extracted
 from apps.ingest.core.items import batches_of
 from apps.ingest.core.walking import Walk
+from apps.ingest.following import WORTH_FOLLOWING, Follower
 from apps.ingest.models import Load
 from apps.ingest.orders import Order
 from apps.ingest.uploads import remove_upload
@@ -25,15 +27,18 @@ def run_load(job: Job, progress: Progress) -> dict[str, Any]:
     load, order = Load.objects.select_related("matter", "job").get(job=job), Order.of(job)
     if not load.all_read:
         progress("Waiting for earlier loads", 0)
-        with _loading(load.matter) as scratch:
-            _read(load, order, scratch, progress)
+        with closing(Follower(load.matter.uuid)) as follower:
+            with _loading(load.matter) as scratch:
+                _read(load, order, scratch, follower, progress)
+            for step in follower.remaining_progress():
+                progress(*step)
     if order.upload:
         remove_upload(load.matter, order.upload)
     build_derived(load.matter, progress)
     return {"load": load.pk}
 
 
-def _read(load: Load, order: Order, scratch: Path, progress: Progress) -> None:
+def _read(load: Load, order: Order, scratch: Path, follower: Follower, progress: Progress) -> None:
     progress("Counting files", 0)
     order.check(load.matter)
     walk, writer = Walk(order.inputs(load.matter), order.options(load.matter), scratch), Writer(load)
@@ -41,6 +46,9 @@ def _read(load: Load, order: Order, scratch: Path, progress: Progress) -> None:
     with closing(extracted(batches_of(walk), writer.unknown, scratch)) as batches:
         for batch in batches:
             writer.commit(batch)
+            # Another process cannot see what a caller's own transaction holds back.
+            if load.documents and walk.total >= WORTH_FOLLOWING and not connection.in_atomic_block:
+                follower.start()
             done = batch[-1].position + 1
             progress("Loading", done, max(done, walk.total), load.exceptions + load.rejected)
     with writing(load.matter, load.job.created_by) as write:

@@ -4,6 +4,8 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
+from django.db import connection
+
 from apps.documents.adding import NewCopy, NewDocument, add_copies, add_documents
 from apps.documents.bulk import rows_having
 from apps.documents.core.content import storable
@@ -151,8 +153,9 @@ class Writer:
             self.load.save()
             if chunk.counts["duplicates"]:
                 write.audit("duplicates.added", load=self.load.pk, count=chunk.counts["duplicates"])
-        ended = time.monotonic()
-        self._next_write_at = ended + min(ended - began, LONGEST_GAP_SECONDS)
+        if connection.vendor == "sqlite":
+            ended = time.monotonic()
+            self._next_write_at = ended + min(ended - began, LONGEST_GAP_SECONDS)
 
     def _known(self, batch: list[Item]) -> Known:
         documents = Document.objects.filter(matter=self.matter)

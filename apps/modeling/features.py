@@ -56,10 +56,11 @@ def _document_count(matter: Matter) -> int:
 def _write(matter: Matter, total: int, progress: Progress, *, afresh: bool) -> None:
     writer = FeatureWriter(features_folder(matter), afresh=afresh)
     first = writer.count
-    for start in range(first, total, DOCUMENTS_A_QUERY):
+    while (start := writer.count) < total:
         for sources in _batches(matter, start, min(start + DOCUMENTS_A_QUERY, total)):
             writer.append(sources)
         progress(STAGE, writer.count - first, total - first)
+        total = _document_count(matter)  # A large load has this run beside it, and is still adding.
     writer.publish()
 
 

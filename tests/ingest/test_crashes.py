@@ -5,8 +5,10 @@ import json
 import psutil
 import pytest
 
+from apps.ingest.following import WORTH_FOLLOWING
+from apps.modeling.core.store import open_features
 from benchmarks.site import is_running, wait_until
-from tests.ingest.samples import put, zipped
+from tests.ingest.samples import jsonl, put, zipped
 
 FILES, DISTINCT = 12_000, 9_000
 REPORT = "12,000 files and rows = 9,000 readable + 3,000 duplicates + 0 exceptions"
@@ -25,6 +27,11 @@ def packs(site):
     return list(site.data.glob("matters/*/natives/*/*"))
 
 
+def features_of(site):
+    [folder] = site.data.glob("matters/*/features")
+    return open_features(folder)
+
+
 def kill_mid_load(site, process):
     wait_until(lambda: len(packs(site)) >= 3, "the load to be under way", every=0.005)
     extractors = process.children()
@@ -39,6 +46,7 @@ def assert_loaded_once(site):
     assert [document["subject"] for document in documents] == [f"Note {n}" for n in range(DISTINCT)]
     assert sum(len(document["copies"]) for document in documents) == FILES
     assert len(packs(site)) == FILES / 500
+    assert features_of(site).count == DISTINCT
 
 
 def test_a_killed_command_resumes_when_run_again(site, archive):
@@ -66,3 +74,14 @@ def test_two_loads_at_once_do_not_double_anything(site, archive):
     assert REPORT in site.log
     assert "12,000 already loaded" in site.log
     assert_loaded_once(site)
+
+
+def test_features_made_beside_a_load_are_those_made_after_it(site, tmp_path):
+    rows = [{"text": f"word{n % 97} word{n % 1009} " * (1 + n % 3)} for n in range(2 * WORTH_FOLLOWING)]
+    site.run("load", "acme", put(tmp_path, {"t.jsonl": jsonl(*rows)}))
+    beside = features_of(site)
+    assert (beside.count, beside.version) == (len(rows), 1)
+    site.run("rebuild", "acme")
+    after = features_of(site)
+    for name in ("columns", "counts", "idf", "scales"):
+        assert getattr(beside, name).tolist() == getattr(after, name).tolist()
