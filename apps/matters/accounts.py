@@ -14,11 +14,12 @@ def hash_token(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def user_named(username: str) -> User:
-    try:
-        return User.objects.get_by_natural_key(username)
-    except User.DoesNotExist:
-        raise Refusal(f"There is no user named {username!r}; `adduser` makes one.") from None
+def user_named(username: str, *, create: bool = False) -> User:
+    # An argument that is not valid UTF-8 is not printable, and cannot be sent to the database.
+    user = User.objects.filter(username__iexact=username).first() if username.isprintable() else None
+    if user is None and not create:
+        raise Refusal(f"There is no user named {username!r}; `adduser` makes one.")
+    return user or create_user(username)
 
 
 def create_user(username: str, *, name: str = "", password: str | None = None, site_admin: bool = False) -> User:

@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator
 from datetime import UTC
 from pathlib import Path
@@ -13,6 +14,8 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.utils import timezone
 
 from apps.matters.models import AuditEntry, Counters, Matter, User
+
+Head = tuple[int, str]  # An entry's position and hash.
 
 
 def append(counters: Counters, actor: User | None, event: str, details: dict[str, Any]) -> None:
@@ -29,27 +32,28 @@ def append(counters: Counters, actor: User | None, event: str, details: dict[str
     counters.audit, counters.audit_hash = entry.position, entry.hash
 
 
-def keep_head(matter: Matter, position: int, digest: str) -> None:
+def keep_head(matter: Matter, before: Head, after: Head) -> None:
+    """The file's first line is the newest head. Any others are heads that the chain no longer passes through."""
     matter.folder.mkdir(parents=True, exist_ok=True)
-    with os.fdopen(os.open(_head_path(matter), os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:
+    with os.fdopen(os.open(_head_path(matter), os.O_RDWR | os.O_CREAT, 0o600), "r+", errors="replace") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
-        head = f"{position:020} {digest}\n"  # Fixed width: compares as text, and is overwritten whole.
-        if head > file.read():
-            file.seek(0)
-            file.write(head)
+        kept = _heads_in(file.read())[:1]
+        if kept and kept[0][0] >= after[0]:
+            return
+        if kept and kept != [before] and not matter.audit_entries.filter(position=kept[0][0], hash=kept[0][1]).exists():
+            file.write(_line(kept[0]))  # Or ordinary work would soon wipe out the sign of a cut.
+        file.seek(0)
+        file.write(_line(after))
 
 
 def chain_faults(matter: Matter) -> Iterator[str]:
     # Heads are read first, so entries that are written during the check cannot look like faults.
-    heads = {}
-    if _head_path(matter).exists():
-        kept_position, _, kept_hash = _head_path(matter).read_text().strip().partition(" ")
-        if kept_position.isdigit():
-            heads["the head kept in the data folder"] = (int(kept_position), kept_hash)
-    if not heads:
+    kept = _heads_in(_head_path(matter).read_text(errors="replace")) if _head_path(matter).exists() else []
+    if not kept:
         yield "The audit log's head is missing from the data folder."
     counters = Counters.objects.get(pk=matter.pk)
-    heads["the matter's counter"] = (counters.audit, counters.audit_hash)
+    heads = [("the head kept in the data folder", head) for head in kept]
+    heads.append(("the matter's counter", (counters.audit, counters.audit_hash)))
 
     position, digest = 0, ""
     for entry in matter.audit_entries.order_by("position").iterator():
@@ -58,10 +62,10 @@ def chain_faults(matter: Matter) -> Iterator[str]:
         elif entry.hash != _hash(digest, entry):
             yield f"Audit entry {entry.position} ({entry.event}) was altered."
         position, digest = entry.position, entry.hash
-        for name, head in heads.items():
+        for name, head in heads:
             if head[0] == position and head[1] != digest:
                 yield f"Audit entry {position} does not match {name}."
-    for name, (last, _) in heads.items():
+    for name, (last, _) in heads:
         if last > position:
             yield f"Audit entries are missing from {position + 1} to {last}, going by {name}."
 
@@ -74,3 +78,11 @@ def _hash(previous: str, entry: AuditEntry) -> str:
 
 def _head_path(matter: Matter) -> Path:
     return matter.folder / "audit-head"
+
+
+def _line(head: Head) -> str:
+    return f"{head[0]:020} {head[1]}\n"  # Of fixed width, so that it is overwritten whole.
+
+
+def _heads_in(text: str) -> list[Head]:
+    return [(int(position), digest) for position, digest in re.findall(r"(\d{20}) (\w{64})", text)]

@@ -62,6 +62,7 @@ def accept(
     if invitation.matter is None:
         if User.objects.filter(is_superuser=True).exists():
             raise Refusal("This site has an admin already. Ask them for an invitation.")
+        Invitation.objects.filter(matter=None, user=None).delete()  # Each start of the server printed one.
         return create_user(username, name=name, password=password, site_admin=True)
     user = user or create_user(username, name=name, password=password)
     held = invitation.matter.memberships.filter(user=user).first()

@@ -33,7 +33,7 @@ def create_matter(
 
 def matter_named(slug: str, *, create: bool = False) -> Matter:
     """For commands, whose user has the data folder and so every matter."""
-    matter = Matter.objects.filter(slug=slug).first()
+    matter = Matter.objects.filter(slug=slug).first() if slug.isprintable() else None
     if matter is not None:
         return matter
     if not create:

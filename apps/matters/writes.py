@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -27,8 +26,9 @@ def writing(matter: Matter, actor: User | None) -> Iterator[Write]:
     """Do not nest this: pass the `Write` on instead. Keep it short, since reviewers wait for the same lock."""
     with transaction.atomic():
         counters = Counters.objects.select_for_update().get(pk=matter.pk)
-        entries_before = counters.audit
+        before = counters.audit, counters.audit_hash
         yield Write(matter, actor, counters)
-        if counters.audit != entries_before:
+        after = counters.audit, counters.audit_hash
+        if after != before:
             counters.save(force_update=True)
-            transaction.on_commit(partial(audit.keep_head, matter, counters.audit, counters.audit_hash), robust=True)
+            transaction.on_commit(lambda: audit.keep_head(matter, before, after), robust=True)

@@ -2,12 +2,12 @@ from argparse import ArgumentParser
 from typing import Any
 
 from apps.matters import commands
-from apps.matters.accounts import create_user
+from apps.matters.accounts import user_named
 from apps.matters.errors import Refusal
 from apps.matters.invitations import password_link, site_address
 from apps.matters.matters import matter_named
 from apps.matters.members import set_role
-from apps.matters.models import Role, User
+from apps.matters.models import Role
 
 
 class Command(commands.Command):
@@ -23,7 +23,7 @@ class Command(commands.Command):
         if options["role"] and not options["matter"]:
             raise Refusal("A role is held in a matter: add --matter, or use --site-admin.")
         matter = matter_named(options["matter"]) if options["matter"] else None
-        user = User.objects.filter(username__iexact=options["name"]).first() or create_user(options["name"])
+        user = user_named(options["name"], create=True)
         if options["site_admin"]:
             user.is_superuser = True
             user.save(update_fields=["is_superuser"])
