@@ -1,5 +1,6 @@
 import os
 import sys
+from importlib import import_module
 
 from reviewplatform.supervisor import die_with_supervisor
 
@@ -9,10 +10,26 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewplatform.settings")
     # Nothing here gains from threaded BLAS, whose idle threads spin on cores that reviewers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
     try:
-        execute_from_command_line(sys.argv)
+        django.setup()
+        if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
+            print(_overview())
+        else:
+            execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:
         sys.exit(f"Error: {error}")
+
+
+def _overview() -> str:
+    """Django's own commands still run, but would bury ours in the list."""
+    from django.core.management import get_commands
+
+    lines = ["usage: reviewplatform COMMAND [--help]", ""]
+    for name, app in sorted(get_commands().items()):
+        if app.startswith("apps."):
+            lines.append(f"  {name:<9} {import_module(f'{app}.management.commands.{name}').Command.help}")
+    return "\n".join([*lines, "", "To try it: reviewplatform serve --demo"])

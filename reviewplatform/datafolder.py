@@ -16,6 +16,8 @@ def data_folder() -> Path:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise ImproperlyConfigured(f"Cannot use {folder} as the data folder: {error.strerror}.") from error
+    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+        raise ImproperlyConfigured(f"Cannot use {folder} as the data folder: this user may not write to it.")
     return folder
 
 

@@ -7,15 +7,15 @@ import environ
 from csp.constants import NONE, SELF
 
 from reviewplatform.datafolder import data_folder, secret_key
+from reviewplatform.environment import url_setting
 
-env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
 
 DATA_FOLDER = data_folder()
 SECRET_KEY = secret_key(DATA_FOLDER)
 DEBUG = False
 
-PUBLIC_URL = env.str("REVIEWPLATFORM_URL", "").rstrip("/")
+PUBLIC_URL = url_setting("REVIEWPLATFORM_URL", ("http", "https"), "https://HOST", host_only=True).rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
@@ -24,11 +24,10 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": {**env.db("DATABASE_URL"), "CONN_HEALTH_CHECKS": True}}
+if database_url := url_setting("DATABASE_URL", ("postgres", "postgresql"), "postgres://USER:PASSWORD@HOST:5432/NAME"):
+    DATABASES = {"default": {**environ.Env.db_url_config(database_url), "CONN_HEALTH_CHECKS": True}}
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "database.sqlite3"}}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
@@ -37,7 +36,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DATABASES["default"]["CONN_MAX_AGE"] = None
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = url_setting("REDIS_URL", ("redis", "rediss"), "redis://HOST:6379/0")
 
 INSTALLED_APPS = [
     "django.contrib.auth",

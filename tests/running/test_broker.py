@@ -1,0 +1,54 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+from kombu import Connection
+
+from reviewplatform.broker import Transport
+
+
+@pytest.fixture
+def queue(tmp_path):
+    @contextmanager
+    def connect(name="jobs"):
+        options = {"path": str(tmp_path / "broker.sqlite3")}
+        with (
+            Connection(transport=Transport, transport_options=options) as connection,
+            connection.SimpleQueue(name, no_ack=True) as opened,
+        ):
+            yield opened
+
+    return connect
+
+
+def drain(queue, name="jobs"):
+    with queue(name) as opened:
+        taken = []
+        while opened.qsize():
+            try:
+                taken.append(opened.get_nowait().payload)
+            except opened.Empty:
+                continue
+        return taken
+
+
+def test_messages_outlive_their_sender_and_keep_their_order_and_queue(queue):
+    with queue("jobs") as jobs, queue("training") as training:
+        for n in range(3):
+            jobs.put(n)
+            training.put(f"é{n}")
+    assert drain(queue, "training") == ["é0", "é1", "é2"]
+    assert drain(queue) == [0, 1, 2]
+    assert drain(queue) == []
+
+
+def test_senders_and_takers_at_once_lose_and_double_nothing(queue):
+    def send_and_take(first):
+        with queue() as opened:
+            for n in range(first, first + 200):
+                opened.put(n)
+        return drain(queue)
+
+    with ThreadPoolExecutor(4) as pool:
+        taken = [n for part in pool.map(send_and_take, range(0, 800, 200)) for n in part]
+    assert sorted(taken) == list(range(800))

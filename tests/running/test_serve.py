@@ -1,0 +1,109 @@
+"""`serve` with real processes, which are interrupted and killed."""
+
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+from filelock import FileLock, Timeout
+
+from benchmarks.site import Site, free_port, is_running, wait_until
+from tests.running.reviewer import Reviewer
+
+
+@pytest.fixture(scope="module")
+def demo_site():
+    """Its first start is killed while loading the demo, so every test here also depends on that being resumed."""
+    with Site() as site:
+        first = site.spawn("serve", "--demo", "--port", site.port)
+        wait_until(lambda: list(site.data.glob("matters/*/scratch")), "the demo's load to begin", every=0.002)
+        first.kill()
+        first.wait()
+        assert "is running at" not in site.log
+        yield site.start("--demo")
+
+
+@pytest.fixture
+def site(demo_site):
+    if demo_site.server.poll() is not None:
+        demo_site.start("--demo")
+    return demo_site
+
+
+def is_held(lock):
+    try:
+        with FileLock(lock, blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def test_the_first_admin_lands_on_a_demo_that_learns(site):
+    with httpx.Client(trust_env=False) as browser:
+        browser.get(site.first_admin_link)
+        form = {"username": "ada", "password1": "seven green herons", "password2": "seven green herons"}
+        landed = browser.post(site.first_admin_link, data={**form, "csrfmiddlewaretoken": browser.cookies["csrftoken"]})
+    assert landed.headers["Location"] == "/matters/demo/"
+    ann = Reviewer(site, "ann")
+    assert ann.api.get("documents/").json()["count"] == 3000
+    assert ann.api.get("").json()["synthetic"]
+    for _ in range(10):
+        ann.code(10)
+        ann.wait_for_model()
+    assert sum(ann.truth[document] for document in ann.acknowledged) > 70  # Reading at random would find 8.
+
+
+def test_a_second_serve_on_the_same_data_is_refused(site):
+    assert "Another `serve`" in site.attempt("serve", "--port", free_port(), timeout=60).stderr
+
+
+def test_a_round_finishes_by_itself_after_its_worker_is_killed(site):
+    bob = Reviewer(site, "bob")
+    [worker] = site.processes("worker", "training")
+    [folder] = site.data.glob("matters/*/reviews/*")
+
+    def frozen_mid_round():
+        bob.code()
+        worker.suspend()
+        if is_held(folder / "round.lock") and not bob.model_is_current():
+            return True
+        worker.resume()
+        return False
+
+    wait_until(frozen_mid_round, "a round to be under way", every=0)
+    worker.kill()
+    bob.wait_for_model()
+    assert bob.stored() == bob.acknowledged
+    assert "is sound" in site.run("verify", "demo")
+
+
+@pytest.mark.parametrize("victims", ["serve", "everything"])
+def test_killing_the_server_mid_review_loses_no_acknowledged_decision(site, victims):
+    reviewers = [Reviewer(site, f"{victims}{n}") for n in range(2)]
+    processes = site.processes()
+    with ThreadPoolExecutor() as pool:
+        coding = [pool.submit(reviewer.code, 1000) for reviewer in reviewers]
+        wait_until(lambda: all(len(reviewer.acknowledged) >= 15 for reviewer in reviewers), "decisions", every=0.01)
+        for process in processes if victims == "everything" else []:
+            process.kill()
+        site.server.kill()
+    assert all(isinstance(future.exception(), httpx.TransportError) for future in coding)
+    wait_until(lambda: not any(map(is_running, processes)), "every child to die with the server")
+
+    site.start("--demo")
+    reviewers[0].wait_for_model()
+    for reviewer in reviewers:
+        assert reviewer.stored()[: len(reviewer.acknowledged)] == reviewer.acknowledged
+        reviewer.code(2)
+        assert reviewer.stored() == reviewer.acknowledged
+    assert "is sound" in site.run("verify", "demo")
+    assert site.log.count("Making the demo") == 2
+
+
+def test_ctrl_c_stops_every_child_quietly(site):
+    processes, earlier = site.processes(), len(site.log)
+    assert len(site.processes("worker")) == 3
+    site.server.send_signal(signal.SIGINT)
+    assert site.server.wait(20) == 0
+    wait_until(lambda: not any(map(is_running, processes)), "every child to stop")
+    assert site.log[earlier:] == ""
