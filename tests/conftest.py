@@ -5,11 +5,18 @@ from django.test import Client
 from hypothesis import settings
 from rest_framework.test import APIClient
 
+from apps.documents.adding import NewDocument, add_documents
+from apps.documents.builders import build_derived
+from apps.documents.core.content import Content
 from apps.matters.accounts import create_user, issue_token
 from apps.matters.matters import create_matter
 from apps.matters.members import set_role
 from apps.matters.models import Role
+from apps.matters.progress import silent
+from apps.matters.writes import writing
+from apps.modeling.reviews import create_review
 from benchmarks.site import Site
+from tests.desk import Desk
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -76,3 +83,37 @@ def site():
     """An empty site of real processes, apart from the tests' own database. `site.start()` serves it."""
     with Site() as site:
         yield site
+
+
+@pytest.fixture
+def add_texts(matter):
+    """add_texts(a="some words") adds a document with the id "a", ready to rank."""
+
+    def add(**texts):
+        with writing(matter, None) as write:
+            contents = [Content(kind="text", identifier=name, text=text) for name, text in texts.items()]
+            add_documents(write, [NewDocument(content) for content in contents])
+        build_derived(matter, silent, "update")
+
+    return add
+
+
+@pytest.fixture
+def review(matter, add_texts):
+    """Of 60 documents. The request's words find pipe0 to pipe9; only learning leads on to weld0 to weld9."""
+    topics = {
+        "pipe": "pipeline leak near the weld seam",
+        "lunch": "lunch menu with soup",
+        "golf": "golf outing on friday",
+        "tax": "tax forms are due",
+        "party": "holiday party invitation",
+        "weld": "weld seam cracked",
+    }
+    add_texts(**{f"{name}{n}": f"{text} {name}x{'z' * n}" for name, text in topics.items() for n in range(10)})
+    return create_review(matter, name="Leaks", request="pipeline leak", actor=None)
+
+
+@pytest.fixture
+def desk(review, api_as):
+    """desk(user) makes the calls of the review screen as that user."""
+    return lambda user, review=review: Desk(api_as(user), review)

@@ -48,12 +48,13 @@ class Document(models.Model):
     objects = DocumentQuerySet.as_manager()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["matter", "identifier"], name="identifier_once")]
+        # The matter comes last. PostgreSQL takes a new matter for a tiny one, and would scan it for every look-up.
+        constraints = [models.UniqueConstraint(fields=["identifier", "matter"], name="identifier_once")]
         indexes = [
             models.Index(fields=["id"], condition=models.Q(rankable=False), name="documents_without_text"),
             models.Index(fields=["parent"], condition=models.Q(parent__isnull=False), name="documents_by_parent"),
             models.Index(
-                fields=["matter", "fingerprint"],
+                fields=["fingerprint", "matter"],
                 condition=models.Q(fingerprint__isnull=False),
                 name="documents_by_fingerprint",
             ),
@@ -67,7 +68,8 @@ class Document(models.Model):
 
     @property
     def title(self) -> str:
-        return self.subject or self.name or "(no subject)"
+        # The file name of a message, such as "1142.", says nothing about it.
+        return self.subject or (self.name if self.kind != "email" else "") or "(no subject)"
 
 
 class Text(models.Model):
@@ -102,4 +104,4 @@ class Native(models.Model):
     size = models.PositiveBigIntegerField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["matter", "sha256"], name="native_once")]
+        constraints = [models.UniqueConstraint(fields=["sha256", "matter"], name="native_once")]

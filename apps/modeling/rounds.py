@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +14,7 @@ from filelock import FileLock
 from apps.matters.models import Matter
 from apps.matters.progress import Progress, silent
 from apps.modeling.core import ranker
-from apps.modeling.core.store import DamagedFeatures, Source, open_features
+from apps.modeling.core.store import DamagedFeatures, Features, Source, open_features
 from apps.modeling.core.writer import FeatureWriter
 from apps.modeling.features import current_features, update_features
 from apps.modeling.judgments import judgments_of
@@ -59,11 +60,7 @@ def warm_up() -> None:
 def _train(review: Review) -> Round | None:
     """None while the matter has no features; the load that makes them calls for another round."""
     started = time.perf_counter()
-    try:
-        features = current_features(review.matter)
-    except DamagedFeatures:
-        update_features(review.matter, silent)
-        features = current_features(review.matter)
+    features = _features_for(review)
     if features is None:
         return None
     judgments = judgments_of(review)
@@ -98,6 +95,15 @@ def _train(review: Review) -> Round | None:
     steps = np.diff([started, read, fitted, scored, time.perf_counter()]) * 1000
     round_.timings = dict(zip(("read", "fit", "score", "save"), steps.round(1).tolist(), strict=True))
     return round_
+
+
+def _features_for(review: Review) -> Features | None:
+    """Makes them again if they have been damaged, or lost since an earlier round."""
+    with suppress(DamagedFeatures):
+        if (features := current_features(review.matter)) or not review.rounds.exists():
+            return features
+    update_features(review.matter, silent)
+    return current_features(review.matter)
 
 
 def _remove_old_files(newest: Round) -> None:

@@ -3,6 +3,7 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.fields import empty
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -64,8 +65,13 @@ class OfDocument(serializers.Serializer[Any]):
     document = serializers.CharField(help_text="The document's id.", trim_whitespace=False)
 
 
+class Verdict(serializers.BooleanField):
+    # DRF reads a missing field of a form as an unticked box, which here would record a no.
+    default_empty_html = empty  # type: ignore[assignment]
+
+
 class NewDecision(OfDocument, Keyed):
-    relevant = serializers.BooleanField()
+    relevant = Verdict()
     values = serializers.DictField(default=dict, help_text="Other fields, by name. Null clears one.")
     request_version = serializers.IntegerField(
         min_value=1, required=False, help_text="The version that you coded under; by default the one in force."

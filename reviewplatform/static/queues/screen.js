@@ -59,7 +59,7 @@ export function showRecent(done) {
   const lines = done.slice(-6).reverse().map(({ document, relevant }) => {
     const [label, kind] = relevant === undefined ? ["Skip", "warning"] : relevant ? ["Yes", "success"] : ["No", ""];
     const href = document.node.querySelector("header a").href;
-    const link = element("a", { href, target: "_blank" }, document.subject || document.name || document.id);
+    const link = element("a", { href, target: "_blank" }, document.node.querySelector("h2").textContent);
     return element("li", {}, element("span", { className: `badge ${kind}` }, label), link);
   });
   byId("recent").hidden = !lines.length;

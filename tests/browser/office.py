@@ -1,0 +1,33 @@
+"""What people do in a browser, step by step."""
+
+from playwright.sync_api import expect
+
+PASSWORD = "tall ladder 4 owls"
+
+
+def accept(page, link, username=None):
+    """Follow a one-time link, which signs its holder in."""
+    page.goto(link)
+    if username:
+        page.fill("[name=username]", username)
+    for box in page.locator("input[type=password]").all():
+        box.fill(PASSWORD)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+    return page
+
+
+def shown(page):
+    return page.get_attribute(".document", "data-id")
+
+
+def press(page, key):
+    """Press a key that moves to another document, and return the id of the one that was left."""
+    left = shown(page)
+    page.keyboard.press(key)
+    page.wait_for_selector(f'.document:not([data-id="{left}"])')
+    return left
+
+
+def wait_until_saved(page):
+    expect(page.locator("#saving")).to_have_text("All saved")
