@@ -174,13 +174,13 @@ class Migration(migrations.Migration):
             model_name="document",
             index=models.Index(
                 condition=models.Q(("fingerprint__isnull", False)),
-                fields=["matter", "fingerprint"],
+                fields=["fingerprint", "matter"],
                 name="documents_by_fingerprint",
             ),
         ),
         migrations.AddConstraint(
             model_name="document",
-            constraint=models.UniqueConstraint(fields=("matter", "identifier"), name="identifier_once"),
+            constraint=models.UniqueConstraint(fields=("identifier", "matter"), name="identifier_once"),
         ),
         migrations.AddConstraint(
             model_name="copy",
@@ -190,6 +190,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="native",
-            constraint=models.UniqueConstraint(fields=("matter", "sha256"), name="native_once"),
+            constraint=models.UniqueConstraint(fields=("sha256", "matter"), name="native_once"),
         ),
     ]
