@@ -4,6 +4,7 @@ import argparse
 import gzip
 import re
 import resource
+import subprocess
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -54,7 +55,8 @@ def time_load(site: Site, matter: str, collection: Path) -> LoadFigures:
             memory = [each.memory_info() for each in (process, *process.children(recursive=True))]
             peak = max(peak, sum(each.rss for each in memory))
             peak_private = max(peak_private, sum(each.rss - getattr(each, "shared", 0) for each in memory))
-        time.sleep(0.1)
+        with suppress(subprocess.TimeoutExpired):
+            command.wait(0.4)  # Listing processes more often would slow what is being timed.
     seconds, cpu_seconds = time.perf_counter() - began, _cpu_of_children() - cpu_before
     report = re.search(r"^([\d,]+) files and rows = .*", site.log[earlier:], re.MULTILINE)
     if command.returncode or not report:

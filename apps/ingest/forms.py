@@ -5,7 +5,7 @@ from django import forms
 from apps.ingest.core.dates import DateOrder
 
 CUSTODIAN_HELP = "Whose files these are. Leave it empty for an archive of mailboxes, whose first folders name them."
-DATES_HELP = "For a CSV or JSONL table. It is never guessed: if the table does not show which, you are asked."
+DATES_HELP = "Whether 01/02/2024 in a CSV or JSONL table is day-first. If the table does not show it, you are asked."
 KEEP_HELP = "Otherwise exact duplicates become one document, which keeps every custodian and path."
 DATE_ORDERS = [
     ("", "As the table shows"),

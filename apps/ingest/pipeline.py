@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from django.db import connection
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from apps.documents.builders import build_derived
+from apps.documents.core.content import storable
 from apps.ingest.core.extraction import extracted
 from apps.ingest.core.items import batches_of
 from apps.ingest.core.walking import Walk
@@ -18,6 +19,7 @@ from apps.ingest.models import Load
 from apps.ingest.orders import Order
 from apps.ingest.uploads import remove_upload
 from apps.ingest.writer import Writer
+from apps.matters.errors import Refusal
 from apps.matters.models import Job, Matter
 from apps.matters.progress import Progress
 from apps.matters.writes import writing
@@ -26,9 +28,8 @@ from apps.matters.writes import writing
 def run_load(job: Job, progress: Progress) -> dict[str, Any]:
     load, order = Load.objects.select_related("matter", "job").get(job=job), Order.of(job)
     if not load.all_read:
-        progress("Waiting for earlier loads", 0)
         with closing(Follower(load.matter.uuid)) as follower:
-            with _loading(load.matter) as scratch:
+            with _loading(load.matter, progress) as scratch:
                 _read(load, order, scratch, follower, progress)
             for step in follower.remaining_progress():
                 progress(*step)
@@ -58,13 +59,23 @@ def _read(load: Load, order: Order, scratch: Path, follower: Follower, progress:
 
 
 @contextmanager
-def _loading(matter: Matter) -> Iterator[Path]:
+def _loading(matter: Matter, progress: Progress) -> Iterator[Path]:
     """Loads into one matter take turns, so none misses another's duplicates. Yields an empty scratch folder."""
     scratch = matter.folder / "scratch"
-    with FileLock(matter.folder / "loading.lock"):
+    lock = FileLock(matter.folder / "loading.lock")
+    try:
+        turn = lock.acquire(blocking=False)
+    except Timeout:
+        progress("Waiting for an earlier load", 0)
+        turn = lock.acquire()
+    with turn:
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         try:
             yield scratch
+        except OSError as error:
+            where = f" ({error.filename})" if error.filename else ""
+            fault = f"A file could not be read or written: {error.strerror or error}{where}."
+            raise Refusal(storable(f"{fault} What was loaded so far is kept.")) from error
         finally:
             shutil.rmtree(scratch, ignore_errors=True)

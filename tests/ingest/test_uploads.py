@@ -4,7 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from apps.ingest.loads import load_paths
-from apps.matters.jobs import run_job
+from apps.matters.jobs import retry_job, run_job
 from apps.matters.matters import create_matter
 from tests.ingest.samples import PDF, exported, mail, outcomes, put, stored_bytes, zipped
 
@@ -85,3 +85,14 @@ def test_a_report_costs_the_same_queries_however_many_exceptions(matter, admin, 
             assert browser.get(url).text.count("Unsupported") == count
         costs.append(len(queries))
     assert costs[0] == costs[1]
+
+
+def test_a_load_that_cannot_write_says_so_and_finishes_when_retried(matter, admin, pages_as):
+    browser, obstacle = pages_as(admin), matter.folder / "natives" / "partial"
+    obstacle.mkdir(parents=True)
+    report = browser.post(PAGE, form()).url
+    job = work(matter).job
+    assert "could not be read or written: Is a directory" in browser.get(report).text
+    obstacle.rmdir()
+    retry_job(job, actor=admin, send=False)
+    assert outcomes(work(matter)) == {"documents": 1, "duplicates": 1, "exceptions": 1}

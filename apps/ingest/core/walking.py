@@ -51,6 +51,7 @@ class Walk:
             allowance = allowance or Allowance(blob.size)
             name = PurePosixPath(file.path).name
             members, unread = 0, Counter[str]()
+            self.total -= 1
             try:
                 check_depth(depth)
                 tree = self._survey(name, _member_paths(container, blob, name))
@@ -70,8 +71,8 @@ class Walk:
                 if depth and isinstance(error, OverExpanded):
                     raise
                 file = file._replace(exception=str(error))
+                self.total += 1
             else:
-                self.total -= 1
                 blob.discard()
                 return
         sha256, size = (file.blob.sha256, file.blob.size) if file.blob else ("", 0)
