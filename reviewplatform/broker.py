@@ -12,7 +12,8 @@ from kombu.utils.json import dumps, loads
 class Channel(virtual.Channel):
     @cached_property
     def database(self) -> sqlite3.Connection:
-        path = self.connection.client.transport_options["path"]
+        client: Any = self.connection.client
+        path = client.transport_options["path"]
         database = sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
         # Messages need not outlive a power cut: the sweeper sends again whatever is still to do.
         database.executescript(

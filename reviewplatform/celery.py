@@ -22,7 +22,7 @@ app.conf.update(
     worker_hijack_root_logger=False,
 )
 if settings.REDIS_URL:
-    app.conf.broker_url = settings.REDIS_URL
+    app.conf.update(broker_url=settings.REDIS_URL)
     app.conf.broker_transport_options = {
         "socket_connect_timeout": 1,
         "socket_timeout": 3,
@@ -32,6 +32,6 @@ if settings.REDIS_URL:
     }
 else:
     app.conf.broker_transport = "reviewplatform.broker:Transport"
-    app.conf.broker_url = "memory://localhost"  # Only a label: the transport above is what runs.
+    app.conf.update(broker_url="memory://localhost")  # Only a label: the transport above is what runs.
     app.conf.broker_transport_options = {"path": str(settings.DATA_FOLDER / "broker.sqlite3")}
 app.autodiscover_tasks()

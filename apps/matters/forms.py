@@ -38,6 +38,13 @@ class InviteForm(RoleForm):
     note = forms.CharField(max_length=150, required=False)
 
 
+class SignInForm(auth_forms.AuthenticationForm):
+    error_messages = {
+        **auth_forms.AuthenticationForm.error_messages,
+        "invalid_login": "The username or the password is wrong.",
+    }
+
+
 class PlainPasswordHelp(forms.BaseForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -49,6 +56,10 @@ class NewAccountForm(PlainPasswordHelp, auth_forms.UserCreationForm):
     class Meta:
         model = User
         fields = ["name", "username"]
+        widgets = {
+            "name": forms.TextInput({"autofocus": True, "autocomplete": "name"}),
+            "username": forms.TextInput({"autocapitalize": "none", "autocomplete": "username"}),
+        }
 
 
 class SetPasswordForm(PlainPasswordHelp, auth_forms.SetPasswordForm):
@@ -56,4 +67,6 @@ class SetPasswordForm(PlainPasswordHelp, auth_forms.SetPasswordForm):
 
 
 class PasswordChangeForm(PlainPasswordHelp, auth_forms.PasswordChangeForm):
-    pass
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        del self.fields["old_password"].widget.attrs["autofocus"]  # The page is also for tokens.

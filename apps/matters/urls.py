@@ -3,11 +3,12 @@ from django.urls import path
 
 from apps.matters import account_views, views
 from apps.matters import api as routes
+from apps.matters.forms import SignInForm
 
 site_pages = [
     path("", views.matters, name="matters"),
     path("new-matter/", views.new_matter, name="new-matter"),
-    path("sign-in/", LoginView.as_view(template_name="matters/sign_in.html"), name="sign-in"),
+    path("sign-in/", LoginView.as_view(template_name="matters/sign_in.html", form_class=SignInForm), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("account/", account_views.account, name="account"),
     path("welcome/<slug:token>/", account_views.invitation, name="invitation"),
