@@ -44,7 +44,8 @@ class Documents(MatterEndpoint):
     @extend_schema(responses=DocumentData(many=True))
     def get(self, request: Request) -> Response:
         """The matter's documents, in the order of loading."""
-        numbers = self.paginate_queryset(range(viewing.document_count(self.access.matter))) or []
+        every: Any = range(viewing.document_count(self.access.matter))  # Numbers are dense, so no page needs OFFSET.
+        numbers: list[Any] = self.paginate_queryset(every) or []
         opened = viewing.open_documents(viewing.documents_numbered(self.access.matter, numbers))
         return self.get_paginated_response(DocumentData(opened, many=True).data)
 

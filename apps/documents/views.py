@@ -16,7 +16,7 @@ def documents(request: HttpRequest, access: Access) -> HttpResponse:
         except Http404:
             messages.error(request, f"No document has the id {wanted!r}.")
     page = page_of(request, range(viewing.document_count(access.matter)))
-    context = {"page": page, "documents": viewing.documents_numbered(access.matter, page.object_list)}
+    context = {"page": page, "documents": viewing.documents_numbered(access.matter, list(page))}
     return render(request, "documents/documents.html", context)
 
 

@@ -38,7 +38,8 @@ def revise(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
             messages.success(request, f"Version {revised.version} is in force. Each reviewer sees it before coding on.")
             return redirect(review)
     context = {
-        "heading": f"Revise the request of {review}",
+        "heading": "Revise the request",
+        "lead": review.name,
         "form": form,
         "action": "Issue new version",
         "back": review.get_absolute_url(),

@@ -67,7 +67,7 @@ class OfDocument(serializers.Serializer[Any]):
 
 class Verdict(serializers.BooleanField):
     # DRF reads a missing field of a form as an unticked box, which here would record a no.
-    default_empty_html = empty  # type: ignore[assignment]
+    default_empty_html = empty
 
 
 class NewDecision(OfDocument, Keyed):

@@ -58,7 +58,8 @@ def test_two_attorneys_code_at_once_and_the_queue_learns(site, new_page, tmp_pat
     supervisor.get_by_role("button", name="Create review").click()
     expect(supervisor.get_by_text("Nobody has read a document yet")).to_be_visible()
     wait_until(lambda: api.get("reviews/1/").json()["rounds"], "the first round")
-    welds = [d["id"] for page in range(1, 10) for d in _documents(api, page) if d["subject"].startswith("weld")]
+    documents = api.get("documents/", params={"limit": 1000}).json()["results"]
+    welds = [document["id"] for document in documents if document["subject"].startswith("weld")]
     scores_before = [_score(api, weld) for weld in welds]
 
     attorneys = [invite(admin, new_page, name, "reviewer") for name in ("ann", "bob")]
@@ -76,7 +77,7 @@ def test_two_attorneys_code_at_once_and_the_queue_learns(site, new_page, tmp_pat
         wait_until(lambda: api.get("reviews/1/").json()["trained_on"] == len(read), "the model to catch up")
 
     # Chance would put 3 of the 20 among the 30 documents read after the leak mail.
-    assert set(welds) <= set(read)
+    assert len(set(welds) & set(read)) == 20
     assert all(_score(api, weld) > before for weld, before in zip(welds, scores_before, strict=True))
     expect(supervisor.locator("#read")).to_have_text("44")
     expect(supervisor.locator("#found")).to_have_text("34")
@@ -84,10 +85,6 @@ def test_two_attorneys_code_at_once_and_the_queue_learns(site, new_page, tmp_pat
     expect(supervisor.locator("#gain-chart canvas")).to_be_visible()
     expect(supervisor.locator("#pace tbody tr")).to_have_count(2)
     assert "sound" in site.run("verify", "spill")
-
-
-def _documents(api, page):
-    return api.get("documents/", params={"page": page}).json().get("results", [])
 
 
 def _score(api, document):

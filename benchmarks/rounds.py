@@ -1,0 +1,44 @@
+"""A whole round, from reading the ledger to serving the new head, beside a bare one in plain scikit-learn."""
+
+import os
+import time
+from collections.abc import Container
+
+import django
+
+from benchmarks.ranking import baseline_matrix, baseline_round
+from benchmarks.site import Site
+
+ROUNDS = 41
+
+
+def round_times(site: Site, matter: str, username: str, relevant: Container[str]) -> dict[str, list[float]]:
+    """In milliseconds, the two in turn. This process stands in for the worker, so the site must be stopped."""
+    os.environ.update(site.environment, DJANGO_SETTINGS_MODULE="reviewplatform.settings")
+    django.setup()
+    from django.db import connection
+
+    from apps.matters.models import User
+    from apps.modeling.features import current_features
+    from apps.modeling.judgments import judgments_of
+    from apps.modeling.models import Review
+    from apps.modeling.rounds import run_round
+    from apps.queues.models import Queue
+    from apps.queues.reviewing import decide
+    from apps.queues.serving import serve
+
+    review, user = Review.objects.get(matter__slug=matter), User.objects.get(username=username)
+    features = current_features(review.matter)
+    assert features is not None
+    matrix = baseline_matrix(features)
+    ours, bare = [], []
+    for turn in range(ROUNDS + 1):
+        start = time.perf_counter()
+        run_round(review)
+        document = serve(review, user, count=1, queue=Queue.RANKED).documents[0].document
+        ours.append((time.perf_counter() - start) * 1000)
+        decide(review, document, user, relevant=document.identifier in relevant, key=f"round-{turn}")
+        training = judgments_of(review).training
+        bare.append(baseline_round(matrix, training["number"], training["relevant"]) * 1000)
+    connection.close()
+    return {"whole round": ours[1:], "baseline round": bare[1:]}  # The first of each loads the learner.
