@@ -1,11 +1,11 @@
-FROM python:3.12-slim AS build
+FROM python:3.11-slim AS build
 WORKDIR /source
 COPY . .
 # As constraints, the pins fix every version without installing the tools for development.
 RUN python -m venv /opt/reviewplatform \
     && /opt/reviewplatform/bin/pip install --no-cache-dir --constraint requirements.txt .
 
-FROM python:3.12-slim
+FROM python:3.11-slim
 COPY --from=build /opt/reviewplatform /opt/reviewplatform
 RUN useradd --create-home --uid 1000 reviewplatform && install -d -o reviewplatform -m 700 /data
 ENV PATH=/opt/reviewplatform/bin:$PATH PYTHONUNBUFFERED=1 REVIEWPLATFORM_DATA=/data
