@@ -25,7 +25,7 @@ from apps.modeling.core.writer import FeatureWriter
 from benchmarks.splice import read_rows
 
 BATCH = 1000
-HEAD = 2000
+HEAD = 3000
 CODED = 5000
 
 
@@ -79,13 +79,12 @@ def baseline_round(matrix: csr_array, numbers: np.ndarray, relevant: np.ndarray)
     return _seconds(run)
 
 
-def core_round(features: Features, request: str, numbers: np.ndarray, relevant: np.ndarray, path: Path) -> float:
-    """The time of our round without the database: fit, score, head, and saving the model at `path`."""
+def core_round(features: Features, request: str, numbers: np.ndarray, relevant: np.ndarray) -> float:
+    """The time of our round without the database: fit, score and select."""
 
     def run() -> None:
         model = fit(features, request, numbers, relevant, settings=Settings(), seed=0)
         head(score(features, model), numbers, HEAD)
-        model.save(path)
 
     return _seconds(run)
 
@@ -103,6 +102,26 @@ def _seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_
     return clock() - start
 
 
+def compare_rounds(
+    features: Features, request: str, numbers: np.ndarray, relevant: np.ndarray, repeats: int = 21
+) -> dict[str, float]:
+    """The median time of each kind of round. They take turns, so that other work on the machine slows both."""
+    matrix = baseline_matrix(features)
+    times = [
+        (core_round(features, request, numbers, relevant), baseline_round(matrix, numbers, relevant))
+        for _ in range(repeats)
+    ]
+    return dict(zip(("ours", "baseline"), map(median, zip(*times, strict=True)), strict=True))
+
+
+def first_topic(folder: Path) -> tuple[str, np.ndarray]:
+    """A spliced collection's first request, and whether each document, in the file's order, is relevant to it."""
+    topic = next(read_rows(folder / "topics.jsonl"))
+    qrels = map(str.split, (folder / "qrels.txt").read_text().splitlines())
+    wanted = {identifier for name, _, identifier, _ in qrels if name == topic["id"]}
+    return topic["request"], np.array([row["id"] in wanted for row in read_rows(folder / "docs.jsonl")])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -110,23 +129,13 @@ def main() -> None:
     docs = folder / "docs.jsonl"
     for name, speed in feature_speeds(docs).items():
         print(f"features, {name}: {speed:,.0f} documents a second")
-    topic = next(read_rows(folder / "topics.jsonl"))
-    qrels = map(str.split, (folder / "qrels.txt").read_text().splitlines())
-    wanted = {identifier for name, _, identifier, _ in qrels if name == topic["id"]}
-    relevant = np.array([row["id"] in wanted for row in read_rows(docs)])
+    request, relevant = first_topic(folder)
     numbers = coded_sample(relevant)
     with tempfile.TemporaryDirectory() as scratch:
         features = make_features(read_sources(docs), Path(scratch))
-        matrix, decisions = baseline_matrix(features), (numbers, relevant[numbers])
-        times = [
-            (
-                core_round(features, topic["request"], *decisions, Path(scratch, "model")),
-                baseline_round(matrix, *decisions),
-            )
-            for _ in range(21)
-        ]
-    ours, baseline = map(median, zip(*times, strict=True))
-    print(f"{features.count:,} documents, {matrix.nnz / features.count:.0f} terms each, {matrix.shape[1]:,} in all")
+        ours, baseline = compare_rounds(features, request, numbers, relevant[numbers]).values()
+    terms = len(features.columns) / features.count
+    print(f"{features.count:,} documents, {terms:.0f} terms each, {len(features.vocabulary):,} in all")
     print(f"round: {ours * 1000:.0f} ms, baseline {baseline * 1000:.0f} ms, ratio {ours / baseline:.2f}")
 
 

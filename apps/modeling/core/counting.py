@@ -101,7 +101,7 @@ class TermCounter:
             metadata.append(self._serial(f"month:{date.year}-{date.month}"))
         body = _joined(self._text_chunks, f"{subject} {text}")
         if not body and (subject.strip() or text.strip()):
-            # Only blank documents go to the queue of the unrankable, so one of punctuation alone needs a term.
+            # A text of encoded data alone still needs a term, or no queue would ever offer it.
             metadata.append(self._serial("text:wordless"))
         return body, b"".join(metadata)
 

@@ -1,4 +1,4 @@
-"""The two loops of a round that numpy cannot do quickly. Importing this module imports numba."""
+"""The loops of a round that numpy cannot do quickly. Importing this module imports numba."""
 
 import numpy as np
 from numba import njit
@@ -65,3 +65,18 @@ def gather_rows(
                 values[uint64(filled)] = tf[counts[entry]] * factors[places[column]] * scales[block]
                 filled += 1
     return given
+
+
+@njit(cache=True, nogil=True)
+def count_holders(ends: np.ndarray, indices: np.ndarray, labels: np.ndarray, holders: np.ndarray) -> None:
+    """Add to `holders[label, column]` the number of rows with that label that have the column."""
+    for row in range(len(labels)):
+        tally = holders[1 if labels[row] else 0]
+        for entry in range(uint64(ends[row]), uint64(ends[row + 1])):
+            tally[uint64(indices[entry])] += 1
+
+
+@njit(cache=True, nogil=True)
+def scale_columns(indices: np.ndarray, values: np.ndarray, factors: np.ndarray) -> None:
+    for entry in range(uint64(len(indices))):
+        values[entry] *= factors[uint64(indices[entry])]

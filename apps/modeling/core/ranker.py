@@ -25,12 +25,14 @@ _MAGIC = b"linear\x00\x01"
 class Settings:
     """Weights are in units of one document coded not relevant."""
 
-    cost: float = 0.2  # The SVM's C.
-    relevant_weight: float = 3.0
-    request_weight: float = 12.0
+    cost: float = 0.1  # The SVM's C.
+    relevant_weight: float = 5.0
+    request_weight: float = 20.0
     background_size: int = 1000
     background_weight: float = 30.0  # Of the whole sample.
     metadata_weight: float = 0.5  # The length of a document's metadata block, where that of its words is 1.
+    request_boost: float = 1.4  # How much more a term counts, in every document, for being in the request.
+    evidence_boost: float = 0.4  # And for each factor of e by which it is commoner among the relevant.
     tolerance: float = 0.01
 
 
@@ -74,7 +76,7 @@ def fit(
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
-    from apps.modeling.core.training import examples
+    from apps.modeling.core.training import emphasise, examples
 
     numbers, relevant = np.asarray(numbers, np.int64), np.asarray(relevant, bool)
     usable = np.flatnonzero(numbers < features.count)
@@ -88,6 +90,7 @@ def fit(
 
     matrix, columns, factors = examples(features, request, np.r_[numbers, background], settings.metadata_weight)
     labels = np.r_[True, relevant, np.zeros(len(background), bool)]
+    stretches = emphasise(matrix, labels, settings.request_boost, settings.evidence_boost)
     importance = np.r_[
         settings.request_weight,
         np.where(relevant, settings.relevant_weight, 1),
@@ -96,7 +99,7 @@ def fit(
     svm = LinearSVC(C=settings.cost, dual=True, tol=settings.tolerance, random_state=seed % 2**32)
     with config_context(assume_finite=True), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         svm.fit(matrix, labels, sample_weight=importance)
-    weights = (svm.coef_[0, 1:] * factors).astype(np.float32)
+    weights = (svm.coef_[0, 1:] * stretches[1:] * factors).astype(np.float32)
     kept = np.flatnonzero(weights)
     kept = kept[columns[kept].argsort()]
     return Model(features.lineage, columns[kept], weights[kept], float(svm.intercept_[0]))

@@ -11,7 +11,7 @@ from apps.modeling.core import ranker
 from apps.modeling.core.explain import driving_words
 from apps.modeling.core.ranker import Model, Settings, fit, head, score
 from apps.modeling.core.store import Source, open_features
-from apps.modeling.core.training import examples
+from apps.modeling.core.training import emphasise, examples
 from apps.modeling.core.writer import FeatureWriter
 
 MAIL = [
@@ -80,6 +80,16 @@ def test_scores_on_threads_are_the_product_of_the_training_matrix_and_the_model(
     assert score(features, model)[numbers] == pytest.approx((matrix @ coefficients)[1:] + model.intercept, abs=1e-5)
 
 
+def test_terms_of_the_request_and_of_the_relevant_are_stretched(publish):
+    features = publish(["gas valve memo"] * 3 + ["gas lunch memo"] * 4)
+    matrix, columns, _ = examples(features, "gas", np.arange(7), 0.5)
+    plain, labels = matrix.toarray(), np.arange(8) < 4
+    stretches = emphasise(matrix, labels, request_boost=2, evidence_boost=0.5)
+    by_term = dict(zip(map(features.vocabulary.term, columns), stretches[1:], strict=True))
+    assert by_term == pytest.approx({"gas": 2, "valv": 1 + 0.5 * np.log(3.5 / 0.5), "memo": 1, "lunch": 1})
+    assert matrix.toarray() == pytest.approx(plain * stretches)
+
+
 def test_a_model_scores_documents_added_or_changed_after_it(folder, publish):
     model = fitted(publish(MAIL))
     assert best(publish(["unheard of", "pipeline leak"]), model, [0]) == 9
@@ -121,7 +131,7 @@ def test_head_is_the_start_of_a_full_sort(values, excluded, size):
 def test_driving_words_are_as_written_without_noise_and_in_alphabetical_order(publish):
     text = "FW: The VALVES were leaking at the Café in 2001, so please see 合同 before lunch"
     features = publish([text, *MAIL])
-    model = fitted(features, "fw the valve were leak cafe 2001 please 合同", {2: False})
+    model = fitted(features, "fw the valve were leak cafe 2001 please 合同", {5: False})
     assert driving_words(features, model, 0, text) == ["café", "leaking", "valves", "合同"]
 
 
