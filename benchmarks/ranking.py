@@ -50,6 +50,7 @@ def feature_speeds(docs: Path, limit: int = 50_000) -> dict[str, float]:
     sources = list(islice(read_sources(docs), limit))
     texts = [" ".join(source[:5]) for source in sources]
     with tempfile.TemporaryDirectory() as folder:
+        make_features(sources[:1], Path(folder))  # Loads the compiled loops, once in a process's life.
         ours = _seconds(lambda: make_features(sources, Path(folder)), time.process_time)
     theirs = _seconds(lambda: HashingVectorizer(dtype=np.float32).transform(texts), time.process_time)
     return {"ours": len(sources) / ours, "HashingVectorizer": len(sources) / theirs}

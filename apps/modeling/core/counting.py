@@ -64,16 +64,18 @@ class _Memo(dict[AnyStr, bytes]):
 class TermCounter:
     """Counts terms. `columns_of` gives the columns of terms, and is asked once about each.
 
-    Each term gets a serial number, kept as four bytes, so that a text becomes an array by one `bytes.join`.
+    Each term gets a serial number, kept as four bytes, so that metadata becomes an array by one `bytes.join`.
     """
 
     def __init__(self, columns_of: Callable[[list[str]], np.ndarray]) -> None:
+        from apps.modeling.core.scanning import Scanner  # Web processes import this module, and need no numba.
+
         self._columns_of = columns_of
         self._columns = array("I")
         self._unplaced: list[str] = []
         self._serials: dict[str, bytes] = {"": b""}
         self._unicode_words = _Memo(lambda word: self._serial(term(word)))
-        self._text_chunks = _Memo(self._text_chunk)
+        self._text_chunks = Scanner(self._text_chunk)
         self._subject_chunks = _Memo(self._subject_chunk)
         self._people = _Memo(self._person)
         self._headers = _Memo(lambda header: b"".join(map(self._people.__getitem__, people(header))))
@@ -83,27 +85,31 @@ class TermCounter:
         return len(self._serials) + len(self._text_chunks) + len(self._headers)
 
     def count(self, sources: Sequence[Source]) -> Counts:
-        blocks = [block for source in sources for block in self._blocks(source)]
+        lengths, serials = self._text_chunks.scan([f"{source.subject} {source.text}" for source in sources])
+        metadata = list(map(self._metadata, sources, (lengths > 0).tolist()))
         if self._unplaced:
             self._columns.frombytes(self._columns_of(self._unplaced).astype(np.uint32).tobytes())
             self._unplaced = []
         # Sorting (block, column) pairs as single numbers brings the repeats of a term together.
-        starts = np.arange(len(blocks) + 1, dtype=np.int64) << 32
-        pairs = np.repeat(starts[:-1], [len(block) // 4 for block in blocks])
-        pairs |= np.frombuffer(self._columns, np.uint32).take(np.frombuffer(b"".join(blocks), "<u4"))
+        starts = np.arange(len(sources) * BLOCKS + 1, dtype=np.int64) << 32
+        pairs = np.r_[
+            starts[WORDS:-1:BLOCKS].repeat(lengths),
+            starts[METADATA::BLOCKS].repeat([len(block) // 4 for block in metadata]),
+        ]
+        pairs |= np.frombuffer(self._columns, np.uint32).take(np.r_[serials, np.frombuffer(b"".join(metadata), "<u4")])
         pairs, counts = np.unique(pairs, return_counts=True)
         return Counts(np.diff(pairs.searchsorted(starts)), pairs.astype(np.uint32), counts.clip(max=MOST).astype("u1"))
 
-    def _blocks(self, source: Source) -> tuple[bytes, bytes]:
+    def _metadata(self, source: Source, has_words: bool) -> bytes:
         text, subject, sender, to, cc, date = source
-        metadata = [_joined(self._subject_chunks, subject), self._headers[sender], self._headers[to], self._headers[cc]]
+        serials = [self._subject_chunks[chunk] for piece in chunks(subject) for chunk in piece]
+        serials += self._headers[sender], self._headers[to], self._headers[cc]
         if date:
-            metadata.append(self._serial(f"month:{date.year}-{date.month}"))
-        body = _joined(self._text_chunks, f"{subject} {text}")
-        if not body and (subject.strip() or text.strip()):
+            serials.append(self._serial(f"month:{date.year}-{date.month}"))
+        if not has_words and (subject.strip() or text.strip()):
             # A text of encoded data alone still needs a term, or no queue would ever offer it.
-            metadata.append(self._serial("text:wordless"))
-        return body, b"".join(metadata)
+            serials.append(self._serial("text:wordless"))
+        return b"".join(serials)
 
     def _serial(self, name: str) -> bytes:
         serial = self._serials.get(name)
@@ -123,7 +129,3 @@ class TermCounter:
     def _person(self, person: str) -> bytes:
         _, at, domain = person.rpartition("@")
         return self._serial(f"person:{person}") + (self._serial(f"domain:{domain}") if at else b"")
-
-
-def _joined(memo: _Memo[bytes], text: str) -> bytes:
-    return b"".join([b"".join(map(memo.__getitem__, piece)) for piece in chunks(text)])

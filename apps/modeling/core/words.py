@@ -42,14 +42,19 @@ class _English(threading.local):
 _separators, _english = _Separators(), _English()
 
 
+def spaced(text: str) -> bytes:
+    """The text in UTF-8, with its ASCII letters in lower case and a space for all else in ASCII but digits."""
+    return text.encode(errors="replace").translate(_ASCII_WORDS)
+
+
 def chunks(text: str) -> Iterator[list[bytes]]:
     """The text's chunks in UTF-8, about a megabyte's worth at a time."""
-    spaced = text.encode(errors="replace").translate(_ASCII_WORDS)
+    content = spaced(text)
     start = 0
-    while (stop := spaced.find(b" ", start + PIECE)) > 0:
-        yield spaced[start:stop].split()
+    while (stop := content.find(b" ", start + PIECE)) > 0:
+        yield content[start:stop].split()
         start = stop
-    yield spaced[start:].split()
+    yield content[start:].split()
 
 
 def words(chunk: bytes) -> Iterator[str]:

@@ -53,6 +53,17 @@ def test_any_history_of_loads_and_overrides_holds_the_latest_text(history, most_
             assert np.isfinite(features.scales).all()
 
 
+def test_a_large_vocabulary_is_counted_exactly_across_batches(folder):
+    random = np.random.default_rng(0)
+    documents = [" ".join(f"w{rank}" for rank in random.zipf(1.2, 300)) for _ in range(60)]
+    segment = FeatureWriter(folder)
+    for start in range(0, 60, 20):
+        segment.append([Source(text) for text in documents[start : start + 20]])
+    segment.publish()
+    features = open_features(folder)
+    assert [terms(features, number) for number in range(60)] == [Counter(text.split()) for text in documents]
+
+
 def test_metadata_is_a_block_of_its_own(publish):
     date = datetime(2001, 5, 14, tzinfo=UTC)
     features = publish([Source("gas", "Deals", "Ann <ann@acme.com>", "bob@acme.com", "Cy Dunn", date)])
