@@ -74,6 +74,12 @@ def undo(write: Write, *, queue: str, key: str) -> int | None:
     return first.number
 
 
+def refuse_if_coded(matter: Matter, numbers: Sequence[int]) -> None:
+    if coded := codings_of(list(matter.fields.all()), numbers):
+        document = Document.objects.numbered(matter, [coded[0].number]).get()
+        raise Refusal(f"{document} has been coded, so it cannot be withdrawn.")
+
+
 def codings_of(fields: Sequence[Field], numbers: Sequence[int]) -> list[Coding]:
     return [
         coding for coding in Coding.objects.filter(field__in=fields, number__in=numbers) if coding.value is not None

@@ -25,23 +25,39 @@ class DocumentQuerySet(models.QuerySet["Document"]):
 class Document(models.Model):
     """One item to review. A file that could not be read is a document too, with its `exception`."""
 
+    class State(models.TextChoices):
+        LIVE = ""
+        SET_ASIDE = "set-aside", "A signature logo or a system file: out of review until it is brought back"
+        WITHDRAWN = "withdrawn", "All that is left of a document loaded by mistake, so that its number is not reused"
+
     id = models.BigIntegerField(primary_key=True)
     matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="+", db_index=False)
     number = models.PositiveIntegerField(help_text="Dense within the matter: the row in features and scores.")
     identifier = models.CharField(max_length=255, help_text="The id that people and the API use.")
     parent = models.ForeignKey("self", null=True, on_delete=models.CASCADE, related_name="children", db_index=False)
+    head = models.ForeignKey(
+        "self", null=True, on_delete=models.CASCADE, related_name="+", db_index=False, help_text="Its topmost parent."
+    )
+    state = models.CharField(max_length=16, choices=State, blank=True)
+    revised = models.PositiveBigIntegerField(null=True, help_text="The audit position of its latest change, if any.")
     kind = models.CharField(max_length=32, help_text="What its content shows it to be, such as email or text.")
     name = models.TextField(blank=True, help_text="Its file name, if it has one.")
     subject = models.TextField(blank=True)
-    sender = models.TextField(blank=True)
+    sender = models.TextField(blank=True, help_text="Of a file, its author.")
     to = models.TextField(blank=True)
     cc = models.TextField(blank=True)
     bcc = models.TextField(blank=True)
-    date = models.DateTimeField(null=True)
+    date = models.DateTimeField(null=True, help_text="When it was sent or, of a file, last changed.")
     rankable = models.BooleanField(help_text="It has words to rank it by; the rest have a queue of their own.")
     exception = models.TextField(blank=True, help_text="Why it could not be read.")
+    hidden = models.TextField(blank=True, help_text="What its text holds that a printout would not, such as comments.")
+    page_count = models.PositiveIntegerField(default=0, help_text="How many pages the viewer can draw of it.")
+    formatted = models.BooleanField(default=False, help_text="Its native has an HTML version of its text.")
+    bates_begin = models.CharField(max_length=255, blank=True, help_text="In the production that it was loaded from.")
+    bates_end = models.CharField(max_length=255, blank=True)
     metadata = models.JSONField(default=dict, help_text="A table's other columns, or a message's other headers.")
     sha256 = models.CharField(max_length=64, blank=True, help_text="Of its native; for a table's row, of its values.")
+    md5 = models.CharField(max_length=32, blank=True, help_text="Of its native, since load files still ask for it.")
     size = models.PositiveBigIntegerField(null=True, help_text="Of its native, in bytes; null if it has none.")
     fingerprint = models.BinaryField(null=True, help_text="Equal for duplicate families; null on what is never merged.")
 
@@ -52,6 +68,9 @@ class Document(models.Model):
         constraints = [models.UniqueConstraint(fields=["identifier", "matter"], name="identifier_once")]
         indexes = [
             models.Index(fields=["id"], condition=models.Q(rankable=False), name="documents_without_text"),
+            models.Index(fields=["id"], condition=~models.Q(state=""), name="documents_out_of_review"),
+            models.Index(fields=["revised"], condition=models.Q(revised__isnull=False), name="documents_by_revision"),
+            models.Index(fields=["head"], condition=models.Q(head__isnull=False), name="documents_by_head"),
             models.Index(fields=["parent"], condition=models.Q(parent__isnull=False), name="documents_by_parent"),
             models.Index(
                 fields=["fingerprint", "matter"],
@@ -77,6 +96,19 @@ class Text(models.Model):
 
     document = models.OneToOneField(Document, primary_key=True, on_delete=models.CASCADE, related_name="text")
     content = models.TextField(blank=True)
+
+
+class Page(models.Model):
+    """A page image that came in a load file. Without these, a document's pages are drawn from its native."""
+
+    document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="pages", db_index=False)
+    position = models.PositiveIntegerField(help_text="From 0.")
+    key = models.CharField(max_length=255, help_text="Its Bates number.")
+    sha256 = models.CharField(max_length=64, help_text="Of the image file, which is kept as a native.")
+    frame = models.PositiveIntegerField(default=0, help_text="Which page of that file, from 0.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "position"], name="page_once")]
 
 
 class Copy(models.Model):

@@ -58,7 +58,11 @@ def open_native(document: Document) -> BinaryIO | None:
     """A seekable file of the document's original bytes, which the caller closes. A table's row has none."""
     if document.size is None:
         return None
-    return _open(document.matter, Native.objects.get(matter=document.matter_id, sha256=document.sha256))
+    return open_stored(document.matter, document.sha256)
+
+
+def open_stored(matter: Matter, sha256: str) -> BinaryIO:
+    return _open(matter, Native.objects.get(matter=matter, sha256=sha256))
 
 
 def native_faults(matter: Matter) -> Iterator[str]:

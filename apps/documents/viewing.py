@@ -47,13 +47,18 @@ def access_document(access: Access, **lookup: Any) -> Document:
         documents = Document.objects.of(access.matter, lookup["number"], lookup["number"] + 1)
     else:
         documents = Document.objects.all()
-    document = get_object_or_404(documents, matter=access.matter, **lookup)
+    document = get_object_or_404(documents.exclude(state=Document.State.WITHDRAWN), matter=access.matter, **lookup)
     document.matter = access.matter
     return document
 
 
-def document_count(matter: Matter) -> int:
+def numbers_issued(matter: Matter) -> int:
     return Counters.objects.get(pk=matter.pk).documents
+
+
+def document_count(matter: Matter) -> int:
+    """Those that are for review: not set aside, and not withdrawn."""
+    return numbers_issued(matter) - Document.objects.of(matter).exclude(state="").count()
 
 
 def documents_numbered(matter: Matter, numbers: Sequence[int]) -> list[Document]:

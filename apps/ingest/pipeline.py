@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from apps.documents.builders import build_derived
 from apps.documents.core.content import storable
+from apps.ingest.core.aids import Aids
 from apps.ingest.core.extraction import extracted
 from apps.ingest.core.items import batches_of
 from apps.ingest.core.walking import Walk
@@ -30,7 +31,7 @@ def run_load(job: Job, progress: Progress) -> dict[str, Any]:
     if not load.all_read:
         with closing(Follower(load.matter.uuid)) as follower:
             with _loading(load.matter, progress) as scratch:
-                _read(load, order, scratch, follower, progress)
+                _read(load, order, Aids(scratch), follower, progress)
             for step in follower.remaining_progress():
                 progress(*step)
     if order.upload:
@@ -39,12 +40,12 @@ def run_load(job: Job, progress: Progress) -> dict[str, Any]:
     return {"load": load.pk}
 
 
-def _read(load: Load, order: Order, scratch: Path, follower: Follower, progress: Progress) -> None:
+def _read(load: Load, order: Order, aids: Aids, follower: Follower, progress: Progress) -> None:
     progress("Counting files", 0)
     order.check(load.matter)
-    walk, writer = Walk(order.inputs(load.matter), order.options(load.matter), scratch), Writer(load)
+    walk, writer = Walk(order.inputs(load.matter), order.options(load.matter), aids), Writer(load)
     writer.begin()
-    with closing(extracted(batches_of(walk), writer.unknown, scratch)) as batches:
+    with closing(extracted(batches_of(walk), writer.unknown, aids)) as batches:
         for batch in batches:
             writer.commit(batch)
             # Another process cannot see what a caller's own transaction holds back.

@@ -120,7 +120,7 @@ class Writer:
         start = len(chunk.documents)
         head = chunk.first + start
         for index, (member, blob) in enumerate(zip(family.members, _blobs(item), strict=True)):
-            new = NewDocument(member.content, size=blob.size if blob else None)
+            new = NewDocument(member.content, md5=blob.md5 if blob else "", size=blob.size if blob else None)
             if member.parent is None:
                 new.sha256, new.fingerprint = item.sha256, family.fingerprint
             else:

@@ -1,8 +1,10 @@
 """Keeping a matter's features in step with its documents."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
+from django.db.models import Max, QuerySet
 from filelock import FileLock
 
 from apps.documents.models import Document
@@ -13,6 +15,8 @@ from apps.modeling.core.writer import FeatureWriter
 
 STAGE = "Making features"
 DOCUMENTS_A_QUERY = 1000
+CHANGES_AT_ONCE = 100
+SOURCE_COLUMNS = ("number", "text__content", "subject", "sender", "to", "cc", "date")
 CHARACTERS_A_BATCH = 4_000_000
 
 
@@ -26,14 +30,14 @@ def current_features(matter: Matter) -> Features | None:
 
 
 def update_features(matter: Matter, progress: Progress) -> None:
-    """Add the documents that have no features yet."""
+    """Add the documents that have no features yet, and redo those that have changed."""
     with _lock(matter):
         try:
             features = current_features(matter)
         except DamagedFeatures:
             features = None
         total = _document_count(matter)
-        if features is None or features.count != total:
+        if features is None or features.count != total or _revised(matter, features.manifest.revised).exists():
             # Features that are ahead of the database belong to another history, as after restoring a backup.
             _write(matter, total, progress, afresh=features is None or features.count > total)
 
@@ -49,6 +53,10 @@ def _lock(matter: Matter) -> FileLock:
     return FileLock(matter.folder / "features.lock")
 
 
+def _revised(matter: Matter, since: int) -> QuerySet[Document]:
+    return Document.objects.filter(matter=matter, revised__gt=since)
+
+
 def _document_count(matter: Matter) -> int:
     return Counters.objects.get(matter=matter).documents
 
@@ -56,6 +64,13 @@ def _document_count(matter: Matter) -> int:
 def _write(matter: Matter, total: int, progress: Progress, *, afresh: bool) -> None:
     writer = FeatureWriter(features_folder(matter), afresh=afresh)
     first = writer.count
+    revisions = _revised(matter, writer.revised)
+    revised = revisions.aggregate(last=Max("revised"))["last"] or writer.revised
+    changed = iter(revisions.filter(number__lt=first).values_list("number", flat=True))
+    while numbers := list(islice(changed, CHANGES_AT_ONCE)):
+        rows = Document.objects.numbered(matter, numbers).filter(rankable=True).values_list(*SOURCE_COLUMNS)
+        writer.override(dict.fromkeys(numbers, Source("")) | {number: Source(*source) for number, *source in rows})
+    writer.revised = revised
     while (start := writer.count) < total:
         for sources in _batches(matter, start, min(start + DOCUMENTS_A_QUERY, total)):
             writer.append(sources)
@@ -66,11 +81,7 @@ def _write(matter: Matter, total: int, progress: Progress, *, afresh: bool) -> N
 
 def _batches(matter: Matter, start: int, stop: int) -> Iterator[list[Source]]:
     """A source for every number in the range, in batches of bounded size."""
-    rows = (
-        Document.objects.of(matter, start, stop)
-        .filter(rankable=True)
-        .values_list("number", "text__content", "subject", "sender", "to", "cc", "date")
-    )
+    rows = Document.objects.of(matter, start, stop).filter(rankable=True).values_list(*SOURCE_COLUMNS)
     batch: list[Source] = []
     characters = 0
     for number, text, subject, sender, to, cc, date in rows.iterator(chunk_size=50):

@@ -16,6 +16,7 @@ class Review(models.Model):
     name = models.CharField(max_length=200)
     field = models.ForeignKey(Field, on_delete=models.RESTRICT, related_name="reviews")
     batch = models.PositiveIntegerField(default=1, help_text="A round runs once this many decisions are waiting.")
+    families = models.BooleanField(default=True, help_text="Its queues serve a family together.")
     seed = models.PositiveIntegerField()
     request_version = models.PositiveIntegerField(default=0, help_text="The version of the request in force.")
     created_at = models.DateTimeField(default=timezone.now)

@@ -6,10 +6,12 @@ class QueuesConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.coding.signals import decisions_recorded
+        from apps.documents.signals import documents_withdrawn
         from apps.documents.viewing import register_panel
         from apps.matters.signals import member_removed
-        from apps.queues.leases import close_coded, release_all
+        from apps.queues.leases import close_coded, close_withdrawn, release_all
 
         decisions_recorded.connect(lambda codings, **_: close_coded(codings), weak=False)
+        documents_withdrawn.connect(lambda write, numbers, **_: close_withdrawn(write, numbers), weak=False)
         member_removed.connect(lambda write, user, **_: release_all(write, user), weak=False)
         register_panel("apps.queues.views.panel")

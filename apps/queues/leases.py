@@ -12,7 +12,7 @@ from apps.documents.models import Document
 from apps.matters.models import User
 from apps.matters.writes import Write, writing
 from apps.modeling.models import Review
-from apps.queues.models import Assignment, Queue, Skip
+from apps.queues.models import Assignment, Question, Queue, Skip
 
 LEASE = timedelta(minutes=30)
 SKIP = timedelta(hours=8)
@@ -57,6 +57,12 @@ def release(review: Review, user: User) -> None:
 
 def release_all(write: Write, user: User) -> None:
     Assignment.objects.filter(field__in=write.matter.fields.all(), holder=user, state=LEASED).update(state=CLOSED)
+
+
+def close_withdrawn(write: Write, numbers: Sequence[int]) -> None:
+    for held in (Assignment, Skip):
+        held.objects.filter(field__in=write.matter.fields.all(), number__in=numbers).delete()
+    Question.objects.filter(review__matter=write.matter, number__in=numbers).delete()
 
 
 def close_coded(codings: Sequence[Coding]) -> None:

@@ -1,9 +1,12 @@
 """Filling a reviewer's queue from the newest ranking, less what is coded or held."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from django.db.models import Q
 from django.utils import timezone
 
+from apps.documents.families import members_by_family
 from apps.documents.models import Document
 from apps.matters.models import User
 from apps.matters.writes import writing
@@ -14,10 +17,12 @@ from apps.queues.leases import ASKED, LEASE, LEASED, assignments, grant, skips
 from apps.queues.models import Queue
 
 MAX_LEASES = 200
+# A larger family is given out this many at a time.
+MAX_GRANT = 1000
 
 
 def lease_documents(review: Review, round_: Round | None, user: User, *, count: int, queue: str) -> list[int]:
-    """The numbers that the user holds in this queue, renewed and topped up to `count`, in reading order."""
+    """What the user holds in this queue, in reading order: renewed, and topped up to `count` and its family's end."""
     judgments_of(review)  # A process's first reading of the ledger is slow: do it before taking the lock.
     with writing(review.matter, user) as write:
         now = timezone.now()
@@ -37,17 +42,39 @@ def lease_documents(review: Review, round_: Round | None, user: User, *, count: 
             *skips(review, user).values_list("number", flat=True),
         ]
         unavailable = np.concatenate([judgments_of(review).settled["number"], np.array(others, np.int64)])
-        if queue == Queue.NO_TEXT:
-            fresh = np.setdiff1d(numbers_without_text(review), unavailable)[: count - len(numbers)].tolist()
-        else:
-            fresh = best_numbers(round_, unavailable, count - len(numbers)) if round_ else []
+        fresh: list[int] = []
+        for family in _families(review, round_, queue, unavailable, count - len(numbers)):
+            fresh += family[: MAX_GRANT - len(fresh)]
+            if len(numbers) + len(fresh) >= count:
+                break
         if fresh:
-            grant(review, user, fresh, queue=queue, turn=write.counters.audit * MAX_LEASES, lease=LEASE)
+            grant(review, user, fresh, queue=queue, turn=write.counters.audit * MAX_GRANT, lease=LEASE)
             write.audit("documents.leased", review=review.pk, numbers=fresh)
     return numbers + fresh
 
 
 def numbers_without_text(review: Review) -> np.ndarray:
-    return np.array(
-        Document.objects.of(review.matter).filter(rankable=False).values_list("number", flat=True), np.int64
-    )
+    unranked = Document.objects.of(review.matter).filter(rankable=False, state=Document.State.LIVE)
+    return np.array(unranked.values_list("number", flat=True), np.int64)
+
+
+def _families(
+    review: Review, round_: Round | None, queue: str, unavailable: np.ndarray, batch: int
+) -> Iterator[list[int]]:
+    """The next documents, each followed by those of its family that are free, if the review serves families."""
+    while True:
+        if queue == Queue.NO_TEXT:
+            best = np.setdiff1d(numbers_without_text(review), unavailable)[:batch].tolist()
+        else:
+            best = best_numbers(round_, unavailable, batch) if round_ else []
+        if not best:
+            return
+        # A document that was withdrawn or set aside since the round has no family here, and is passed over.
+        families = members_by_family(review.matter, best, alone=not review.families)
+        free = set(np.setdiff1d([number for family in families.values() for number in family], unavailable).tolist())
+        for number in best:
+            if number in free:
+                yield [number, *(member for member in families[number] if member in free and member != number)]
+                free -= set(families[number])
+        passed = [*best, *(number for family in families.values() for number in family)]
+        unavailable, batch = np.concatenate([unavailable, passed]), min(batch * 2, MAX_GRANT)

@@ -10,7 +10,7 @@ from apps.matters.models import User
 from apps.modeling.models import Request, Review
 from apps.modeling.ranking import highlights, round_to_serve
 from apps.queues.models import Question
-from apps.queues.refill import lease_documents
+from apps.queues.refill import MAX_LEASES, lease_documents
 from apps.queues.reviewing import confirmed_version
 
 
@@ -32,7 +32,8 @@ class Serving:
 def serve(review: Review, user: User, *, count: int, queue: str, have: Collection[str] = ()) -> Serving:
     """`have` names documents that the caller was given before and need not be sent again."""
     round_ = round_to_serve(review)
-    held = documents_numbered(review.matter, lease_documents(review, round_, user, count=count, queue=queue))
+    numbers = lease_documents(review, round_, user, count=count, queue=queue)
+    held = documents_numbered(review.matter, numbers[:MAX_LEASES])
     opened = open_documents([document for document in held if document.identifier not in have])
     texts = {each.document.number: f"{each.document.subject}\n{each.part.text}" for each in opened}
     values = values_in_force(review.matter, list(texts))

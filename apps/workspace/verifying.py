@@ -7,7 +7,7 @@ from django.db.models import Count
 from apps.coding.ledger import ledger_faults
 from apps.documents.models import Document
 from apps.documents.natives import native_faults
-from apps.documents.viewing import document_count
+from apps.documents.viewing import numbers_issued
 from apps.matters.audit import chain_faults
 from apps.matters.jobs import ACTIVE
 from apps.matters.models import Matter
@@ -23,7 +23,7 @@ def matter_faults(matter: Matter, progress: Progress) -> Iterator[str]:
 
 
 def _numbering_faults(matter: Matter) -> Iterator[str]:
-    issued = document_count(matter)
+    issued = numbers_issued(matter)
     stored = Document.objects.of(matter, stop=issued).aggregate(documents=Count("pk"), texts=Count("text"))
     for what, count in stored.items():
         if count != issued:
@@ -32,5 +32,5 @@ def _numbering_faults(matter: Matter) -> Iterator[str]:
 
 def _derived_faults(matter: Matter) -> Iterator[str]:
     # While a job runs, derived files may rightly lag behind the documents.
-    expected = 0 if matter.jobs.filter(state__in=ACTIVE).exists() else document_count(matter)
+    expected = 0 if matter.jobs.filter(state__in=ACTIVE).exists() else numbers_issued(matter)
     return (f"{fault} `rebuild {matter.slug}` mends this." for fault in model_faults(matter, documents=expected))

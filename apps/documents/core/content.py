@@ -7,7 +7,7 @@ from operator import attrgetter
 
 _WORD = re.compile(r"[^\W_]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_TEXTS = ("identifier", "name", "subject", "sender", "to", "cc", "bcc", "text", "exception")
+_TEXTS = ("identifier", "name", "subject", "sender", "to", "cc", "bcc", "text", "exception", "bates_begin", "bates_end")
 _texts_of = attrgetter(*_TEXTS)
 
 
@@ -22,13 +22,22 @@ class Content:
     cc: str = ""
     bcc: str = ""
     date: datetime | None = None
+    # Form feeds part a PDF's pages and a spreadsheet's sheets. A sheet is its name, then rows of tab-separated cells.
     text: str = ""
     exception: str = ""
+    hidden: str = ""
+    page_count: int = 0
+    formatted: bool = False
+    bates_begin: str = ""
+    bates_end: str = ""
+    set_aside: bool = False
     metadata: dict[str, str] = field(default_factory=dict)
 
     @property
     def rankable(self) -> bool:
-        return not self.exception and bool(_WORD.search(self.subject) or _WORD.search(self.text))
+        if self.exception or self.set_aside:
+            return False
+        return bool(_WORD.search(self.subject) or _WORD.search(self.text))
 
     def make_storable(self) -> None:
         whole = "".join(_texts_of(self))

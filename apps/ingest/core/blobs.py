@@ -2,8 +2,11 @@
 
 import hashlib
 import io
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -33,6 +36,8 @@ class Blob:
 
     def head(self) -> bytes:
         """Enough to tell what kind of file it is."""
+        if isinstance(self.held, bytes):
+            return self.held[:HEAD_BYTES]
         with self.open() as file:
             return file.read(HEAD_BYTES)
 
@@ -45,6 +50,21 @@ class Blob:
     def sha256(self) -> str:
         with self.open() as file:
             return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+
+    @cached_property
+    def md5(self) -> str:
+        with self.open() as file:
+            return hashlib.file_digest(file, partial(hashlib.md5, usedforsecurity=False)).hexdigest()  # type: ignore[call-overload]
+
+    @contextmanager
+    def on_disk(self, scratch: Path) -> Iterator[Path]:
+        """For libraries and programs that want a path."""
+        if isinstance(self.held, Path):
+            yield self.held
+        else:
+            with tempfile.NamedTemporaryFile(dir=scratch, buffering=0) as file:
+                file.write(self.held)
+                yield Path(file.name)
 
     def discard(self) -> None:
         if self.temporary and isinstance(self.held, Path):

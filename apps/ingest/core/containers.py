@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
+from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import MEMORY_BYTES, Blob
 from apps.ingest.core.limits import MEMBER_BYTES, Allowance, OverExpanded, Reason, Unreadable
 
@@ -42,25 +43,25 @@ class File(NamedTuple):
 
 class Container(NamedTuple):
     matches: Callable[[Blob], bool]
-    members: Callable[[Blob, str], Iterator[Member]]
+    members: Callable[[Blob, str, Aids], Iterator[Member]]
 
 
 def container_of(blob: Blob) -> Container | None:
     return next((container for container in CONTAINERS if container.matches(blob)), None)
 
 
-def members_of(container: Container, blob: Blob, name: str, allowance: Allowance) -> Iterator[Member]:
+def members_of(container: Container, blob: Blob, name: str, allowance: Allowance, aids: Aids) -> Iterator[Member]:
     with _damage_reported():
-        for member in container.members(blob, name):
+        for member in container.members(blob, name, aids):
             allowance.spend(MEMBER_BYTES + member.size)
             yield member
 
 
-def unpack(container: Container, blob: Blob, name: str, allowance: Allowance, scratch: Path) -> Iterator[File]:
+def unpack(container: Container, blob: Blob, name: str, allowance: Allowance, aids: Aids) -> Iterator[File]:
     """Each member, readable or not. Raises `Unreadable` if the container itself is, perhaps after some members."""
-    for member in members_of(container, blob, name, allowance):
+    for member in members_of(container, blob, name, allowance, aids):
         try:
-            file = File(member.path, _spool(member, allowance, scratch))
+            file = File(member.path, _spool(member, allowance, aids.scratch))
         except OverExpanded:
             raise
         except Unreadable as error:
@@ -123,7 +124,7 @@ def _is_zip(blob: Blob) -> bool:
         return True  # Unpacking it will report the damage.
 
 
-def _zip_members(blob: Blob, name: str) -> Iterator[Member]:
+def _zip_members(blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
     with blob.open() as stream, zipfile.ZipFile(stream) as archive:
         for info in archive.infolist():
             path = info.filename.replace("\\", "/")
@@ -143,7 +144,7 @@ def _is_tar(blob: Blob) -> bool:
         return False
 
 
-def _tar_members(blob: Blob, name: str) -> Iterator[Member]:
+def _tar_members(blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
     with blob.open() as raw, decompressed(raw) as stream, tarfile.open(fileobj=stream, mode="r:") as archive:
         while info := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # It would keep every header it has read.
@@ -162,7 +163,7 @@ def _is_compressed(blob: Blob) -> bool:
     return blob.head().startswith(tuple(COMPRESSIONS))
 
 
-def _compressed_member(blob: Blob, name: str) -> Iterator[Member]:
+def _compressed_member(blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
     with blob.open() as stream:
         yield Member(PurePosixPath(name).stem, 0, partial(decompressed, stream))
 

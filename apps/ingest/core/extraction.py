@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 
+from apps.ingest.core.aids import Aids
 from apps.ingest.core.containers import File
 from apps.ingest.core.families import Family, read_family
 from apps.ingest.core.items import BATCH_ITEMS, Item
@@ -20,7 +20,7 @@ MAX_WORKERS = 8
 
 
 def extracted(
-    batches: Iterable[list[Item]], wanted: Callable[[list[Item]], list[Item]], scratch: Path
+    batches: Iterable[list[Item]], wanted: Callable[[list[Item]], list[Item]], aids: Aids
 ) -> Generator[list[Item], None, None]:
     """Each batch, once those of its files that `wanted` picks have their `family`."""
     workers = min(MAX_WORKERS, os.cpu_count() or 1)
@@ -41,9 +41,9 @@ def extracted(
             if files and files_read > FILES_WITHOUT_WORKERS:
                 # Spawned, not forked: a fork would share the database connection and the locks that mark a live job.
                 pool = pool or ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker)
-                pending.append((batch, items, pool.submit(_read_all, files, scratch).result))
+                pending.append((batch, items, pool.submit(_read_all, files, aids).result))
             else:
-                pending.append((batch, items, partial(_read_all, files, scratch)))
+                pending.append((batch, items, partial(_read_all, files, aids)))
             if len(pending) > (workers + 1 if pool else 0):
                 yield finish()
         while pending:
@@ -58,5 +58,5 @@ def _prepare_worker() -> None:
     die_with_parent()
 
 
-def _read_all(files: list[File], scratch: Path) -> list[Family]:
-    return [read_family(file, scratch) for file in files]
+def _read_all(files: list[File], aids: Aids) -> list[Family]:
+    return [read_family(file, aids) for file in files]

@@ -2,9 +2,10 @@
 
 import hashlib
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from apps.documents.core.content import Content, storable
+from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.containers import File, container_of, unpack
 from apps.ingest.core.limits import Allowance, Reason, Unreadable, check_depth
@@ -32,12 +33,12 @@ def digest(*parts: str) -> bytes:
     return hashlib.sha256(joined.encode("utf-8", "surrogatepass")).digest()
 
 
-def read_family(file: File, scratch: Path) -> Family:
+def read_family(file: File, aids: Aids) -> Family:
     members: list[Relative] = []
     allowance = Allowance(file.blob.size if file.blob else 0)
 
     def add(file: File, parent: int | None, path: str, depth: int) -> str:
-        reading = _read(file, depth, allowance, scratch)
+        reading = _read(file, depth, allowance, aids)
         reading.content.name = PurePosixPath(file.path).name
         reading.content.make_storable()
         index = len(members)
@@ -52,14 +53,14 @@ def read_family(file: File, scratch: Path) -> Family:
     return Family(members, fingerprint if file.blob and file.blob.size else None)
 
 
-def _read(file: File, depth: int, allowance: Allowance, scratch: Path) -> Reading:
+def _read(file: File, depth: int, allowance: Allowance, aids: Aids) -> Reading:
     if file.blob is None or file.exception:
         return Reading(Content("archive" if file.blob else "unknown", exception=file.exception))
     if container := container_of(file.blob):
         reading = Reading(Content("archive"))
         try:
             check_depth(depth)
-            for inner in unpack(container, file.blob, file.path, allowance, scratch):
+            for inner in unpack(container, file.blob, file.path, allowance, aids):
                 reading.embedded.append(inner)
         except Unreadable as error:
             reading.content.exception = str(error)
@@ -67,7 +68,7 @@ def _read(file: File, depth: int, allowance: Allowance, scratch: Path) -> Readin
     reader = reader_of(file.blob)
     try:
         check_depth(depth)
-        return reader.read(file.blob)
+        return reader.read(file.blob, aids)
     except Unreadable as error:
         failure = error
     except RecursionError:

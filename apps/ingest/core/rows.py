@@ -119,7 +119,7 @@ def _fill(item: Item, row: Row, given: Input, options: Options, order: DateOrder
         if _DAY_NUMBER.fullmatch(written_date):
             item.warning += " It may be a spreadsheet's day number: format the column as dates and save it again."
     kind = "text" if fields.keys().isdisjoint(("sender", "to", "cc", "bcc")) else "email"
-    content = Content(kind, date=date, text=text, metadata=others, **fields)
+    content = Content(kind, date=date, text=text, metadata=others, **fields)  # type: ignore[arg-type]
     content.make_storable()
     if not content.rankable:
         item.warning = "It has no words in its text or subject, so it cannot be ranked."

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from apps.documents.core.content import storable
 from apps.ingest.core import rows
+from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.containers import Container, File, container_of, members_of, unpack
 from apps.ingest.core.custodians import Tree
@@ -17,8 +18,8 @@ from apps.ingest.core.limits import Allowance, OverExpanded, Reason, Unreadable,
 class Walk:
     """Surveys the inputs when made. `total` then grows as archives inside them are opened."""
 
-    def __init__(self, inputs: list[Input], options: Options, scratch: Path) -> None:
-        self.inputs, self.options, self.scratch = inputs, options, scratch
+    def __init__(self, inputs: list[Input], options: Options, aids: Aids) -> None:
+        self.inputs, self.options, self.aids = inputs, options, aids
         self.total = 0
         self._trees: dict[str, Tree] = {}
         for given in inputs:
@@ -54,8 +55,8 @@ class Walk:
             self.total -= 1
             try:
                 check_depth(depth)
-                tree = self._survey(name, _member_paths(container, blob, name))
-                for inner in unpack(container, blob, name, allowance, self.scratch):
+                tree = self._survey(name, _member_paths(container, blob, name, self.aids))
+                for inner in unpack(container, blob, name, allowance, self.aids):
                     path = inner.path.removeprefix("./")
                     members += 1
                     unread[inner.exception.partition(":")[0]] += 1
@@ -86,10 +87,10 @@ class Walk:
         return tree
 
 
-def _member_paths(container: Container, blob: Blob, name: str) -> Iterator[str]:
+def _member_paths(container: Container, blob: Blob, name: str, aids: Aids) -> Iterator[str]:
     """Damage is left for unpacking to report, after what comes before it. A declared bomb is not unpacked at all."""
     try:
-        for member in members_of(container, blob, name, Allowance(blob.size)):
+        for member in members_of(container, blob, name, Allowance(blob.size), aids):
             yield member.path
     except OverExpanded:
         raise

@@ -40,6 +40,7 @@ class Manifest:
     version: int = 0
     lineage: str = field(default_factory=lambda: uuid.uuid4().hex)  # Versions of one lineage agree on columns.
     count: int = 0
+    revised: int = 0  # The writer's mark of the latest change to a document that is taken in.
     weighed: int = 0  # How many rows there were when idf was last worked out.
     files: dict[str, str] = field(default_factory=dict)
     lengths: dict[str, int] = field(default_factory=dict)

@@ -33,6 +33,14 @@ class FeatureWriter:
     def count(self) -> int:
         return self._manifest.count
 
+    @property
+    def revised(self) -> int:
+        return self._manifest.revised
+
+    @revised.setter
+    def revised(self, mark: int) -> None:
+        self._manifest.revised = mark
+
     def append(self, sources: Sequence[Source]) -> None:
         """Add the next documents."""
         self._write(range(self.count, self.count + len(sources)), sources)

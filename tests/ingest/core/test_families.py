@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.containers import File
 from apps.ingest.core.families import read_family
@@ -15,7 +16,7 @@ words = st.lists(st.text(st.characters(categories=["L", "N"]), min_size=1, max_s
 
 
 def family(data, name="file"):
-    return read_family(File(name, Blob.of(data)), Path("unused"))
+    return read_family(File(name, Blob.of(data)), Aids(Path("unused")))
 
 
 def content(data, name="file"):

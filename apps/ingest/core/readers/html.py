@@ -5,6 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from apps.documents.core.content import Content
+from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.readers.reading import Reading
 from apps.ingest.core.readers.text import decode
@@ -17,7 +18,7 @@ PARAGRAPH, LINE, BREAK = "\ufdd0", "\ufdd1", "\ufdd2"
 is_html = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body)\b", re.IGNORECASE).match
 
 
-def read_html(blob: Blob) -> Reading:
+def read_html(blob: Blob, aids: Aids) -> Reading:
     page = LexborHTMLParser(decode(blob.read()))
     title = page.css_first("title")
     return Reading(Content("html", subject=" ".join(title.text().split()) if title else "", text=_text(page)))

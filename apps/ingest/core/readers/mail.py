@@ -12,6 +12,7 @@ from email.utils import parsedate_to_datetime
 from typing import cast
 
 from apps.documents.core.content import Content
+from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.containers import File
 from apps.ingest.core.dates import AmbiguousDate, in_utc, parse_date
@@ -39,7 +40,7 @@ def is_mail(head: bytes) -> bool:
     return headers is not None and len(KNOWN_HEADERS.intersection(_HEADER_NAME.findall(headers[1].lower()))) >= 2
 
 
-def read_mail(blob: Blob) -> Reading:
+def read_mail(blob: Blob, aids: Aids) -> Reading:
     data = _unmarked(blob.read())
     if data.startswith(b"From ") and _NEXT_MESSAGE.search(data):
         raise Unreadable(Reason.UNSUPPORTED, "it is an mbox file of several messages")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from apps.documents.core.content import Content
+from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.containers import File
 
@@ -19,5 +20,5 @@ class Reading:
 
 class Reader(NamedTuple):
     kind: str
-    matches: Callable[[bytes], object]  # Given the file's first bytes.
-    read: Callable[[Blob], Reading]  # Raises `Unreadable`.
+    matches: Callable[[Blob], object]  # Asked of many files of other kinds, so it looks at `head()` first.
+    read: Callable[[Blob, Aids], Reading]  # Raises `Unreadable`.

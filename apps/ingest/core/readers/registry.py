@@ -2,6 +2,7 @@
 
 import re
 
+from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.limits import Reason, Unreadable
 from apps.ingest.core.readers import html, mail, text
@@ -11,10 +12,11 @@ from apps.ingest.core.readers.reading import Reader, Reading
 def _unsupported(kind: str, signature: bytes, description: str) -> Reader:
     """Known by sight, so that the report can name it and it is not mistaken for plain text."""
 
-    def refuse(blob: Blob) -> Reading:
+    def refuse(blob: Blob, aids: Aids) -> Reading:
         raise Unreadable(Reason.UNSUPPORTED, description)
 
-    return Reader(kind, re.compile(signature, re.DOTALL).match, refuse)
+    pattern = re.compile(signature, re.DOTALL)
+    return Reader(kind, lambda blob: pattern.match(blob.head()), refuse)
 
 
 READERS = (
@@ -24,13 +26,12 @@ READERS = (
     _unsupported("mailbox", rb"!BDN", "it is an Outlook mailbox"),
     _unsupported("archive", rb"7z\xbc\xaf|Rar!\x1a", "it is a 7z or RAR archive"),
     _unsupported("image", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", "it is an image"),
-    Reader("email", mail.is_mail, mail.read_mail),
-    Reader("html", html.is_html, html.read_html),
-    Reader("text", text.is_text, text.read_text),
+    Reader("email", lambda blob: mail.is_mail(blob.head()), mail.read_mail),
+    Reader("html", lambda blob: html.is_html(blob.head()), html.read_html),
+    Reader("text", lambda blob: text.is_text(blob.head()), text.read_text),
     _unsupported("unknown", b"", "it is not a kind of file that can be read"),
 )
 
 
 def reader_of(blob: Blob) -> Reader:
-    head = blob.head()
-    return next(reader for reader in READERS if reader.matches(head))
+    return next(reader for reader in READERS if reader.matches(blob))

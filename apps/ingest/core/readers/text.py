@@ -7,6 +7,7 @@ from contextlib import suppress
 from charset_normalizer import from_bytes
 
 from apps.documents.core.content import Content
+from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.limits import Reason, Unreadable
 from apps.ingest.core.readers.reading import Reading
@@ -21,7 +22,7 @@ def is_text(head: bytes) -> bool:
     return head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or len(_CONTROL.findall(head)) <= len(head) // 50
 
 
-def read_text(blob: Blob) -> Reading:
+def read_text(blob: Blob, aids: Aids) -> Reading:
     text = decode(blob.read())
     if not text.strip():
         raise Unreadable(Reason.NO_TEXT, "the file is empty")

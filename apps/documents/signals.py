@@ -1,0 +1,6 @@
+from django.dispatch import Signal
+
+# Both have `write` and `numbers`, a few hundred at most. The first only asks: a receiver that objects raises a
+# Refusal, and changes nothing. After the second, receivers drop what they hold about those documents.
+documents_withdrawing = Signal()
+documents_withdrawn = Signal()
