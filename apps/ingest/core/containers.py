@@ -39,6 +39,7 @@ class File(NamedTuple):
     path: str
     blob: Blob | None
     exception: str = ""
+    inline: bool = False  # An image that a message's body shows, or that Outlook hides.
 
 
 class Container(NamedTuple):

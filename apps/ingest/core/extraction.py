@@ -53,6 +53,11 @@ def extracted(
             pool.shutdown(cancel_futures=True)
 
 
+def read_isolated(files: list[File], aids: Aids) -> list[Family]:
+    """The family of each file. The files themselves are never set aside."""
+    return _read_all(files, aids)
+
+
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and is the parent's to handle.
     die_with_parent()
