@@ -49,7 +49,18 @@ class Keyed(serializers.Serializer[Any]):
     )
 
 
-class CodingData(Keyed):
+class Careful(Keyed):
+    seen = serializers.DictField(
+        required=False, help_text="The values that you saw, by field name. If one that you change is stale, 409."
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if stray := set(self.initial_data) - set(self.fields):
+            raise serializers.ValidationError({min(stray): "This is not part of a decision. Fields go in `values`."})
+        return attrs
+
+
+class CodingData(Careful):
     values = serializers.DictField(help_text="By field name. Null clears a field.")
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from apps.coding import ledger
-from apps.coding.fields import checked_value, unmet_requirement
+from apps.coding.fields import checked_value, unmet_requirement, value_in_words
 from apps.coding.models import Coding, Decision, Field, Level
 from apps.documents.models import Document
 from apps.matters.errors import Conflict, Refusal
@@ -28,9 +28,19 @@ VIEWER = Origin("viewer")
 
 
 def code_document(
-    matter: Matter, document: Document, values: Mapping[str, Any], *, key: str, origin: Origin, actor: User
+    matter: Matter,
+    document: Document,
+    values: Mapping[str, Any],
+    *,
+    key: str,
+    origin: Origin,
+    actor: User,
+    seen: Mapping[str, Any] | None = None,
 ) -> list[Decision]:
-    """Save values, given by field name. The same key again returns the first save and adds nothing."""
+    """Save values, given by field name. The same key again returns the first save and adds nothing.
+
+    `seen` has the values that the actor had on screen. One that has changed since is not overwritten unseen.
+    """
     with writing(matter, actor) as write:
         fields = {field.name.casefold(): field for field in matter.fields.all()}
         if unknown := [name for name in values if name.casefold() not in fields]:
@@ -46,8 +56,12 @@ def code_document(
             return earlier
 
         offered = [field for field in fields.values() if not field.retired]
-        after = {coding.field_id: coding.value for coding in codings_of(offered, [document.number])} | checked
-        if unmet := unmet_requirement(offered, after):
+        before = {coding.field_id: coding.value for coding in codings_of(offered, [document.number])}
+        for field in given:
+            now = before.get(field.pk)
+            if seen and field.name in seen and now not in (seen[field.name], checked[field.pk]):
+                raise Conflict(f"{field} was changed meanwhile, to {value_in_words(now) or 'nothing'!r}.")
+        if unmet := unmet_requirement(offered, before | checked):
             raise Refusal(unmet)
         decisions = [
             Decision(field_id=field_id, number=document.number, value=value, key=key, **asdict(origin))

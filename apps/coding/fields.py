@@ -1,6 +1,7 @@
 """Defining fields, and the values that they allow."""
 
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from apps.coding.models import Field
@@ -92,6 +93,11 @@ def unmet_requirement(fields: Sequence[Field], values: Mapping[int, Any]) -> str
     return None
 
 
+def panel_version(fields: Iterable[Field]) -> str:
+    """Changes whenever the coding panel must be drawn again."""
+    return str(zlib.crc32(repr([[getattr(field, name) for name in DEFINITION] for field in fields]).encode()))
+
+
 def condition_in_words(field: Field) -> str:
     return f"when {field.condition_field} is {' or '.join(map(value_in_words, field.condition_values))}"
 
@@ -127,6 +133,8 @@ def _save(write: Write, field: Field, event: str) -> Field:
         raise Refusal("A condition must be on another field of this matter.")
     elif not field.condition_values or any(v not in field.condition_field.options for v in field.condition_values):
         raise Refusal(f"Say which values of {field.condition_field} make {field} required.")
+    else:  # As the field spells them: to Python, 1 is among [True, False].
+        field.condition_values = [value for value in field.condition_field.options if value in field.condition_values]
     field.save()
     write.audit(event, field=field.pk, **{name: getattr(field, name) for name in DEFINITION})
     return field

@@ -49,7 +49,7 @@ class Report:
 
 
 def start_import(matter: Matter, upload: UploadedFile, *, replace: bool, actor: User) -> Job:
-    """With `replace`, imported values also override those of people who read the document here."""
+    """With `replace`, imported values also override those made here, and confirm equal ones that are in doubt."""
     if (upload.size or 0) > MAX_BYTES:
         raise Refusal("A file of decisions may be up to 1 GB. Split it.")
     path = _stored(matter, uuid.uuid4().hex)
@@ -91,20 +91,30 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
 
 def parse_value(field: Field, cell: str) -> Any:
     if field.kind == Field.Kind.YES_NO:
-        word, name = _plain(re.sub(r"[.,]0+$", "", cell)), _plain(field.name)
-        if word in YES or word == name:
+        # Other marks stay, so that "-1" and "Hot?" are not read as a yes.
+        word = re.sub(r"(?<=[^\W\d])[\s_-]+|(?<=^[01])[.,]00?$", "", cell).casefold()
+        if word in YES or word == _plain(field.name):
             return True
-        if word in NO or re.sub("^(not|non|un)", "", word) in ("relevant", "responsive", name):
+        if word in NO or re.sub("^(not|non|un)", "", word) in ("relevant", "responsive", _plain(field.name)):
             return False
         raise Refusal(f"{cell!r} is not a yes or a no, which {field} takes.")
     if field.kind == Field.Kind.TEXT:
         return checked_value(field, cell)
-    choices = {_plain(choice): choice for choice in field.choices}
     if field.kind == Field.Kind.CHOICE:
-        return checked_value(field, cell if cell in field.choices else choices.get(_plain(cell), cell))
+        return checked_value(field, _choice_meant(field, cell))
     separators = r"[;\n]" if any(mark in choice for choice in field.choices for mark in ",|") else r"[;\n,|]"
-    items = [item.strip() for item in re.split(separators, cell) if item.strip()]
-    return checked_value(field, [item if item in field.choices else choices.get(_plain(item), item) for item in items])
+    items = filter(None, map(str.strip, re.split(separators, cell)))
+    return checked_value(field, [_choice_meant(field, item) for item in items])
+
+
+def _choice_meant(field: Field, typed: str) -> str:
+    """Spaces, hyphens and apostrophes inside a choice may differ, if that leaves only one choice."""
+
+    def loosely(name: str) -> str:
+        return re.sub(r"(?<=[^\W\d])[\s_'’-]+(?=\w)", "", name).casefold()
+
+    alike = [choice for choice in field.choices if loosely(choice) == loosely(typed)]
+    return alike[0] if len(alike) == 1 else typed
 
 
 def _decided_rows(
@@ -114,8 +124,10 @@ def _decided_rows(
     seen: dict[tuple[int, int], tuple[int, Any]] = {}
     while chunk := list(islice(rows, CHUNK)):
         ids = [row.values.get(id_column, "").replace("\0", "").strip() for row in chunk]
-        numbers = dict(Document.objects.filter(matter=matter, identifier__in=ids).values_list("identifier", "number"))
-        for row, identifier in zip(chunk, ids, strict=True):
+        named = Document.objects.filter(matter=matter, identifier__in={form for id_ in ids for form in _cases(id_)})
+        numbers = dict(named.exclude(state=Document.State.WITHDRAWN).values_list("identifier", "number"))
+        for row, typed in zip(chunk, ids, strict=True):
+            identifier = next((form for form in _cases(typed) if form in numbers), typed)
             report.rows += 1
             try:
                 if row.problem or identifier not in numbers:
@@ -153,7 +165,7 @@ def _record(write: Write, job: Job, rows: Sequence[list[Decision]], report: Repo
         value, read_here = in_force.get((decision.field_id, decision.number), (None, None))
         if (decision.field_id, decision.key) in done_before:
             report.values["imported"] += 1
-        elif value == decision.value:
+        elif value == decision.value and not job.arguments["replace"]:
             report.values["unchanged"] += 1
         elif read_here and not job.arguments["replace"]:
             report.values["kept"] += 1
@@ -185,6 +197,10 @@ def _columns(matter: Matter, table: Table) -> tuple[str, dict[str, Field]]:
     if len(set(fields.values())) < len(fields):
         raise Refusal("Two columns are named after the same field.")
     return id_column, fields
+
+
+def _cases(identifier: str) -> tuple[str, ...]:
+    return identifier, identifier.upper(), identifier.lower()
 
 
 def _plain(name: str) -> str:

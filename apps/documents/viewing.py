@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models.functions import Substr
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -43,6 +43,8 @@ class Opened:
 
 def access_document(access: Access, **lookup: Any) -> Document:
     """By `identifier` or by `number`."""
+    if "\0" in lookup.get("identifier", ""):
+        raise Http404
     if "number" in lookup:
         documents = Document.objects.of(access.matter, lookup["number"], lookup["number"] + 1)
     else:

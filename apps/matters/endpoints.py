@@ -18,6 +18,12 @@ from apps.matters.models import Role
 
 
 class Endpoint(GenericAPIView[Any]):
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        # A page names the person it was drawn for. Someone else may since have signed in to that browser.
+        if request.headers.get("X-Page-User", str(request.user.pk)) != str(request.user.pk):
+            raise exceptions.NotAuthenticated
+
     def valid(self, serializer: type[BaseSerializer[Any]], *, partial: bool = False) -> dict[str, Any]:
         """The request's body, checked by `serializer`."""
         parsed = serializer(data=self.request.data, partial=partial, context=self.get_serializer_context())

@@ -11,7 +11,15 @@ from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
 from apps.modeling.models import Request, Round
 from apps.modeling.ranking import scores_of
-from apps.modeling.reviews import MAX_BATCH, MAX_REQUEST, access_review, change_review, create_review, revise_request
+from apps.modeling.reviews import (
+    MAX_BATCH,
+    MAX_REQUEST,
+    access_review,
+    change_review,
+    create_review,
+    revise_request,
+    settings_of,
+)
 from apps.modeling.status import status_of
 
 
@@ -23,6 +31,9 @@ class Wording(serializers.Serializer[Any]):
 class ReviewSettings(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=200)
     batch = serializers.IntegerField(min_value=1, max_value=MAX_BATCH, default=1, help_text="Decisions per round.")
+    families = serializers.BooleanField(
+        default=True, help_text="Serve a family together, its best-ranked member first."
+    )
 
 
 class NewReview(ReviewSettings, Wording):
@@ -30,6 +41,7 @@ class NewReview(ReviewSettings, Wording):
 
 
 class Revision(Wording):
+    guidance = serializers.CharField(max_length=MAX_REQUEST, required=False, allow_blank=True, help_text="Or as it is.")
     change = serializers.ChoiceField(Request.Change.choices)
 
 
@@ -46,6 +58,7 @@ class ReviewData(serializers.Serializer[Any]):
     name = serializers.CharField(source="review.name")
     field = serializers.IntegerField(source="review.field_id")
     batch = serializers.IntegerField(source="review.batch")
+    families = serializers.BooleanField(source="review.families")
     request = serializers.CharField(source="review.request.text")
     request_version = serializers.IntegerField(source="review.request_version")
     documents = serializers.IntegerField()
@@ -93,9 +106,9 @@ class OneReview(MatterEndpoint):
 
     @extend_schema(request=ReviewSettings)
     def patch(self, request: Call, pk: int) -> Response:
-        """Change a review's name or batch. Supervisors only."""
+        """Change a review's settings. Supervisors only."""
         review = access_review(self.access.matter, pk)
-        settings = {"name": review.name, "batch": review.batch, **self.valid(ReviewSettings, partial=True)}
+        settings = settings_of(review) | self.valid(ReviewSettings, partial=True)
         change_review(review, **settings, actor=self.access.user)
         return Response(ReviewData(status_of(review)).data)
 

@@ -64,3 +64,8 @@ class ReviewSettingsForm(forms.Form):
         max_value=MAX_BATCH,
         help_text="The model retrains once this many are waiting. 1 needs the least reading; nobody waits for it.",
     )
+    families = forms.BooleanField(
+        label="Serve families together",
+        required=False,
+        help_text="A message and its attachments go to one reviewer, the likeliest of them first.",
+    )

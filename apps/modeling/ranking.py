@@ -13,7 +13,7 @@ from apps.modeling.core.explain import driving_words
 from apps.modeling.core.store import DamagedFeatures
 from apps.modeling.features import current_features
 from apps.modeling.models import Review, Round
-from apps.modeling.rounds import HEAD_SIZE, run_round
+from apps.modeling.rounds import run_round
 from apps.modeling.scheduling import call_for_rounds
 
 logger = logging.getLogger(__name__)
@@ -34,8 +34,8 @@ def round_to_serve(review: Review) -> Round | None:
 def best_numbers(round_: Round, unavailable: np.ndarray, count: int) -> list[int]:
     head = np.frombuffer(round_.head, "<u4")
     best = head[~np.isin(head, unavailable)][:count]
-    if len(best) < count and len(head) == HEAD_SIZE:
-        # The head is used up, as when no worker is alive: go on from the round's scores.
+    if len(best) < count:
+        # The head is used up, as when no worker is alive, or lacks a document whose decision was taken back.
         with _files_of(round_):
             best = ranker.head(np.load(round_.scores_path), unavailable, count)
     return best.tolist()

@@ -2,6 +2,7 @@
 
 import secrets
 from itertools import chain, count
+from typing import Any
 
 from django.shortcuts import get_object_or_404
 
@@ -15,6 +16,7 @@ from apps.modeling.scheduling import call_for_rounds
 
 MAX_REQUEST = 50_000
 MAX_BATCH = 10_000
+SETTINGS = ("name", "batch", "families")
 
 
 def access_review(matter: Matter, pk: int) -> Review:
@@ -29,29 +31,37 @@ def create_review(
     guidance: str = "",
     field: Field | None = None,
     batch: int = 1,
+    families: bool = True,
     actor: User | None,
 ) -> Review:
     with writing(matter, actor) as write:
         field = field or _unused_field(write, name)
         if not matter.fields.filter(pk=field.pk, kind=Field.Kind.YES_NO, retired=False).exists():
             raise Refusal("A review needs one of this matter's yes/no fields.")
-        review = Review.objects.create(matter=matter, name=name, field=field, batch=batch, seed=secrets.randbits(31))
-        write.audit("review.created", review=review.pk, name=name, field=field.name, batch=batch, seed=review.seed)
+        settings = {"name": name, "batch": batch, "families": families, "seed": secrets.randbits(31)}
+        review = Review.objects.create(matter=matter, field=field, **settings)
+        write.audit("review.created", review=review.pk, field=field.name, **settings)
         _add_version(write, review, request, guidance, Request.Change.WORDING)
     return review
 
 
-def change_review(review: Review, *, name: str, batch: int, actor: User) -> None:
+def settings_of(review: Review) -> dict[str, Any]:
+    return {name: getattr(review, name) for name in SETTINGS}
+
+
+def change_review(review: Review, *, name: str, batch: int, families: bool, actor: User) -> None:
     with writing(review.matter, actor) as write:
-        review.name, review.batch = name, batch
-        review.save(update_fields=["name", "batch"])
-        write.audit("review.changed", review=review.pk, name=name, batch=batch)
+        review.name, review.batch, review.families = name, batch, families
+        review.save(update_fields=SETTINGS)
+        write.audit("review.changed", review=review.pk, **settings_of(review))
+        call_for_rounds(Review.objects.filter(pk=review.pk))  # Decisions may be waiting for the old batch to fill.
 
 
-def revise_request(review: Review, *, request: str, guidance: str, change: str, actor: User) -> Request:
+def revise_request(review: Review, *, request: str, guidance: str | None = None, change: str, actor: User) -> Request:
     with writing(review.matter, actor) as write:
         review.refresh_from_db(fields=["request_version"])
         current = review.request
+        guidance = current.guidance if guidance is None else guidance
         # Also stops a form that is sent twice from putting decisions in doubt twice.
         if (request, guidance) == (current.text, current.guidance) and change in (
             current.change,

@@ -9,7 +9,7 @@ from apps.matters.models import Role
 from apps.matters.pages import posted, refusals_shown_on
 from apps.modeling import forms
 from apps.modeling.ranking import scores_of
-from apps.modeling.reviews import access_review, change_review, create_review, revise_request
+from apps.modeling.reviews import access_review, change_review, create_review, revise_request, settings_of
 
 
 @matter_page(Role.SUPERVISOR)
@@ -51,7 +51,7 @@ def revise(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @matter_page(Role.SUPERVISOR)
 def settings(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review = access_review(access.matter, pk)
-    form = forms.ReviewSettingsForm(posted(request), initial={"name": review.name, "batch": review.batch})
+    form = forms.ReviewSettingsForm(posted(request), initial=settings_of(review))
     if form.is_valid():
         change_review(review, **form.cleaned_data, actor=access.user)
         return redirect(review)

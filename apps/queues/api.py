@@ -1,13 +1,15 @@
 from typing import Any
 
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.exceptions import NotFound
 from rest_framework.fields import empty
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.coding.api import Keyed
+from apps.coding.api import Careful
 from apps.documents.api import DocumentData
 from apps.documents.models import Document
 from apps.documents.viewing import access_document, documents_numbered, render_viewer
@@ -57,6 +59,8 @@ class ServedData(DocumentData):
 class ServingData(serializers.Serializer[Any]):
     documents = ServedData(many=True)
     order = serializers.ListField(child=serializers.CharField(), help_text="All that you hold, those in `have` too.")
+    values = serializers.DictField(help_text="By id, the values now in force of all that you hold.")
+    panel_version = serializers.CharField(help_text="Changes when the matter's fields do.")
     request = RequestData()
     confirmed_version = serializers.IntegerField(help_text="The latest version that you confirmed reading.")
 
@@ -70,7 +74,7 @@ class Verdict(serializers.BooleanField):
     default_empty_html = empty
 
 
-class NewDecision(OfDocument, Keyed):
+class NewDecision(OfDocument, Careful):
     relevant = Verdict()
     values = serializers.DictField(default=dict, help_text="Other fields, by name. Null clears one.")
     request_version = serializers.IntegerField(
@@ -114,7 +118,11 @@ class QueueEndpoint(MatterEndpoint):
 
     def about_document(self, serializer: type[OfDocument]) -> tuple[Document, dict[str, Any]]:
         body = self.valid(serializer)
-        return access_document(self.access, identifier=body.pop("document")), body
+        identifier = body.pop("document")
+        try:
+            return access_document(self.access, identifier=identifier), body
+        except Http404 as error:
+            raise NotFound({"document": [f"No document has the id {identifier!r}."]}) from error
 
 
 class NextDocuments(QueueEndpoint):

@@ -51,7 +51,9 @@ def forget_skips(review: Review, user: User) -> None:
 
 def release(review: Review, user: User) -> None:
     with writing(review.matter, user) as write:
-        count = assignments(review).filter(review=review, holder=user, state=LEASED).update(state=CLOSED)
+        held = assignments(review).filter(review=review, holder=user, state=LEASED)
+        # A longer lease is that of a document which has come back with an answer, for this person to read.
+        count = held.filter(expires_at__lte=timezone.now() + LEASE).update(state=CLOSED)
         write.audit("leases.released", review=review.pk, count=count)
 
 

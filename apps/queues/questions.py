@@ -25,10 +25,11 @@ def questions_of(matter: Matter) -> QuerySet[Question]:
 
 def ask(review: Review, document: Document, user: User, *, text: str) -> Question:
     with writing(review.matter, user) as write:
-        # The same question again is a retry.
-        question, new = review.questions.get_or_create(number=document.number, asked_by=user, text=text)
-        if question.answered_at is None:
-            assignments(review).filter(number=document.number, holder=user, state=LEASED).update(state=ASKED)
+        # The same question again, while it waits, is a retry.
+        question, new = review.questions.get_or_create(
+            number=document.number, asked_by=user, text=text, answered_at=None
+        )
+        assignments(review).filter(number=document.number, holder=user, state=LEASED).update(state=ASKED)
         if new:
             write.audit("question.asked", question=question.pk, document=document.identifier, text=text)
     return question

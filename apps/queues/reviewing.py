@@ -23,6 +23,7 @@ def decide(
     relevant: bool,
     key: str,
     values: Mapping[str, Any] = MappingProxyType({}),
+    seen: Mapping[str, Any] | None = None,
     request_version: int | None = None,
 ) -> list[Decision]:
     """No lease is needed: a decision that arrives after its lease has expired is still kept."""
@@ -30,7 +31,7 @@ def decide(
         raise Refusal(f"{review.field} is this review's own field: give it as `relevant`.")
     origin = decisions.Origin(review.queue, _known_version(review, request_version or review.request_version))
     values = {review.field.name: relevant, **values}
-    return decisions.code_document(review.matter, document, values, key=key, origin=origin, actor=user)
+    return decisions.code_document(review.matter, document, values, key=key, origin=origin, actor=user, seen=seen)
 
 
 def undo(review: Review, user: User, *, key: str) -> None:

@@ -4,7 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import prefetch_related_objects
+
 from apps.coding.decisions import values_in_force
+from apps.coding.fields import panel_version
 from apps.documents.viewing import Opened, documents_numbered, open_documents
 from apps.matters.models import User
 from apps.modeling.models import Request, Review
@@ -25,6 +28,8 @@ class Served(Opened):
 class Serving:
     order: list[str]
     documents: list[Served]
+    values: dict[str, dict[str, Any]]
+    panel_version: str
     request: Request
     confirmed_version: int
 
@@ -36,11 +41,20 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
     held = documents_numbered(review.matter, numbers[:MAX_LEASES])
     opened = open_documents([document for document in held if document.identifier not in have])
     texts = {each.document.number: f"{each.document.subject}\n{each.part.text}" for each in opened}
-    values = values_in_force(review.matter, list(texts))
+    prefetch_related_objects([review.matter], "fields")
+    values = values_in_force(review.matter, [document.number for document in held])
     words = highlights(round_, texts) if round_ else {}
-    questions = list(review.questions.filter(number__in=texts).select_related("asked_by", "answered_by"))
+    questions = list(review.questions.filter(number__in=texts).prefetch_related("asked_by", "answered_by"))
     served = [
         Served(each.document, each.part, values[n], words.get(n, []), [q for q in questions if q.number == n])
         for each, n in zip(opened, texts, strict=True)
     ]
-    return Serving([document.identifier for document in held], served, review.request, confirmed_version(review, user))
+    request = review.request
+    return Serving(
+        order=[document.identifier for document in held],
+        documents=served,
+        values={document.identifier: values[document.number] for document in held},
+        panel_version=panel_version(review.matter.fields.all()),
+        request=request,
+        confirmed_version=request.version if request.created_by_id == user.pk else confirmed_version(review, user),
+    )

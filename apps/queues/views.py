@@ -6,6 +6,7 @@ from django.template.loader import render_to_string
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
+from apps.coding.fields import panel_version
 from apps.documents.models import Document
 from apps.documents.viewing import documents_numbered
 from apps.matters.access import Access, matter_page
@@ -29,7 +30,8 @@ def review_screen(request: HttpRequest, access: Access, pk: int) -> HttpResponse
     if queue not in Queue.values:
         raise Http404
     fields = access.matter.fields.filter(retired=False).exclude(pk=review.field_id).select_related("condition_field")
-    return render(request, "queues/review.html", {"review": review, "queue": queue, "fields": fields})
+    context = {"review": review, "queue": queue, "fields": fields, "panel": panel_version(access.matter.fields.all())}
+    return render(request, "queues/review.html", context)
 
 
 @matter_page()

@@ -92,7 +92,8 @@ def _latest_batches(found: np.ndarray) -> list[Batch]:
 
 
 def _paces(review: Review) -> list[Pace]:
-    made = review.matter.decisions.filter(field=review.field_id, how=Decision.How.READ, undoes=None)
+    read = review.matter.decisions.filter(field=review.field_id, how=Decision.How.READ)
+    made = read.filter(undoes=None).exclude(position__in=read.exclude(undoes=None).values("undoes"))
     times: dict[Any, list[datetime]] = defaultdict(list)
     for author, made_at in made.order_by("-position").values_list("author", "made_at")[:PACE_DECISIONS]:
         times[author].append(made_at)

@@ -16,7 +16,7 @@ export async function call(url, body, method = "POST") {
   try {
     answer = await fetch(url, {
       method,
-      headers: { "Content-Type": "application/json", "X-CSRFToken": token },
+      headers: { "Content-Type": "application/json", "X-CSRFToken": token, "X-Page-User": document.body.dataset.user },
       body: JSON.stringify(body),
       redirect: "error",
       signal: AbortSignal.timeout(TIMEOUT),
@@ -26,7 +26,8 @@ export async function call(url, body, method = "POST") {
     throw new Failure("The server cannot be reached.");
   }
   if (answer.status === 204 || (answer.ok && data)) return data;
-  if ([400, 409].includes(answer.status) && data) throw new Failure(Object.values(data).flat().join(" "), { refused: true });
+  const refused = data && ([400, 409].includes(answer.status) || (answer.status === 404 && data.document));
+  if (refused) throw new Failure(Object.values(data).flat().join(" "), { refused: true });
   if ([401, 403].includes(answer.status)) throw new Failure("You are signed out.", { signedOut: true });
   if (answer.status === 404) throw new Failure("This matter is no longer open to you.");
   throw new Failure(`The server answered with an error (${answer.status}).`);

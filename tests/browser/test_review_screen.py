@@ -81,17 +81,48 @@ def test_decisions_made_while_signed_out_are_saved_after_signing_in(page, coded)
 
 
 def test_a_refused_save_is_shown_and_its_document_comes_back(office, page, coded):
-    field = office.supervisor.post("fields/", json={"name": "Late", "kind": "text", "required": True}).json()
-    try:
-        refused = press(page, "r")
-        expect(page.locator("#troubles")).to_contain_text(f"Not saved for {refused}: Late is required.")
-    finally:
-        office.supervisor.patch(f"fields/{field['id']}/", json={"retired": True})
+    refused = shown(page)
+    page.get_by_role("group", name="Confidentiality").get_by_label("None").check()
+    office.supervisor.post(f"documents/{refused}/coding/", json={"values": {"Confidentiality": "Confidential"}})
+    press(page, "r")
+    expect(page.locator("#troubles")).to_contain_text(f"{refused}: Confidentiality was changed meanwhile")
     press(page, "r")
     assert shown(page) == refused
     press(page, "r")
     wait_until_saved(page)
     assert coded() == 2
+
+
+def test_a_field_that_is_added_during_review_joins_the_panel(office, page):
+    office.supervisor.post("fields/", json={"name": "Late", "kind": "yes_no"})
+    page.keyboard.press("r")
+    expect(page.get_by_role("group", name="Late")).to_be_visible()
+
+
+def test_a_waiting_document_shows_what_colleagues_coded_meanwhile(office, review, page):
+    with page.expect_response("**/next/") as answer:
+        press(page, "n")
+    third = answer.value.json()["order"][2]
+    office.supervisor.post(f"documents/{third}/coding/", json={"values": {"Hot": False}})
+    for _ in range(2):
+        press(page, "n")
+    expect(page.get_by_role("group", name="Hot").get_by_label("No")).to_be_checked()
+
+
+def test_nothing_is_saved_in_the_name_of_whoever_signs_in_next(office, page, coded):
+    page.context.clear_cookies()
+    accept(page.context.new_page(), office.add_user("rob", "spill"))
+    press(page, "r")
+    expect(page.locator("#troubles")).to_contain_text("You are signed out. 1 unsaved change is kept")
+    assert coded() == 0
+
+
+def test_the_mouse_codes_once_and_leaves_the_arrows_to_scroll(page, coded):
+    page.get_by_text("Attorneys' eyes only").click()
+    expect(page.locator("#main")).to_be_focused()
+    page.get_by_role("button", name="Relevant", exact=True).dblclick()
+    wait_until_saved(page)
+    assert coded() == 1
 
 
 def test_undo_reopens_the_document_with_what_was_typed(page, coded):
@@ -144,7 +175,7 @@ def test_a_new_request_must_be_read_before_coding_goes_on(office, review, page, 
     office.supervisor.post(f"{review}requests/", json={"request": "leaks and drips", "change": "wording"})
     press(page, "r")
     expect(page.get_by_role("dialog")).to_contain_text("leaks and drips")
-    page.keyboard.press("r")
+    page.keyboard.type("r ")
     page.get_by_role("button", name="I have read it").click()
     wait_until_saved(page)
     page.reload()

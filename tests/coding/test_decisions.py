@@ -125,3 +125,11 @@ def test_tampering_is_found(matter, rae, tamper, named):
     assert list(ledger_faults(matter)) == []
     tamper()
     assert named in " ".join(ledger_faults(matter))
+
+
+def test_a_field_outside_values_is_refused_and_not_dropped(rae):
+    assert "Privilege" in rae.decide("pipe0", Privilege="Withhold", status=400)
+
+
+def test_an_id_that_no_database_could_hold_is_not_found(rae):
+    assert rae.client.get(f"{rae.matter_url}documents/a%00b/coding/").status_code == 404

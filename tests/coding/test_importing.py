@@ -78,3 +78,21 @@ def test_an_import_that_runs_twice_adds_nothing(upload):
 def test_a_file_that_cannot_be_meant_is_refused_at_once(upload, content, cause):
     assert cause in upload(content)["detail"]
     assert not Job.objects.exists()
+
+
+@pytest.mark.parametrize("cell", ["-1", "Hot?", '"1,000"', "yes?"])
+def test_a_doubtful_cell_is_not_read_as_a_yes(upload, cell):
+    assert "not a yes or a no" in upload(f"id,Hot\npipe0,{cell}\n")["problems"][0]
+
+
+def test_choices_that_differ_by_a_sign_stay_apart_and_ids_ignore_case(sam, upload):
+    sam.client.post(f"{sam.matter_url}fields/", {"name": "Grade", "kind": "choice", "choices": ["A+", "A", "A-"]})
+    upload("id,Grade\nPIPE0,a+\npipe1,a\n")
+    assert [sam.coding(f"pipe{n}")["values"]["Grade"] for n in range(2)] == ["A+", "A"]
+
+
+def test_replacing_with_an_equal_value_confirms_a_decision_in_doubt(sam, upload):
+    sam.decide("pipe0", True)
+    sam.post("requests/", 201, request="large leaks", change="narrowing")
+    upload("id,Responsive\npipe0,yes\n", replace=True)
+    assert sam.get()["in_doubt"] == 0

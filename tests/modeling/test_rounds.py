@@ -108,10 +108,12 @@ def test_a_decision_made_with_the_old_request_on_screen_is_in_doubt_too(sam):
 
 def test_each_reviewer_confirms_a_new_version(sam, desk, reviewer):
     sam.post("requests/", 201, request="leaks", guidance="Drips too.", change="wording")
-    sam.post("confirm/", version=2)
-    given = desk(reviewer).post("next/", 200)
+    sam.post("requests/", 201, request="all leaks", change="wording")
+    rae = desk(reviewer)
+    given = rae.post("next/", 200)
     assert (given["request"]["guidance"], given["confirmed_version"]) == ("Drips too.", 0)
-    assert sam.post("next/", 200)["confirmed_version"] == 2
+    rae.post("confirm/", version=3)
+    assert rae.post("next/", 200)["confirmed_version"] == 3
 
 
 def test_the_same_revision_twice_is_refused(sam):

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from apps.matters.members import remove_member
-from apps.modeling import ranking, rounds
+from apps.modeling import rounds
 from apps.modeling.reviews import create_review
 from apps.queues.models import Assignment, Skip
 
@@ -158,8 +158,7 @@ def test_documents_without_text_have_a_queue_of_their_own(review, add_texts, rae
 
 
 def test_with_no_worker_review_goes_on_past_the_stored_head(rae, monkeypatch):
-    for module in (rounds, ranking):
-        monkeypatch.setattr(module, "HEAD_SIZE", 7)
+    monkeypatch.setattr(rounds, "HEAD_SIZE", 7)
     read = []
     while batch := rae.next(9):
         read += [rae.decide(document, False)["document"] for document in batch]
@@ -181,3 +180,20 @@ def test_the_cost_of_next_does_not_grow_with_the_count(rae, bob, desk, superviso
             person.next(count, html=True)
         costs.append(len(queries))
     assert costs[0] == costs[1]
+
+
+def test_a_document_whose_value_is_cleared_is_served_before_the_next_round(review, rae):
+    for document in rae.next(60):
+        rae.decide(document, False)
+    rounds.run_round(review)
+    rae.client.post(f"{rae.matter_url}documents/tax1/coding/", {"values": {"Responsive": None}})
+    assert rae.next() == ["tax1"]
+
+
+def test_finishing_keeps_a_document_that_came_back_with_its_answer(rae, bob, supervisor, api_as):
+    (asked,) = rae.next(1)
+    question = rae.post("questions/", 201, document=asked, text="Well?")
+    api_as(supervisor).put(f"{rae.matter_url}questions/{question['id']}/answer/", {"text": "Yes"})
+    rae.post("release/")
+    assert asked not in bob.next(60)
+    assert rae.post("questions/", 201, document=asked, text="Well?")["id"] != question["id"]

@@ -15,6 +15,7 @@ class Reason(StrEnum):
     UNSUPPORTED = "unsupported"
     NO_TEXT = "no text"
     OVER_A_LIMIT = "over a limit"
+    MISSING_PROGRAM = "missing program"
     INACCESSIBLE = "inaccessible"
     NOT_A_FILE = "not a file"
 

@@ -22,11 +22,11 @@ form.addEventListener("submit", async (event) => {
   if (!hasChanges()) return void (status.textContent = "Nothing has changed.");
   button.disabled = true;
   try {
-    panel.show((await call(form.action, { values: panel.changes, key })).values);
+    panel.show((await call(form.action, { values: panel.changes, seen: panel.seen, key })).values);
     sessionStorage.saved = location.pathname;
     location.reload();
   } catch (failure) {
-    problem.textContent = `Not saved. ${failure.message}${failure.refused ? "" : " Your changes are still here: save again."}`;
+    problem.textContent = `Not saved. ${failure.message}${failure.refused ? " Reload the page to see the present coding." : " Your changes are still here: save again."}`;
     problem.hidden = button.disabled = false;
   }
 });

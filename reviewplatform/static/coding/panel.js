@@ -58,6 +58,11 @@ export class Panel {
     return Object.fromEntries(changed.map(({ name, value }) => [name, value]));
   }
 
+  /** What was on screen for each changed field, so that a colleague's newer value is not overwritten unseen. */
+  get seen() {
+    return Object.fromEntries(Object.keys(this.changes).map((name) => [name, this.saved.get(name) ?? null]));
+  }
+
   /** The first required field that is empty, were `others` saved too. */
   unmet(others = {}) {
     const values = this.values(others);

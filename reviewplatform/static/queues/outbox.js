@@ -35,6 +35,16 @@ export class Outbox {
     localStorage.removeItem(item.name);
   }
 
+  /** What was typed for a document that waits for an answer. */
+  draft(id) {
+    return JSON.parse(localStorage.getItem(`draft-${this.prefix}${id}`)) ?? {};
+  }
+
+  keepDraft(id, values) {
+    if (Object.keys(values).length) localStorage.setItem(`draft-${this.prefix}${id}`, JSON.stringify(values));
+    else localStorage.removeItem(`draft-${this.prefix}${id}`);
+  }
+
   /** Sends in order, and throws if an item must be tried again. One that is refused stays, with the reason. */
   async send() {
     for (let item; (item = this.waiting[0]); ) {

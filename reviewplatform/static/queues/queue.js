@@ -26,10 +26,10 @@ export class Queue extends EventTarget {
     return this.documents[0];
   }
 
-  decide(relevant, values, requestVersion) {
+  decide(relevant, { changes: values, seen }, requestVersion) {
     const { current } = this;
     const key = newKey();
-    const body = { document: current.id, relevant, values, key, request_version: requestVersion };
+    const body = { document: current.id, relevant, values, seen, key, request_version: requestVersion };
     this.#leave("decisions/", body, values, { relevant, path: "undo/", body: { key } });
   }
 
@@ -38,8 +38,11 @@ export class Queue extends EventTarget {
     this.#leave("skips/", body, draft, { path: "skips/undo/", body });
   }
 
-  ask(text) {
-    this.#leave("questions/", { document: this.current.id, text });
+  ask(text, draft) {
+    const { id } = this.current;
+    this.done = []; // A question cannot be taken back, and an undo must not reach past it unnoticed.
+    this.#leave("questions/", { document: id, text });
+    this.outbox.keepDraft(id, draft);
   }
 
   undo(draft) {
@@ -88,6 +91,7 @@ export class Queue extends EventTarget {
     this.post(path, body, { id: document.id });
     // An earlier refusal is settled by dealing with its document again.
     for (const item of this.outbox.refused) if (item.id === document.id) this.outbox.remove(item);
+    this.outbox.keepDraft(document.id, {});
     this.documents.shift();
     if (reversal) this.done = [...this.done.slice(-99), { document: Object.assign(document, { draft }), ...reversal }];
     this.#changed();
@@ -102,14 +106,16 @@ export class Queue extends EventTarget {
 
     const known = new Map(this.documents.map((document) => [document.id, document]));
     for (const document of answer.documents.filter(({ id }) => !known.has(id) && !this.#touched.has(id))) {
-      const draft = refused.find((item) => item.id === document.id)?.body.values;
+      const draft = refused.find((item) => item.id === document.id)?.body.values ?? this.outbox.draft(document.id);
       known.set(document.id, this.prepare({ ...document, draft }));
     }
+    for (const id of answer.order.filter((id) => known.has(id) && !this.#touched.has(id))) known.get(id).values = answer.values[id];
     // The document on screen is never taken from under the reader's eyes.
     const kept = this.documents.filter((document) => document === this.current || this.#touched.has(document.id));
     for (const document of kept) document.lost = !answer.order.includes(document.id) && !this.#touched.has(document.id);
     this.documents = [...new Set([...kept, ...answer.order.map((id) => known.get(id)).filter(Boolean)])];
-    Object.assign(this, { loaded: true, syncedAt: Date.now(), request: answer.request, confirmed: answer.confirmed_version });
+    const { request, confirmed_version: confirmed, panel_version: panelVersion } = answer;
+    Object.assign(this, { loaded: true, syncedAt: Date.now(), request, confirmed, panelVersion });
   }
 
   #changed() {

@@ -14,11 +14,11 @@ const outbox = new Outbox(page.owner);
 const queue = new Queue({ api: page.api, name: page.queue, outbox, prepare: screen.prepare });
 const panel = new Panel(byId("coding"));
 const [briefing, asking, help] = ["briefing", "asking", "help"].map(byId);
-let shown, version = 0, emptyPage, lookAgain;
+let shown, shownValues, version = 0, emptyPage, lookAgain;
 
 function decide(relevant) {
   const unmet = panel.unmet({ [page.field]: relevant });
-  if (!unmet) return queue.decide(relevant, panel.changes, version);
+  if (!unmet) return queue.decide(relevant, panel, version);
   complain(`${unmet.name} is required.`);
   unmet.inputs[0].focus();
 }
@@ -69,8 +69,16 @@ function draw() {
     emptyPage = null;
     panel.show(current?.values ?? {}, current?.draft);
     complain("");
+    asking.querySelector("textarea").value = "";
     if (current) screen.showDocument(current);
-    else screen.showWaiting();
+  } else if (JSON.stringify(current?.values) !== shownValues) panel.show(current.values, panel.changes);
+  shownValues = JSON.stringify(current?.values);
+  if (!current && !emptyPage) screen.showWaiting(queue.failure);
+  // A supervisor has changed the fields. Whatever is not saved yet is in the browser's storage, and outlives this.
+  const idle = !outbox.waiting.length && (!Object.keys(panel.changes).length || outbox.refused.length);
+  if (queue.loaded && queue.panelVersion !== page.panel && idle && !queue.closing && !asking.open) {
+    queue.closing = true;
+    location.reload();
   }
   screen.showRemarks(current);
   screen.showRecent(queue.done);
@@ -100,9 +108,12 @@ function useKeys(on) {
   document.body.classList.toggle("keys-off", !on);
 }
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, detail }) => {
   const button = target.closest("[data-action]");
-  if (button) act(actions[button.dataset.action]);
+  // The second click of a double click would code the next document unread.
+  if (button && detail < 2) act(actions[button.dataset.action]);
+  // After the mouse has set a value, Space and the arrows must scroll the document, not change the value.
+  if (detail && target.closest(".chip, .moves, #hits")) setTimeout(() => document.querySelector("dialog[open]") || byId("main").focus());
 });
 
 document.addEventListener("keydown", (event) => {
@@ -131,8 +142,7 @@ briefing.addEventListener("close", () => {
 asking.addEventListener("close", () => {
   const text = asking.querySelector("textarea");
   if (asking.returnValue === "ask" && text.value.trim()) {
-    act(() => queue.ask(text.value));
-    text.value = "";
+    act(() => queue.ask(text.value, panel.changes));
   }
 });
 byId("use-keys").addEventListener("change", ({ target }) => useKeys(target.checked));
@@ -140,14 +150,15 @@ byId("coding").addEventListener("input", () => complain(""));
 byId("coding").addEventListener("submit", (event) => event.preventDefault());
 
 // Leases are renewed while someone is at work, and run out when they walk away.
-for (const sign of ["keydown", "pointermove", "wheel", "focus"]) {
+for (const sign of ["keydown", "pointermove", "wheel"]) {
   addEventListener(sign, () => {
     if (!queue.loaded || Date.now() - queue.syncedAt < RENEW_AFTER) return;
     queue.syncedAt = Date.now();
     queue.sync();
   }, { passive: true });
 }
-addEventListener("online", () => queue.sync());
+// On coming back to this tab, another may have coded what it shows.
+for (const sign of ["online", "focus"]) addEventListener(sign, () => queue.sync());
 addEventListener("beforeunload", (event) => {
   if (outbox.waiting.length || (!queue.closing && Object.keys(panel.changes).length)) event.preventDefault();
 });

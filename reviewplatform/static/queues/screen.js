@@ -30,9 +30,10 @@ export function showDocument({ node, marks }) {
   byId("main").focus({ preventScroll: true });
 }
 
-export function showWaiting() {
+export function showWaiting(failure) {
+  const text = failure ? "More documents will come as soon as the server answers." : "Finding the likeliest documents…";
   byId("hits").hidden = true;
-  byId("stage").replaceChildren(element("p", { className: "empty muted" }, "Finding the likeliest documents…"));
+  byId("stage").replaceChildren(element("p", { className: "empty muted" }, text));
 }
 
 export function nextMark(marks) {
@@ -66,8 +67,15 @@ export function showRecent(done) {
   byId("recent").lastElementChild.replaceChildren(...lines);
 }
 
-export function showRequest({ version, request, guidance }) {
-  const texts = { version: version > 1 ? `(version ${version})` : "", request, guidance };
+const CHANGES = {
+  wording: "Its meaning is the same as before.",
+  widening: "It is wider than before.",
+  narrowing: "It is narrower than before.",
+  both: "It is wider than before in part, and narrower in part.",
+};
+
+export function showRequest({ version, request, guidance, change }) {
+  const texts = { version: version > 1 ? `(version ${version})` : "", request, guidance, change: CHANGES[change] };
   for (const place of document.querySelectorAll("[data-request]")) place.textContent = texts[place.dataset.request];
   for (const place of document.querySelectorAll("[data-guidance]")) place.hidden = !guidance;
 }

@@ -5,7 +5,7 @@ import re
 from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.limits import Reason, Unreadable
-from apps.ingest.core.readers import html, mail, text
+from apps.ingest.core.readers import html, image, mail, pdf, text
 from apps.ingest.core.readers.reading import Reader, Reading
 
 
@@ -20,12 +20,12 @@ def _unsupported(kind: str, signature: bytes, description: str) -> Reader:
 
 
 READERS = (
-    _unsupported("pdf", rb"\s*%PDF-", "it is a PDF"),
+    Reader("pdf", pdf.is_pdf, pdf.read_pdf),
     _unsupported("rtf", rb"\{\\rtf", "it is an RTF document"),
     _unsupported("office", rb"PK\x03\x04|\xd0\xcf\x11\xe0", "it is an Office document or an Outlook message"),
     _unsupported("mailbox", rb"!BDN", "it is an Outlook mailbox"),
     _unsupported("archive", rb"7z\xbc\xaf|Rar!\x1a", "it is a 7z or RAR archive"),
-    _unsupported("image", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", "it is an image"),
+    Reader("image", image.is_image, image.read_image),
     Reader("email", lambda blob: mail.is_mail(blob.head()), mail.read_mail),
     Reader("html", lambda blob: html.is_html(blob.head()), html.read_html),
     Reader("text", lambda blob: text.is_text(blob.head()), text.read_text),

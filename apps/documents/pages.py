@@ -1,0 +1,35 @@
+"""A document's pages as pictures. A file is hostile input, so each page is drawn by a process of its own."""
+
+import io
+import logging
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.http import Http404, HttpResponse
+
+from apps.documents.models import Document
+from apps.documents.natives import open_stored
+
+logger = logging.getLogger(__name__)
+
+DRAWING = Path(__file__).parent / "core" / "drawing.py"
+SECONDS = 30
+
+
+def page_image(document: Document, page: int) -> HttpResponse:
+    """`page` counts from 1."""
+    if not 0 < page <= document.page_count:
+        raise Http404
+    stored = document.pages.filter(position=page - 1).values_list("sha256", "frame").first()
+    sha256, frame = stored or (document.sha256, page - 1)
+    with open_stored(document.matter, sha256) as file:
+        source: dict[str, Any] = {"input": file.getvalue()} if isinstance(file, io.BytesIO) else {"stdin": file}
+        try:
+            command = [sys.executable, "-P", str(DRAWING), str(frame)]
+            drawn = subprocess.run(command, capture_output=True, timeout=SECONDS, check=True, **source)
+        except subprocess.SubprocessError as error:
+            logger.warning("Page %s of document %s cannot be drawn: %s", page, document.pk, error)
+            return HttpResponse("This page cannot be drawn.", status=422, content_type="text/plain")
+    return HttpResponse(drawn.stdout, content_type="image/jpeg")

@@ -1,0 +1,23 @@
+"""PDF files. The modules that need PDFium are imported only when one is met."""
+
+import re
+
+from apps.ingest.core.aids import Aids
+from apps.ingest.core.blobs import Blob
+from apps.ingest.core.readers.reading import Reading
+
+_AT_START = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-\d")
+# Readers accept a header anywhere in the first 1,024 bytes, but a message or a text may only be quoting one.
+_AFTER_JUNK = re.compile(rb"[^\0]{0,500}\0.{0,500}%PDF-\d", re.DOTALL)
+
+
+def is_pdf(blob: Blob) -> bool:
+    head = blob.head()[:1024]
+    return b"%PDF-" in head and bool(_AT_START.match(head) or (_AFTER_JUNK.match(head) and not head.startswith(b"PK")))
+
+
+def read_pdf(blob: Blob, aids: Aids) -> Reading:
+    from apps.ingest.core.readers.pdf import document
+
+    with blob.open() as file:
+        return document.read(blob.held if isinstance(blob.held, bytes) else file, aids)
