@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.http import FileResponse
+from django.http import FileResponse, HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,6 +9,8 @@ from rest_framework.response import Response
 
 from apps.documents import viewing
 from apps.documents.downloads import download_native
+from apps.documents.families import SHOWN
+from apps.documents.pages import page_image
 from apps.matters.endpoints import MatterEndpoint
 
 
@@ -29,6 +31,11 @@ class DocumentData(TextData):
     bcc = serializers.CharField(source="document.bcc")
     date = serializers.DateTimeField(source="document.date", allow_null=True)
     exception = serializers.CharField(source="document.exception")
+    hidden = serializers.CharField(source="document.hidden", help_text="What its text holds that a printout would not.")
+    pages = serializers.IntegerField(source="document.page_count", help_text="How many `pages/N/` can draw.")
+    family = serializers.ListField(
+        source="family.identifiers", child=serializers.CharField(), help_text=f"Up to {SHOWN} ids; none if it is alone."
+    )
 
     def get_fields(self) -> dict[str, Any]:
         return {**super().get_fields(), "from": serializers.CharField(source="document.sender")}
@@ -44,7 +51,7 @@ class Documents(MatterEndpoint):
     @extend_schema(responses=DocumentData(many=True))
     def get(self, request: Request) -> Response:
         """The matter's documents, in the order of loading."""
-        every: Any = range(viewing.document_count(self.access.matter))  # Numbers are dense, so no page needs OFFSET.
+        every: Any = viewing.numbers_for_review(self.access.matter)  # So that no page needs OFFSET.
         numbers: list[Any] = self.paginate_queryset(every) or []
         opened = viewing.open_documents(viewing.documents_numbered(self.access.matter, numbers))
         return self.get_paginated_response(DocumentData(opened, many=True).data)
@@ -76,3 +83,10 @@ class DocumentNative(MatterEndpoint):
     def get(self, request: Request, identifier: str) -> FileResponse:
         """The original file."""
         return download_native(self.access, viewing.access_document(self.access, identifier=identifier))
+
+
+class DocumentPage(MatterEndpoint):
+    @extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
+    def get(self, request: Request, identifier: str, page: int) -> HttpResponse:
+        """A picture of one page, counted from 1."""
+        return page_image(viewing.access_document(self.access, identifier=identifier), page)

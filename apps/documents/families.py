@@ -2,19 +2,61 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet, Window
+from django.db.models.functions import Coalesce, RowNumber
 
 from apps.documents.models import Document
 from apps.matters.models import Matter
+
+SHOWN = 200
+
+
+@dataclass(frozen=True)
+class Family:
+    """Its first members, the head first. That of a document on its own has none."""
+
+    members: list[Document] = field(default_factory=list)
+    size: int = 1
+
+    @property
+    def identifiers(self) -> list[str]:
+        return [member.identifier for member in self.members]
+
+    @property
+    def not_shown(self) -> int:
+        return self.size - len(self.members)
+
+    @property
+    def tree(self) -> list[tuple[Document, int]]:
+        """Each member after its parent, with how deep it lies."""
+        known, children = {member.pk for member in self.members}, defaultdict(list)
+        for member in self.members:
+            children[member.parent_id if member.parent_id in known else None].append(member)
+        lines, waiting = [], [(member, 0) for member in reversed(children[None])]
+        while waiting:
+            lines.append(line := waiting.pop())
+            waiting += [(child, line[1] + 1) for child in reversed(children[line[0].pk])]
+        return lines
 
 
 def family_key(document: Document) -> int:
     return document.head_id or document.pk
 
 
-def families_of(keys: Sequence[int]) -> QuerySet[Document]:
-    return Document.objects.filter(Q(pk__in=keys) | Q(head__in=keys)).order_by("pk")
+def families_of(documents: Sequence[Document]) -> dict[int, Family]:
+    """By `family_key`."""
+    keys = {family_key(document) for document in documents}
+    counted = Document.objects.filter(head__in=keys).values_list("head").annotate(Count("pk"))
+    families = dict.fromkeys(keys, Family()) | {head: Family([], below + 1) for head, below in counted}
+    if large := [key for key, family in families.items() if family.size > 1]:
+        place = Window(
+            RowNumber(), partition_by=Coalesce("head", "id"), order_by=[F("head").asc(nulls_first=True), "id"]
+        )
+        for member in _members(large).alias(place=place).filter(place__lte=SHOWN).defer("metadata", "to", "cc", "bcc"):
+            families[family_key(member)].members.append(member)
+    return families
 
 
 def members_by_family(matter: Matter, numbers: Sequence[int], *, alone: bool = False) -> dict[int, list[int]]:
@@ -24,7 +66,11 @@ def members_by_family(matter: Matter, numbers: Sequence[int], *, alone: bool = F
     if alone:
         return {number: [number] for number in keys}
     members = defaultdict(list)
-    relatives = families_of(list(keys.values())).filter(state=Document.State.LIVE)
+    relatives = _members(list(keys.values())).filter(state=Document.State.LIVE)
     for number, key, head in relatives.values_list("number", "pk", "head"):
         members[head or key].append(number)
     return {number: members[key] for number, key in keys.items()}
+
+
+def _members(keys: Sequence[int]) -> QuerySet[Document]:
+    return Document.objects.filter(Q(pk__in=keys) | Q(head__in=keys)).order_by("pk")

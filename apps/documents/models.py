@@ -87,8 +87,21 @@ class Document(models.Model):
 
     @property
     def title(self) -> str:
-        # The file name of a message, such as "1142.", says nothing about it.
-        return self.subject or (self.name if self.kind != "email" else "") or "(no subject)"
+        # A message's file name, such as "1142.", says nothing; a file's title is often left over from a template.
+        return (self.is_file and self.name) or self.subject or ("(no name)" if self.is_file else "(no subject)")
+
+    @property
+    def is_file(self) -> bool:
+        """Its name means more than its subject, and it has an author rather than a sender."""
+        return self.kind not in ("email", "calendar", "contact", "chat")
+
+    @property
+    def reason(self) -> str:
+        return self.exception.partition(": ")[0]
+
+    @property
+    def trouble(self) -> str:
+        return self.exception.partition(": ")[2].rstrip(".")
 
 
 class Text(models.Model):

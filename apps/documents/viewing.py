@@ -11,12 +11,16 @@ from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.module_loading import import_string
+from pyroaring import BitMap
 
+from apps.documents.families import Family, families_of, family_key
 from apps.documents.models import Document, Text
 from apps.matters.access import Access
 from apps.matters.models import Counters, Matter
 
 PART = 100_000
+TABLE_ROWS = 100
+PAGES_AT_ONCE = 20
 LONGEST_TEXT = 2_000_000_000
 
 _panels: list[str] = []
@@ -25,20 +29,32 @@ _panels: list[str] = []
 @dataclass(frozen=True)
 class TextPart:
     text: str
+    offset: int
     next_offset: int | None
 
     @property
     def blocks(self) -> list[str]:
         """Runs of whole lines. The browser lays out only those in view, so a long text opens as fast as a short one."""
-        return re.findall(r"(?s).{1,3000}[^\n]*\n?", self.text)
+        return re.findall(r"(?s).{1,3000}[^\n]*\n?", self.text.replace("\f", "\n"))
+
+    @property
+    def sheets(self) -> list[tuple[str, list[list[list[str]]]]]:
+        """A spreadsheet's text as each sheet's name and its rows, in runs. The first may go on from an earlier part."""
+        sheets = []
+        for index, sheet in enumerate(self.text.split("\f")):
+            name, _, body = sheet.partition("\n") if index or not self.offset else ("", "", sheet)
+            rows = [line.split("\t") for line in body.split("\n") if line.strip()]
+            sheets.append((name, [rows[start : start + TABLE_ROWS] for start in range(0, len(rows), TABLE_ROWS)]))
+        return sheets
 
 
 @dataclass(frozen=True)
 class Opened:
-    """A document with the first part of its text."""
+    """A document with a part of its text, and its family."""
 
     document: Document
     part: TextPart
+    family: Family
 
 
 def access_document(access: Access, **lookup: Any) -> Document:
@@ -63,6 +79,11 @@ def document_count(matter: Matter) -> int:
     return numbers_issued(matter) - Document.objects.of(matter).exclude(state="").count()
 
 
+def numbers_for_review(matter: Matter) -> BitMap:
+    others = Document.objects.of(matter).exclude(state="").values_list("number", flat=True)
+    return BitMap(range(numbers_issued(matter))) - BitMap(others)
+
+
 def documents_numbered(matter: Matter, numbers: Sequence[int]) -> list[Document]:
     """In the order given."""
     found = {document.number: document for document in Document.objects.numbered(matter, list(numbers))}
@@ -75,12 +96,17 @@ def open_documents(documents: Sequence[Document], offset: int = 0) -> list[Opene
     # Cut by the database, so that a huge text opens as fast as a small one.
     texts = Text.objects.filter(pk__in=[document.pk for document in documents])
     parts = dict(texts.values_list("pk", Substr("content", min(offset, LONGEST_TEXT) + 1, PART + 1)))
-    return [Opened(document, _part(parts.get(document.pk, ""), offset)) for document in documents]
+    families = families_of(documents)
+    return [Opened(each, _part(parts.get(each.pk, ""), offset), families[family_key(each)]) for each in documents]
+
+
+def page_numbers(document: Document, first: int = 1) -> range:
+    return range(first, min(first + PAGES_AT_ONCE, document.page_count + 1))
 
 
 def render_viewer(access: Access, opened: Opened) -> str:
     with timezone.override(access.matter.time_zone):
-        context = {"access": access, "document": opened.document, "part": opened.part}
+        context = {"access": access, "pages": page_numbers(opened.document), **vars(opened)}
         return render_to_string("documents/viewer.html", context)
 
 
@@ -95,6 +121,6 @@ def render_panels(request: HttpRequest, access: Access, document: Document) -> I
 
 def _part(text: str, offset: int) -> TextPart:
     if len(text) <= PART:
-        return TextPart(text, None)
+        return TextPart(text, offset, None)
     end = text.rfind("\n", PART // 2, PART) + 1 or PART
-    return TextPart(text[:end], offset + end)
+    return TextPart(text[:end], offset, offset + end)

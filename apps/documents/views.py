@@ -4,6 +4,7 @@ from django.shortcuts import redirect, render
 
 from apps.documents import viewing
 from apps.documents.downloads import download_native
+from apps.documents.pages import page_image
 from apps.matters.access import Access, matter_page
 from apps.matters.pages import page_of
 
@@ -15,7 +16,7 @@ def documents(request: HttpRequest, access: Access) -> HttpResponse:
             return redirect(viewing.access_document(access, identifier=wanted))
         except Http404:
             messages.error(request, f"No document has the id {wanted!r}.")
-    page = page_of(request, range(viewing.document_count(access.matter)))
+    page = page_of(request, viewing.numbers_for_review(access.matter))
     context = {"page": page, "documents": viewing.documents_numbered(access.matter, list(page))}
     return render(request, "documents/documents.html", context)
 
@@ -42,3 +43,14 @@ def text(request: HttpRequest, access: Access, number: int, offset: int) -> Http
 @matter_page()
 def native(request: HttpRequest, access: Access, number: int) -> FileResponse:
     return download_native(access, viewing.access_document(access, number=number))
+
+
+@matter_page()
+def pages(request: HttpRequest, access: Access, number: int, first: int) -> HttpResponse:
+    shown = viewing.access_document(access, number=number)
+    return render(request, "documents/pages.html", {"document": shown, "pages": viewing.page_numbers(shown, first)})
+
+
+@matter_page()
+def page(request: HttpRequest, access: Access, number: int, page: int) -> HttpResponse:
+    return page_image(viewing.access_document(access, number=number), page)

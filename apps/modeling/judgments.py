@@ -1,16 +1,19 @@
 """What is known about a review's documents. Each process keeps it in memory and reads only what has changed."""
 
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from uuid import UUID
 
 import numpy as np
+from pyroaring import FrozenBitMap
 
 from apps.coding.models import Coding
 from apps.modeling.models import Request, Review
 
 ROW = np.dtype([("number", "i8"), ("relevant", "?"), ("trains", "?"), ("doubted", "?"), ("first_read", "i8")])
+RECORD = np.dtype((np.void, ROW.itemsize))
 DOUBTS = {Request.Change.WIDENING: [False], Request.Change.NARROWING: [True], Request.Change.BOTH: [False, True]}
 
 
@@ -22,11 +25,16 @@ class Judgments:
     @cached_property
     def settled(self) -> np.ndarray:
         """The rows that no change of the request has put in doubt."""
-        return self.rows[~self.rows["doubted"]]
+        return self.rows.compress(~self.rows["doubted"])
 
     @cached_property
     def training(self) -> np.ndarray:
-        return self.settled[self.settled["trains"]]
+        return self.settled.compress(self.settled["trains"])
+
+    @cached_property
+    def coded(self) -> FrozenBitMap:
+        """The numbers of the settled rows."""
+        return FrozenBitMap(array("I", self.settled["number"].astype(np.uint32).tobytes()))
 
 
 def judgments_of(review: Review) -> Judgments:
@@ -47,10 +55,17 @@ def judgments_of(review: Review) -> Judgments:
         for _, number, value, trains, read, made, queue, seen in changes
         if value is not None
     ]
-    kept = known.rows[~np.isin(known.rows["number"], [change[1] for change in changes])]
-    rows = np.concatenate([kept, np.array(fresh, ROW)])
-    known = memory[0] = Judgments(max(changes)[0], rows[np.argsort(rows["number"], kind="stable")])
+    # `compress` and `take` copy whole records, several times faster than indexing does.
+    kept = known.rows.compress(np.isin(known.rows["number"], [change[1] for change in changes], invert=True))
+    rows = np.concatenate([kept.view(RECORD), np.array(fresh, ROW).view(RECORD)]).view(ROW)
+    known = memory[0] = Judgments(max(changes)[0], rows.take(np.argsort(rows["number"], kind="stable")))
     return known
+
+
+def warm_judgments(review: Review) -> None:
+    """A process's first reading of the ledger is slow, so it is done before a lock is taken."""
+    if not _memory(review.matter.uuid, review.pk, review.request_version)[0].ledger_position:
+        judgments_of(review)
 
 
 def _doubted(revisions: Sequence[Request], relevant: bool, position: int, version_seen: int | None) -> bool:

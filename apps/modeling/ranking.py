@@ -4,8 +4,10 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
+from pyroaring import AbstractBitMap
 
 from apps.matters.models import Matter
 from apps.modeling.core import ranker
@@ -31,14 +33,14 @@ def round_to_serve(review: Review) -> Round | None:
     return newest_round(review)
 
 
-def best_numbers(round_: Round, unavailable: np.ndarray, count: int) -> list[int]:
-    head = np.frombuffer(round_.head, "<u4")
-    best = head[~np.isin(head, unavailable)][:count]
+def best_numbers(round_: Round, unavailable: AbstractBitMap, count: int) -> list[int]:
+    head = np.frombuffer(round_.head, "<u4").tolist()
+    best = list(islice((number for number in head if number not in unavailable), count))
     if len(best) < count:
         # The head is used up, as when no worker is alive, or lacks a document whose decision was taken back.
         with _files_of(round_):
-            best = ranker.head(np.load(round_.scores_path), unavailable, count)
-    return best.tolist()
+            best = ranker.head(np.load(round_.scores_path), np.asarray(unavailable.to_array()), count).tolist()
+    return best
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,9 @@ class ServedData(DocumentData):
 class ServingData(serializers.Serializer[Any]):
     documents = ServedData(many=True)
     order = serializers.ListField(child=serializers.CharField(), help_text="All that you hold, those in `have` too.")
-    values = serializers.DictField(help_text="By id, the values now in force of all that you hold.")
+    values = serializers.DictField(
+        help_text="By id, the values now in force of all that you hold, and of the families sent."
+    )
     panel_version = serializers.CharField(help_text="Changes when the matter's fields do.")
     request = RequestData()
     confirmed_version = serializers.IntegerField(help_text="The latest version that you confirmed reading.")

@@ -1,16 +1,17 @@
 """Filling a reviewer's queue from the newest ranking, less what is coded or held."""
 
 from collections.abc import Iterator
+from itertools import islice
 
-import numpy as np
 from django.db.models import Q
 from django.utils import timezone
+from pyroaring import BitMap
 
 from apps.documents.families import members_by_family
 from apps.documents.models import Document
 from apps.matters.models import User
 from apps.matters.writes import writing
-from apps.modeling.judgments import judgments_of
+from apps.modeling.judgments import judgments_of, warm_judgments
 from apps.modeling.models import Review, Round
 from apps.modeling.ranking import best_numbers
 from apps.queues.leases import ASKED, LEASE, LEASED, assignments, grant, skips
@@ -23,7 +24,7 @@ MAX_GRANT = 1000
 
 def lease_documents(review: Review, round_: Round | None, user: User, *, count: int, queue: str) -> list[int]:
     """What the user holds in this queue, in reading order: renewed, and topped up to `count` and its family's end."""
-    judgments_of(review)  # A process's first reading of the ledger is slow: do it before taking the lock.
+    warm_judgments(review)
     with writing(review.matter, user) as write:
         now = timezone.now()
         mine = assignments(review).filter(state=LEASED, holder=user, review=review, queue=queue)
@@ -36,12 +37,8 @@ def lease_documents(review: Review, round_: Round | None, user: User, *, count: 
             return numbers
 
         taken = assignments(review).filter(state__in=[LEASED, ASKED]).filter(Q(state=ASKED) | Q(expires_at__gt=now))
-        others = [
-            *numbers,
-            *taken.values_list("number", flat=True),
-            *skips(review, user).values_list("number", flat=True),
-        ]
-        unavailable = np.concatenate([judgments_of(review).settled["number"], np.array(others, np.int64)])
+        unavailable = BitMap(numbers) | judgments_of(review).coded
+        unavailable.update(taken.values_list("number", flat=True), skips(review, user).values_list("number", flat=True))
         fresh: list[int] = []
         for family in _families(review, round_, queue, unavailable, count - len(numbers)):
             fresh += family[: MAX_GRANT - len(fresh)]
@@ -53,28 +50,26 @@ def lease_documents(review: Review, round_: Round | None, user: User, *, count: 
     return numbers + fresh
 
 
-def numbers_without_text(review: Review) -> np.ndarray:
+def numbers_without_text(review: Review) -> BitMap:
     unranked = Document.objects.of(review.matter).filter(rankable=False, state=Document.State.LIVE)
-    return np.array(unranked.values_list("number", flat=True), np.int64)
+    return BitMap(unranked.values_list("number", flat=True))
 
 
-def _families(
-    review: Review, round_: Round | None, queue: str, unavailable: np.ndarray, batch: int
-) -> Iterator[list[int]]:
+def _families(review: Review, round_: Round | None, queue: str, unavailable: BitMap, batch: int) -> Iterator[list[int]]:
     """The next documents, each followed by those of its family that are free, if the review serves families."""
     while True:
         if queue == Queue.NO_TEXT:
-            best = np.setdiff1d(numbers_without_text(review), unavailable)[:batch].tolist()
+            best = list(islice(numbers_without_text(review) - unavailable, batch))
         else:
             best = best_numbers(round_, unavailable, batch) if round_ else []
         if not best:
             return
         # A document that was withdrawn or set aside since the round has no family here, and is passed over.
         families = members_by_family(review.matter, best, alone=not review.families)
-        free = set(np.setdiff1d([number for family in families.values() for number in family], unavailable).tolist())
         for number in best:
-            if number in free:
-                yield [number, *(member for member in families[number] if member in free and member != number)]
-                free -= set(families[number])
-        passed = [*best, *(number for family in families.values() for number in family)]
-        unavailable, batch = np.concatenate([unavailable, passed]), min(batch * 2, MAX_GRANT)
+            if number in families and number not in unavailable:
+                unavailable.add(number)
+                yield [number, *(member for member in families[number] if member not in unavailable)]
+                unavailable.update(families[number])
+        unavailable.update(best)
+        batch = min(batch * 2, MAX_GRANT)

@@ -1,7 +1,5 @@
 from dataclasses import dataclass
 
-import numpy as np
-
 from apps.documents.viewing import document_count
 from apps.matters.models import User
 from apps.modeling.judgments import judgments_of
@@ -22,11 +20,11 @@ class Remainder:
 
 
 def remainder_of(review: Review, user: User) -> Remainder:
-    coded, documents = judgments_of(review).settled["number"], document_count(review.matter)
+    coded, documents = judgments_of(review).coded, document_count(review.matter)
     return Remainder(
         documents=documents,
         uncoded=documents - len(coded),
-        without_text=int(np.isin(numbers_without_text(review), coded, invert=True).sum()),
+        without_text=len(numbers_without_text(review) - coded),
         asked=assignments(review).filter(state=ASKED).count(),
         skipped_by_you=skips(review, user).count(),
     )

@@ -42,18 +42,22 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
     opened = open_documents([document for document in held if document.identifier not in have])
     texts = {each.document.number: f"{each.document.subject}\n{each.part.text}" for each in opened}
     prefetch_related_objects([review.matter], "fields")
-    values = values_in_force(review.matter, [document.number for document in held])
+    relatives = {member.number: member for each in opened for member in each.family.members}
+    named = {document.number: document.identifier for document in (*held, *relatives.values())}
+    values = values_in_force(review.matter, list(named))
     words = highlights(round_, texts) if round_ else {}
     questions = list(review.questions.filter(number__in=texts).prefetch_related("asked_by", "answered_by"))
     served = [
-        Served(each.document, each.part, values[n], words.get(n, []), [q for q in questions if q.number == n])
+        Served(
+            each.document, each.part, each.family, values[n], words.get(n, []), [q for q in questions if q.number == n]
+        )
         for each, n in zip(opened, texts, strict=True)
     ]
     request = review.request
     return Serving(
         order=[document.identifier for document in held],
         documents=served,
-        values={document.identifier: values[document.number] for document in held},
+        values={identifier: values[number] for number, identifier in named.items()},
         panel_version=panel_version(review.matter.fields.all()),
         request=request,
         confirmed_version=request.version if request.created_by_id == user.pk else confirmed_version(review, user),

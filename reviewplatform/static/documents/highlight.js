@@ -12,7 +12,7 @@ export function highlight(root, words) {
   if (!words.length) return [];
   const anyWord = new RegExp(words.map(pattern).join("|"), "giu");
   const marks = [];
-  for (const part of root.querySelectorAll("h2[data-searched], [data-searched] .prose")) {
+  for (const part of root.querySelectorAll("h2[data-searched], [data-searched] :is(.prose, td)")) {
     if (marks.length >= MOST_MARKS) break;
     const text = part.textContent;
     const pieces = [];
@@ -23,7 +23,7 @@ export function highlight(root, words) {
       pieces.push(text.slice(end, found.index), marks.at(-1));
       end = found.index + found[0].length;
     }
-    part.replaceChildren(...pieces, text.slice(end));
+    if (pieces.length) part.replaceChildren(...pieces, text.slice(end));
   }
   return marks;
 }

@@ -8,6 +8,7 @@ const LONGEST_PAUSE = 8000;
 export class Queue extends EventTarget {
   documents = [];
   done = []; // What can be undone, newest last.
+  verdicts = new Map(); // By id, for showing beside a family's members.
   failure = null;
   loaded = false;
   syncedAt = 0;
@@ -17,9 +18,9 @@ export class Queue extends EventTarget {
   #pause = 0;
   #retry;
 
-  constructor({ api, name, outbox, prepare }) {
+  constructor({ api, name, field, outbox, prepare }) {
     super();
-    Object.assign(this, { api, name, outbox, prepare });
+    Object.assign(this, { api, name, field, outbox, prepare });
   }
 
   get current() {
@@ -30,6 +31,7 @@ export class Queue extends EventTarget {
     const { current } = this;
     const key = newKey();
     const body = { document: current.id, relevant, values, seen, key, request_version: requestVersion };
+    this.verdicts.set(current.id, relevant);
     this.#leave("decisions/", body, values, { relevant, path: "undo/", body: { key } });
   }
 
@@ -49,6 +51,7 @@ export class Queue extends EventTarget {
     const { document, path, body } = this.done.at(-1);
     this.post(path, body, { id: document.id });
     this.done.pop();
+    this.verdicts.set(document.id, document.values[this.field]);
     if (this.current) this.current.draft = draft;
     this.documents = [document, ...this.documents.filter(({ id }) => id !== document.id)];
     this.#changed();
@@ -110,6 +113,7 @@ export class Queue extends EventTarget {
       known.set(document.id, this.prepare({ ...document, draft }));
     }
     for (const id of answer.order.filter((id) => known.has(id) && !this.#touched.has(id))) known.get(id).values = answer.values[id];
+    for (const [id, values] of Object.entries(answer.values)) if (!this.#touched.has(id)) this.verdicts.set(id, values[this.field]);
     // The document on screen is never taken from under the reader's eyes.
     const kept = this.documents.filter((document) => document === this.current || this.#touched.has(document.id));
     for (const document of kept) document.lost = !answer.order.includes(document.id) && !this.#touched.has(document.id);

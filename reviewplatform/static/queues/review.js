@@ -1,6 +1,7 @@
 // The review screen: what each key and button does.
 import { call } from "../api.js";
 import { Panel } from "../coding/panel.js";
+import { nextView } from "../documents/viewer.js";
 import { Outbox } from "./outbox.js";
 import { Queue } from "./queue.js";
 import * as screen from "./screen.js";
@@ -11,7 +12,7 @@ const LOOK_AGAIN = 4000;
 
 const page = byId("screen").dataset;
 const outbox = new Outbox(page.owner);
-const queue = new Queue({ api: page.api, name: page.queue, outbox, prepare: screen.prepare });
+const queue = new Queue({ api: page.api, name: page.queue, field: page.field, outbox, prepare: screen.prepare });
 const panel = new Panel(byId("coding"));
 const [briefing, asking, help] = ["briefing", "asking", "help"].map(byId);
 let shown, shownValues, version = 0, emptyPage, lookAgain;
@@ -81,6 +82,7 @@ function draw() {
     location.reload();
   }
   screen.showRemarks(current);
+  screen.showVerdicts(queue.verdicts);
   screen.showRecent(queue.done);
   screen.showSaving(queue, { retry: () => queue.sync(), dismiss: (item) => (outbox.remove(item), draw()) });
   for (const button of document.querySelectorAll(".verdicts button, .moves button")) {
@@ -125,12 +127,13 @@ document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase().replace(/^k$/, "u");
   const button = [...document.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === key);
   const control = /^[1-9]$/.test(key) && panel.controls[key - 1];
-  if (!button && !control && key !== "h") return;
+  if (!button && !control && key !== "h" && key !== "v") return;
   event.preventDefault();
   // A key that is held down would code documents unread.
   if (event.repeat) return;
   if (button) button.click();
   else if (control) control.step();
+  else if (key === "v") nextView(byId("stage"));
   else screen.nextMark(queue.current?.marks ?? []);
 });
 

@@ -1,5 +1,6 @@
 // Drawing the review screen. Users' text only ever enters it as text.
 import { highlight } from "../documents/highlight.js";
+import { showView } from "../documents/viewer.js";
 
 export const byId = (id) => document.getElementById(id);
 const { sought, field } = byId("screen").dataset;
@@ -39,6 +40,7 @@ export function showWaiting(failure) {
 export function nextMark(marks) {
   const shown = byId("stage").querySelector("mark.current");
   const next = marks[(marks.indexOf(shown) + 1) % marks.length];
+  if (next) showView(byId("stage"), "text");
   shown?.classList.remove("current");
   next?.classList.add("current");
   next?.scrollIntoView({ block: "center" });
@@ -54,6 +56,14 @@ export function showRemarks(served) {
   }
   if (served?.lost) remarks.push(remark("warning", "This document has been coded or passed to a colleague meanwhile. Skip it, or code it all the same."));
   byId("remarks").replaceChildren(...remarks);
+}
+
+export function showVerdicts(verdicts) {
+  for (const member of byId("stage").querySelectorAll("[data-member]")) {
+    const relevant = verdicts.get(member.dataset.member);
+    const className = relevant ? "badge success" : "badge";
+    Object.assign(member.firstElementChild, { className, textContent: relevant ? "Yes" : "No", hidden: relevant === undefined });
+  }
 }
 
 export function showRecent(done) {
