@@ -19,3 +19,11 @@ def url_setting(name: str, schemes: tuple[str, ...], example: str, *, host_only:
     if url and not valid:
         raise ImproperlyConfigured(f"{name} must look like {example}")
     return url
+
+
+def count_setting(name: str) -> int:
+    """Zero when the variable is not set."""
+    count = os.environ.get(name, "").strip()
+    if count and not (count.isdecimal() and int(count) > 0):
+        raise ImproperlyConfigured(f"{name} must be a whole number, 1 or more")
+    return int(count or 0)

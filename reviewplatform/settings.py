@@ -1,5 +1,6 @@
 """Settings come from the environment; docs/configuration.md lists the variables."""
 
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -7,13 +8,14 @@ import environ
 from csp.constants import NONE, SELF
 
 from reviewplatform.datafolder import data_folder, secret_key
-from reviewplatform.environment import url_setting
+from reviewplatform.environment import count_setting, url_setting
 
 PACKAGE = Path(__file__).resolve().parent
 
 DATA_FOLDER = data_folder()
 SECRET_KEY = secret_key(DATA_FOLDER)
 DEBUG = False
+LOAD_ROOT = os.environ.get("REVIEWPLATFORM_LOAD_ROOT", "").strip()
 
 PUBLIC_URL = url_setting("REVIEWPLATFORM_URL", ("http", "https"), "https://HOST", host_only=True).rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
@@ -35,6 +37,8 @@ else:
     }
 DATABASES["default"]["CONN_MAX_AGE"] = None
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+EXTRACTORS = count_setting("REVIEWPLATFORM_EXTRACTORS")
 
 REDIS_URL = url_setting("REDIS_URL", ("redis", "rediss"), "redis://HOST:6379/0")
 

@@ -29,7 +29,8 @@ class Known:
 
     copies: dict[bytes | str, tuple[int | None, int]]  # By key, or by a row's id: the job and position that brought it.
     hashes: dict[str, str]  # By id.
-    families: dict[bytes, int]  # By fingerprint: the primary key of the family's head.
+    # The primary key of a family's head, by its fingerprint and, if duplicates are only a custodian's own, whose it is.
+    families: dict[tuple[bytes, str], int]
 
 
 @dataclass
@@ -50,6 +51,7 @@ class Writer:
     def __init__(self, load: Load) -> None:
         self.load, self.matter, self.actor = load, load.matter, load.job.created_by
         self.keep_duplicates = load.job.arguments["keep_duplicates"]
+        self.within_custodian = load.job.arguments.get("within_custodian", False)
         self._next_write_at = 0.0
 
     def begin(self) -> None:
@@ -98,13 +100,16 @@ class Writer:
 
         family = item.family
         assert family is not None, "only items that were loaded before go unextracted"
-        head = known.families.get(family.fingerprint) if family.fingerprint and not self.keep_duplicates else None
+        whose = item.custodian[:MAX_CUSTODIAN_LENGTH] if self.within_custodian else ""
+        sameness = (family.fingerprint, whose) if family.fingerprint and not self.keep_duplicates else None
+        head = known.families.get(sameness) if sameness else None
         outcome = "duplicates"
         if head is None:
             head = self._add_family(item, family, chunk)
-            outcome = "exceptions" if family.members[0].content.exception else "documents"
-            if family.fingerprint:
-                known.families[family.fingerprint] = head
+            content = family.members[0].content
+            outcome = "exceptions" if content.exception else "set_aside" if content.set_aside else "documents"
+            if sameness:
+                known.families[sameness] = head
         # Equal fingerprints mean equal shapes, so a duplicate's attachments line up with the document's.
         custodian = item.custodian[:MAX_CUSTODIAN_LENGTH]
         for index, (member, blob) in enumerate(zip(family.members, _blobs(item), strict=True)):
@@ -126,6 +131,7 @@ class Writer:
             else:
                 new.sha256, new.parent = blob.sha256 if blob else "", start + member.parent
                 chunk.counts.update(attachments=1, attachment_exceptions=bool(member.content.exception))
+                chunk.counts["attachments_set_aside"] += member.content.set_aside
             chunk.documents.append(new)
             if exception := member.content.exception:
                 self._report(chunk, Problem.Kind.EXCEPTION, item.source + member.path, exception, head + index)
@@ -168,7 +174,10 @@ class Writer:
             known.hashes[identifier], known.copies[identifier] = sha256, (job, position)
         fingerprints = {item.family.fingerprint for item in batch if item.family and item.family.fingerprint}
         # Where duplicates were kept, the earliest is the one that gains copies.
-        known.families.update(sorted(rows_having(documents, "fingerprint", fingerprints, "pk"), reverse=True))
+        columns = ("pk", "copies__custodian") if self.within_custodian else ("pk",)
+        for fingerprint, head, *whose in rows_having(documents.distinct(), "fingerprint", fingerprints, *columns):
+            sameness = (fingerprint, "".join(filter(None, whose)))
+            known.families[sameness] = min(head, known.families.get(sameness, head))
         return known
 
     def _copies(self, items: list[Item]) -> dict[bytes | str, tuple[int | None, int]]:

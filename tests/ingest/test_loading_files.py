@@ -140,7 +140,7 @@ def test_a_load_stopped_from_the_keyboard_goes_on_where_it_was(matter, tmp_path)
     path = put(tmp_path, {"case.zip": zipped(files)})
 
     def press_control_c(stage, done, total=None, failed=0):
-        if done:
+        if Document.objects.exists():
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

@@ -66,6 +66,14 @@ class Blob:
                 file.write(self.held)
                 yield Path(file.name)
 
+    def spilled(self, scratch: Path) -> "Blob":
+        """The same bytes, out of memory."""
+        if isinstance(self.held, Path):
+            return self
+        with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as file:
+            file.write(self.held)
+        return Blob(self.size, Path(file.name), temporary=True)
+
     def discard(self) -> None:
         if self.temporary and isinstance(self.held, Path):
             self.held.unlink(missing_ok=True)

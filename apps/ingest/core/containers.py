@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -16,7 +16,7 @@ from typing import IO, Any, NamedTuple
 
 from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import MEMORY_BYTES, Blob
-from apps.ingest.core.limits import MEMBER_BYTES, Allowance, OverExpanded, Reason, Unreadable
+from apps.ingest.core.limits import MEMBER_BYTES, OUT_OF_MEMORY, Allowance, OverExpanded, Reason, Unreadable
 
 DAMAGE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
@@ -26,6 +26,8 @@ COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
 }
 # Office documents are zip files too, but each is one document.
 OFFICE_MARKS = {"[Content_Types].xml", "mimetype"}
+ZIP_ENCRYPTED, ZIP_UTF8 = 1, 1 << 11
+ZIP_DEFLATE64 = 9
 
 
 @dataclass(slots=True)
@@ -45,6 +47,7 @@ class File(NamedTuple):
 class Container(NamedTuple):
     matches: Callable[[Blob], bool]
     members: Callable[[Blob, str, Aids], Iterator[Member]]
+    archive: bool = False  # Unlike a mailbox, it is quick to list, and its folders may name custodians.
 
 
 def container_of(blob: Blob) -> Container | None:
@@ -61,13 +64,18 @@ def members_of(container: Container, blob: Blob, name: str, allowance: Allowance
 def unpack(container: Container, blob: Blob, name: str, allowance: Allowance, aids: Aids) -> Iterator[File]:
     """Each member, readable or not. Raises `Unreadable` if the container itself is, perhaps after some members."""
     for member in members_of(container, blob, name, allowance, aids):
-        try:
-            file = File(member.path, _spool(member, allowance, aids.scratch))
-        except OverExpanded:
-            raise
-        except Unreadable as error:
-            file = File(member.path, None, str(error))
-        yield file
+        yield take(member, allowance, aids)
+
+
+def take(member: Member, allowance: Allowance, aids: Aids, begin: Callable[[], None] | None = None) -> File:
+    """`begin` is called first, and may raise `Unreadable` in the member's stead."""
+    try:
+        (begin or aids.still_working)()
+        return File(member.path, _spool(member, allowance, aids))
+    except OverExpanded:
+        raise
+    except Unreadable as error:
+        return File(member.path, None, str(error))
 
 
 def decompressed(stream: IO[bytes]) -> Any:
@@ -83,7 +91,11 @@ def _damage_reported() -> Iterator[None]:
         yield
     except NotImplementedError as error:
         raise Unreadable(Reason.UNSUPPORTED, f"the archive cannot be unpacked ({error})") from error
-    except DAMAGE as error:
+    except Unreadable:
+        raise
+    except MemoryError:
+        raise Unreadable(OUT_OF_MEMORY.reason, OUT_OF_MEMORY.detail) from None
+    except Exception as error:  # A parser can fail on hostile input in any way at all.
         raise Unreadable(Reason.CORRUPT, f"the archive is damaged or cut short ({error})") from error
 
 
@@ -93,48 +105,71 @@ def _blocks(member: Member) -> Iterator[bytes]:
             yield block
 
 
-def _spool(member: Member, allowance: Allowance, scratch: Path) -> Blob:
-    """A member is never written under its own name, so no name can reach outside `scratch`."""
+def _spool(member: Member, allowance: Allowance, aids: Aids) -> Blob:
+    """A member is never written under its own name, so no name can reach outside the scratch folder."""
     blocks = _blocks(member)
     block = next(blocks, b"")
     if len(block) < MEMORY_BYTES:
         allowance.spend(max(0, len(block) - member.size))
         return Blob.of(block)
     # Writing is outside `_damage_reported`: a full disk must stop the load, not pass for a damaged archive.
-    with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as file:
+    with tempfile.NamedTemporaryFile(dir=aids.scratch, delete=False) as file:
         paid = member.size
         while block:
             file.write(block)
+            aids.still_working()
             allowance.spend(max(0, file.tell() - paid))
             paid = max(paid, file.tell())
             block = next(blocks, b"")
         return Blob(file.tell(), Path(file.name), temporary=True)
 
 
-def _refuse(reason: Reason, detail: str) -> IO[bytes]:
+def refuse(reason: Reason, detail: str) -> IO[bytes]:
     raise Unreadable(reason, detail)
 
 
 def _is_zip(blob: Blob) -> bool:
-    if not blob.head().startswith((b"PK\x03\x04", b"PK\x05\x06")):
+    head = blob.head()
+    self_extracting = head.startswith(b"MZ")
+    if not (self_extracting or head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08PK"))):
+        return False
+    if head.startswith(b"[Content_Types].xml", 30):
         return False
     try:
         with blob.open() as stream, zipfile.ZipFile(stream) as archive:
             return OFFICE_MARKS.isdisjoint(archive.namelist())
     except (*DAMAGE, NotImplementedError):
-        return True  # Unpacking it will report the damage.
+        return not self_extracting  # Unpacking it will report the damage.
 
 
 def _zip_members(blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
     with blob.open() as stream, zipfile.ZipFile(stream) as archive:
-        for info in archive.infolist():
-            path = info.filename.replace("\\", "/")
+        opener = None
+        for index, info in enumerate(archive.infolist()):
+            path = info.filename
+            if not info.flag_bits & ZIP_UTF8 and not path.isascii():
+                with suppress(UnicodeError):  # macOS and Linux write UTF-8 without saying so.
+                    path = path.encode("cp437").decode()
+            path = path.replace("\\", "/")
             if path.endswith("/"):
                 continue
-            if info.flag_bits & 1:
-                yield Member(path, info.file_size, partial(_refuse, Reason.ENCRYPTED, "it needs a password"))
+            if info.flag_bits & ZIP_ENCRYPTED or info.compress_type == ZIP_DEFLATE64:
+                from apps.ingest.core.zips import Opener
+
+                opener = opener or Opener(stream, aids)
+                yield Member(path, info.file_size, partial(opener.open, index))
             else:
                 yield Member(path, info.file_size, partial(archive.open, info))
+
+
+def _is_7z(blob: Blob) -> bool:
+    return blob.head().startswith(b"7z\xbc\xaf\x27\x1c")
+
+
+def _7z_members(blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
+    from apps.ingest.core.sevenzip import members
+
+    return members(blob, aids)
 
 
 def _is_tar(blob: Blob) -> bool:
@@ -153,14 +188,14 @@ def _tar_members(blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
                 yield Member(info.name, info.size, partial(archive.extractfile, info))  # type: ignore[arg-type]
             elif not info.isdir():
                 what = f"a link to {info.linkname}" if info.linkname else "a device or pipe"
-                yield Member(info.name, 0, partial(_refuse, Reason.NOT_A_FILE, f"it is {what}"))
+                yield Member(info.name, 0, partial(refuse, Reason.NOT_A_FILE, f"it is {what}"))
         # tarfile takes a damaged or missing header for the end. A whole archive has only zeros from here on.
         stopped_short = stream.tell() < archive.offset + tarfile.BLOCKSIZE
         if stopped_short or stream.read(1 << 20).strip(b"\0"):
             raise tarfile.ReadError("a header cannot be read")
 
 
-def _is_compressed(blob: Blob) -> bool:
+def is_compressed(blob: Blob) -> bool:
     return blob.head().startswith(tuple(COMPRESSIONS))
 
 
@@ -170,7 +205,8 @@ def _compressed_member(blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
 
 
 CONTAINERS = (
-    Container(_is_zip, _zip_members),
-    Container(_is_tar, _tar_members),
-    Container(_is_compressed, _compressed_member),
+    Container(_is_zip, _zip_members, archive=True),
+    Container(_is_7z, _7z_members, archive=True),
+    Container(_is_tar, _tar_members, archive=True),
+    Container(is_compressed, _compressed_member, archive=True),
 )

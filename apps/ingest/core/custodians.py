@@ -11,13 +11,14 @@ WRAPPERS = {
     *("maildir", "mail", "mails", "email", "emails", "mailbox", "mailboxes", "custodians", "collection", "export"),
     *("data", "users", "home", "topofpersonalfolders", "topofinformationstore", "topofoutlookdatafile"),
 }
+UNNAMED_MAILBOXES = {"outlook", "outlookdatafile", "archive", "backup", "allmailincludingspamandtrash"}
 
 
 class Tree:
     """Learns a tree's shape from the folders of its files, in constant memory. Level 0 is what was loaded."""
 
     def __init__(self, name: str) -> None:
-        self.name = re.sub(r"(\.(zip|tar|tgz|gz|bz2|xz))+$", "", name, flags=re.IGNORECASE)
+        self.name = re.sub(r"(\.(zip|7z|tar|tgz|gz|bz2|xz))+$", "", name, flags=re.IGNORECASE)
         self.first: list[str] = [self.name]  # The first folder seen at each level.
         self.forks: set[int] = set()  # Levels with more than one folder.
         self.mail_levels: set[int] = set()
@@ -56,6 +57,12 @@ class Tree:
 
     def _folders(self, path: str) -> list[str]:
         return [self.name, *(part for part in path.split("/")[:-1] if part not in ("", ".", ".."))]
+
+
+def owner_of(mailbox: str) -> str:
+    """Whom a mailbox file is named after, if it does not bear a folder's or a program's name."""
+    named = re.fullmatch(r"(.+)\.(pst|ost|mbox)", mailbox, re.IGNORECASE)
+    return named[1] if named and _plain(named[1]) not in MAIL_FOLDERS | WRAPPERS | UNNAMED_MAILBOXES else ""
 
 
 def _plain(name: str) -> str:

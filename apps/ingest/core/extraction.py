@@ -1,67 +1,78 @@
-"""Reads batches of files in worker processes, and hands them back in the order they came."""
+"""Reads batches of files in child processes, and hands them back in the order they came."""
 
-import multiprocessing
-import os
-import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from contextlib import closing
+from typing import NamedTuple
 
 from apps.ingest.core.aids import Aids
 from apps.ingest.core.containers import File
-from apps.ingest.core.families import Family, read_family
-from apps.ingest.core.items import BATCH_ITEMS, Item
-from reviewplatform.supervisor import die_with_parent
+from apps.ingest.core.crew import Crew
+from apps.ingest.core.families import Family
+from apps.ingest.core.isolation import Isolator
+from apps.ingest.core.items import Item
+from apps.ingest.core.pieces import Piece, pieces_of, read_files
 
-# Up to this many files are read sooner than a process can start.
-FILES_WITHOUT_WORKERS = BATCH_ITEMS
-MAX_WORKERS = 8
+# While one slow file holds up the commits, the other extractors get this many batches each ahead of it.
+MOST_AHEAD = 12
+
+
+class _Batch(NamedTuple):
+    items: list[Item]
+    wanted: list[Item]
+    pieces: list[Piece]
+
+    @property
+    def done(self) -> bool:
+        return all(piece.done for piece in self.pieces)
 
 
 def extracted(
-    batches: Iterable[list[Item]], wanted: Callable[[list[Item]], list[Item]], aids: Aids
+    batches: Iterable[list[Item]],
+    wanted: Callable[[list[Item]], list[Item]],
+    crew: Crew,
+    waiting: Callable[[int], None],
 ) -> Generator[list[Item], None, None]:
-    """Each batch, once those of its files that `wanted` picks have their `family`."""
-    workers = min(MAX_WORKERS, os.cpu_count() or 1)
-    pool, files_read = None, 0
-    pending: deque[tuple[list[Item], list[Item], Callable[[], list[Family]]]] = deque()
+    """Each batch, once those of its files that `wanted` picks have their `family`.
 
-    def finish() -> list[Item]:
-        batch, items, families = pending.popleft()
-        for item, family in zip(items, families(), strict=True):
-            item.family = family
-        return batch
+    In between, `waiting` is told several times a second how many files of later batches have been read.
+    """
+    pending: deque[_Batch] = deque()
+    source = iter(batches)
+    exhausted = False
 
-    try:
-        for batch in batches:
-            items = wanted([item for item in batch if item.file])
-            files = [item.file for item in items if item.file]
-            files_read += len(files)
-            if files and files_read > FILES_WITHOUT_WORKERS:
-                # Spawned, not forked: a fork would share the database connection and the locks that mark a live job.
-                pool = pool or ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker)
-                pending.append((batch, items, pool.submit(_read_all, files, aids).result))
-            else:
-                pending.append((batch, items, partial(_read_all, files, aids)))
-            if len(pending) > (workers + 1 if pool else 0):
-                yield finish()
-        while pending:
-            yield finish()
-    finally:
-        if pool:
-            pool.shutdown(cancel_futures=True)
+    def has_room() -> bool:
+        if exhausted or not pending:
+            return not exhausted
+        if pending[0].done:
+            return bool(pending[0].pieces) and len(pending) < crew.size + 2 and crew.wants_work
+        return len(pending) < MOST_AHEAD * crew.size and crew.wants_work
+
+    while pending or not exhausted:
+        if has_room():
+            items = next(source, [])
+            exhausted = not items
+            if items:
+                unknown = wanted([item for item in items if item.file])
+                pending.append(_Batch(items, unknown, pieces_of([item.file for item in unknown if item.file])))
+                crew.add(pending[-1].pieces)
+        elif pending[0].done:
+            batch = pending.popleft()
+            families = (family for piece in batch.pieces for family in piece.families)
+            for item, family in zip(batch.wanted, families, strict=True):
+                item.family = family
+            yield batch.items
+        else:
+            crew.wait(lambda: pending[0].done or has_room())
+            waiting(sum(len(piece.families) for batch in pending for piece in batch.pieces))
 
 
 def read_isolated(files: list[File], aids: Aids) -> list[Family]:
-    """The family of each file. The files themselves are never set aside."""
-    return _read_all(files, aids)
+    """The family of each file, whatever that does to its reader. The files themselves are never set aside."""
 
+    def tick(advanced: bool) -> None:
+        if advanced:
+            aids.still_working()
 
-def _prepare_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and is the parent's to handle.
-    die_with_parent()
-
-
-def _read_all(files: list[File], aids: Aids) -> list[Family]:
-    return [read_family(file, aids) for file in files]
+    with closing(Isolator(tick)) as isolator:
+        return list(isolator.run(read_files, files, Aids(aids.scratch, tuple(aids.passwords)), True))

@@ -7,6 +7,10 @@ MAX_FILE_BYTES = 512 << 20  # Of a file that is read as one document. Archives a
 FREE_EXPANSION_BYTES = 256 << 20
 MAX_EXPANSION = 200
 MEMBER_BYTES = 512  # What each member counts for beyond its size, so that millions of empty ones are a bomb too.
+ARCHIVE_BYTES = 64 << 10  # And each archive inside another.
+# Time without progress, and memory, for one file.
+FREE_SECONDS, SECONDS_A_MEGABYTE, MAX_SECONDS = 8, 30, 1800
+FREE_MEMORY_BYTES, MEMORY_A_BYTE = 1536 << 20, 50
 
 
 class Reason(StrEnum):
@@ -25,10 +29,17 @@ class Unreadable(Exception):
 
     def __init__(self, reason: Reason, detail: str) -> None:
         super().__init__(f"{reason}: {detail}")
+        self.reason, self.detail = reason, detail
+
+    def __reduce__(self) -> tuple[type, tuple[Reason, str]]:
+        return type(self), (self.reason, self.detail)
 
 
 class OverExpanded(Unreadable):
     """Ends the whole of the outermost archive, not just the member that was being read."""
+
+
+OUT_OF_MEMORY = Unreadable(Reason.OVER_A_LIMIT, "reading it takes more memory than one file is allowed")
 
 
 class Allowance:
@@ -46,3 +57,11 @@ class Allowance:
 def check_depth(depth: int) -> None:
     if depth >= MAX_DEPTH:
         raise Unreadable(Reason.OVER_A_LIMIT, f"it is nested more than {MAX_DEPTH} deep")
+
+
+def seconds_for(size: int) -> float:
+    return min(MAX_SECONDS, FREE_SECONDS + SECONDS_A_MEGABYTE * size / (1 << 20))
+
+
+def memory_for(size: int) -> int:
+    return FREE_MEMORY_BYTES + MEMORY_A_BYTE * size

@@ -2,25 +2,29 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path, PurePosixPath
 
 from apps.documents.core.content import storable
 from apps.ingest.core import rows
 from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
-from apps.ingest.core.containers import Container, File, container_of, members_of, unpack
-from apps.ingest.core.custodians import Tree
+from apps.ingest.core.containers import File, container_of
+from apps.ingest.core.custodians import Tree, owner_of
 from apps.ingest.core.items import Input, Item, Options
-from apps.ingest.core.limits import Allowance, OverExpanded, Reason, Unreadable, check_depth
+from apps.ingest.core.limits import ARCHIVE_BYTES, Allowance, OverExpanded, Reason, Unreadable, check_depth
+from apps.ingest.core.unpacking import Unpacker
 
 
 class Walk:
-    """Surveys the inputs when made. `total` then grows as archives inside them are opened."""
+    """Surveys the inputs when made. `total` then grows as containers inside them are opened. Close it after."""
 
     def __init__(self, inputs: list[Input], options: Options, aids: Aids) -> None:
         self.inputs, self.options, self.aids = inputs, options, aids
         self.total = 0
+        self.uncounted = 0  # How many containers are open whose files are counted only as they come out.
+        self._unpacker = Unpacker(aids)
         self._trees: dict[str, Tree] = {}
         for given in inputs:
             if rows.is_table(given):
@@ -44,32 +48,36 @@ class Walk:
                 file = _file_at(given.path, PurePosixPath(given.label).name)
                 yield from self._items(file, given.label, given.origin, custodian)
 
+    def close(self) -> None:
+        self._unpacker.close()
+
     def _items(
         self, file: File, source: str, place: str, custodian: str, depth: int = 0, allowance: Allowance | None = None
     ) -> Iterator[Item]:
-        """The file or, if it is an archive, what it holds. An archive that fails is an item too, after its members."""
+        """The file or, if it is a container, what it holds. One that fails is an item too, after its members."""
         if (blob := file.blob) and (container := container_of(blob)):
             allowance = allowance or Allowance(blob.size)
             name = PurePosixPath(file.path).name
-            members, unread = 0, Counter[str]()
+            unread = Counter[str]()
             self.total -= 1
             try:
                 check_depth(depth)
-                tree = self._survey(name, _member_paths(container, blob, name, self.aids))
-                for inner in unpack(container, blob, name, allowance, self.aids):
-                    path = inner.path.removeprefix("./")
-                    members += 1
-                    unread[inner.exception.partition(":")[0]] += 1
-                    whose = custodian or tree.custodian_of(path)
-                    yield from self._items(inner, f"{source}/{path}", f"{place}/{path}", whose, depth + 1, allowance)
-                if not members:
-                    raise Unreadable(Reason.NO_TEXT, "the archive is empty")
+                allowance.spend(ARCHIVE_BYTES)
+                with closing(self._members(blob, name, container.archive, depth, allowance)) as members:
+                    for inner, whose in members:
+                        unread[inner.exception.partition(":")[0]] += 1
+                        path = inner.path.removeprefix("./")
+                        within = (f"{source}/{path}", f"{place}/{path}", custodian or whose)
+                        yield from self._items(inner, *within, depth + 1, allowance)
+                if not unread:
+                    raise Unreadable(Reason.NO_TEXT, f"the {'archive' if container.archive else 'mailbox'} is empty")
                 # Their bytes exist only inside the archive, which as an exception is kept for another try.
-                for reason in (Reason.ENCRYPTED, Reason.CORRUPT, Reason.UNSUPPORTED):
+                for reason in (Reason.ENCRYPTED, Reason.CORRUPT, Reason.UNSUPPORTED, Reason.OVER_A_LIMIT):
                     if unread[reason]:
                         raise Unreadable(reason, f"{unread[reason]:,} of its files could not be taken out")
             except Unreadable as error:
                 if depth and isinstance(error, OverExpanded):
+                    blob.discard()
                     raise
                 file = file._replace(exception=str(error))
                 self.total += 1
@@ -79,23 +87,32 @@ class Walk:
         sha256, size = (file.blob.sha256, file.blob.size) if file.blob else ("", 0)
         yield Item(storable(source), storable(custodian), place, sha256, size, file)
 
+    def _members(
+        self, blob: Blob, name: str, archive: bool, depth: int, allowance: Allowance
+    ) -> Generator[tuple[File, str], None, None]:
+        """Each file of a container, with the custodian that the container suggests for it."""
+        tree, promised, whole = self._unpacker.survey(blob, name, depth) if archive else (None, 0, False)
+        owner, unweighed = owner_of(name), archive and not depth
+        self.total += promised
+        self.uncounted += not whole
+        try:
+            for file in self._unpacker.files(blob, name, depth, allowance):
+                if unweighed and file.blob and (inner := container_of(file.blob)) and inner.archive:
+                    unweighed = False
+                    self._unpacker.check_expansion(blob, name)
+                self.total += not promised
+                promised = max(0, promised - 1)
+                yield file, tree.custodian_of(file.path.removeprefix("./")) if tree else owner
+        finally:
+            self.total -= promised
+            self.uncounted -= not whole
+
     def _survey(self, name: str, paths: Iterable[str]) -> Tree:
         tree = Tree(name)
         for path in paths:
             tree.see(path)
             self.total += 1
         return tree
-
-
-def _member_paths(container: Container, blob: Blob, name: str, aids: Aids) -> Iterator[str]:
-    """Damage is left for unpacking to report, after what comes before it. A declared bomb is not unpacked at all."""
-    try:
-        for member in members_of(container, blob, name, Allowance(blob.size), aids):
-            yield member.path
-    except OverExpanded:
-        raise
-    except Unreadable:
-        return
 
 
 def _paths(folder: Path, prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -52,7 +52,7 @@ def test_attachments_follow_their_parent_and_their_text_stays_out_of_it():
         (0, "archive", ""),
         (5, "text", "zipped words"),
     ]
-    assert members[2].content.exception.startswith("unsupported")
+    assert members[2].content.exception.startswith("corrupt")
 
 
 def test_an_html_only_body_becomes_text():
@@ -109,7 +109,7 @@ def test_any_difference_in_what_was_said_or_to_whom_makes_another_document(chang
         ("plain words".encode("utf-16"), "text", ""),
         (b"<!DOCTYPE html><p>words", "html", ""),
         (b"", "text", "no text"),
-        (PDF, "pdf", "unsupported"),
+        (PDF, "pdf", "corrupt"),
         (zipped({"[Content_Types].xml": b"<x/>"}), "office", "unsupported"),
         (bytes(range(256)), "unknown", "unsupported"),
         ((b"From a@x Tue Mar  5 09:30:00 2024\n" + mail() + b"\n") * 2, "email", "unsupported"),

@@ -24,7 +24,7 @@ READERS = (
     _unsupported("rtf", rb"\{\\rtf", "it is an RTF document"),
     _unsupported("office", rb"PK\x03\x04|\xd0\xcf\x11\xe0", "it is an Office document or an Outlook message"),
     _unsupported("mailbox", rb"!BDN", "it is an Outlook mailbox"),
-    _unsupported("archive", rb"7z\xbc\xaf|Rar!\x1a", "it is a 7z or RAR archive"),
+    _unsupported("archive", rb"Rar!\x1a", "it is a RAR archive; unpack it and load its files, or pack them as a zip"),
     Reader("image", image.is_image, image.read_image),
     Reader("email", lambda blob: mail.is_mail(blob.head()), mail.read_mail),
     Reader("html", lambda blob: html.is_html(blob.head()), html.read_html),
