@@ -36,7 +36,7 @@ def lease_documents(review: Review, round_: Round | None, user: User, *, count: 
         if len(numbers) >= count:
             return numbers
 
-        taken = assignments(review).filter(state__in=[LEASED, ASKED]).filter(Q(state=ASKED) | Q(expires_at__gt=now))
+        taken = assignments(review).filter(Q(state=ASKED) | Q(expires_at__gt=now), state__in=[LEASED, ASKED])
         unavailable = BitMap(numbers) | judgments_of(review).coded
         unavailable.update(taken.values_list("number", flat=True), skips(review, user).values_list("number", flat=True))
         fresh: list[int] = []

@@ -54,11 +54,13 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
         for each, n in zip(opened, texts, strict=True)
     ]
     request = review.request
+    # The first version is on screen from the start, and needs no confirming.
+    known = request.version == 1 or request.created_by_id == user.pk
     return Serving(
         order=[document.identifier for document in held],
         documents=served,
         values={identifier: values[number] for number, identifier in named.items()},
         panel_version=panel_version(review.matter.fields.all()),
         request=request,
-        confirmed_version=request.version if request.created_by_id == user.pk else confirmed_version(review, user),
+        confirmed_version=request.version if known else confirmed_version(review, user),
     )

@@ -91,7 +91,7 @@ function draw() {
   if (request && request.version > version) {
     version = request.version;
     screen.showRequest(request);
-    if (version > Math.max(queue.confirmed, 1)) open(briefing);
+    if (version > queue.confirmed) open(briefing);
   }
   if (!current && queue.loaded && !queue.failure && !outbox.waiting.length) explainEmptyQueue();
 }
