@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
+from apps.ingest.core import calendars, mbox, slack
 from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import MEMORY_BYTES, Blob
 from apps.ingest.core.limits import MEMBER_BYTES, OUT_OF_MEMORY, Allowance, OverExpanded, Reason, Unreadable
@@ -25,7 +26,8 @@ COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
 # Office documents are zip files too, but each is one document.
-OFFICE_MARKS = {"[Content_Types].xml", "mimetype"}
+OFFICE_FOLDERS = ("word/", "xl/", "ppt/", "visio/", "fixeddoc")
+OPENDOCUMENT = (b"application/vnd.oasis.opendocument", b"application/vnd.sun.xml")
 ZIP_ENCRYPTED, ZIP_UTF8 = 1, 1 << 11
 ZIP_DEFLATE64 = 9
 
@@ -133,13 +135,18 @@ def _is_zip(blob: Blob) -> bool:
     self_extracting = head.startswith(b"MZ")
     if not (self_extracting or head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08PK"))):
         return False
-    if head.startswith(b"[Content_Types].xml", 30):
+    if head.startswith(b"mimetype", 30) and head.startswith(OPENDOCUMENT, 38):
         return False
     try:
         with blob.open() as stream, zipfile.ZipFile(stream) as archive:
-            return OFFICE_MARKS.isdisjoint(archive.namelist())
-    except (*DAMAGE, NotImplementedError):
-        return not self_extracting  # Unpacking it will report the damage.
+            names = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
+            if "mimetype" in names and "content.xml" in names:
+                with archive.open(names["mimetype"]) as media_type:
+                    return not media_type.read(64).startswith(OPENDOCUMENT)
+            return not ("_rels/.rels" in names and any(name.startswith(OFFICE_FOLDERS) for name in names))
+    except (*DAMAGE, RuntimeError):
+        # Unpacking it, or reading it as a document, will report the damage.
+        return not self_extracting and not head.startswith((b"[Content_Types].xml", b"_rels/", b"docProps/"), 30)
 
 
 def _zip_members(blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
@@ -204,9 +211,18 @@ def _compressed_member(blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
         yield Member(PurePosixPath(name).stem, 0, partial(decompressed, stream))
 
 
+def _mailbox_members(kind: str, blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
+    from apps.ingest.core.mailboxes import MEMBERS
+
+    return MEMBERS[kind](blob, aids)
+
+
 CONTAINERS = (
-    Container(_is_zip, _zip_members, archive=True),
-    Container(_is_7z, _7z_members, archive=True),
-    Container(_is_tar, _tar_members, archive=True),
+    Container(lambda blob: blob.head().startswith(b"!BDN"), partial(_mailbox_members, "outlook")),
+    Container(mbox.is_mbox, partial(_mailbox_members, "mbox")),
+    Container(calendars.has_several_items, partial(_mailbox_members, "calendar")),
+    Container(_is_zip, slack.with_names(_zip_members), archive=True),
+    Container(_is_7z, slack.with_names(_7z_members), archive=True),
+    Container(_is_tar, slack.with_names(_tar_members), archive=True),
     Container(is_compressed, _compressed_member, archive=True),
 )

@@ -110,9 +110,8 @@ def test_any_difference_in_what_was_said_or_to_whom_makes_another_document(chang
         (b"<!DOCTYPE html><p>words", "html", ""),
         (b"", "text", "no text"),
         (PDF, "pdf", "corrupt"),
-        (zipped({"[Content_Types].xml": b"<x/>"}), "office", "unsupported"),
+        (zipped({"_rels/.rels": b"<x/>", "visio/document.xml": b"<x/>"}), "unknown", "unsupported"),
         (bytes(range(256)), "unknown", "unsupported"),
-        ((b"From a@x Tue Mar  5 09:30:00 2024\n" + mail() + b"\n") * 2, "email", "unsupported"),
         (b"From: a@x\nContent-Type: application/pkcs7-mime\n\nMIAG", "email", "encrypted"),
     ],
 )

@@ -22,6 +22,9 @@ _RUN = re.compile(r"[^\0-\x1d]+")
 _BLANK_LINES = re.compile(r"\n{3,}")
 _LINK_FIELD = re.compile(r'HYPERLINK\s+"([^"]+)"')
 has_words = re.compile(r"[^\W_]").search
+# As Office names them when it saves as HTML or XML.
+SAVED_PROPERTIES = {name.lower(): name for name in ("Title", "Subject", "Author", "Keywords", "Created", "Company")}
+SAVED_PROPERTIES |= {"lastauthor": "Last changed by", "lastsaved": "Last changed", "lastprinted": "Last printed"}
 
 
 class Hidden(StrEnum):
@@ -120,7 +123,8 @@ class Findings:
             further = [
                 "\n".join([name, *dict.fromkeys(self.sections[name])]) for name in Section if self.sections[name]
             ]
-            return "\f".join(self.body + further)
+            text = "\f".join(self.body + further)
+            return _MARKS.sub(" ", text) if Hidden.CHANGES in self.hidden else text
         parts = [self._settled(part) for part in self.body]
         for name in Section:
             entries = self.sections[name] if name in (Section.BOXES, Section.FOOTNOTES) else _once(self.sections[name])
