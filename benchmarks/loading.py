@@ -47,7 +47,7 @@ def time_load(site: Site, matter: str, collection: Path) -> LoadFigures:
     (site.folder / "first.txt").write_text("The first document.")
     site.run("load", "warm-up", "first.txt")
     earlier, peak, peak_private = len(site.log), 0, 0
-    began, cpu_before = time.perf_counter(), _cpu_of_children()
+    began, cpu_before = time.perf_counter(), cpu_of_children()
     command = site.spawn("load", matter, collection.resolve())
     process = psutil.Process(command.pid)
     while command.poll() is None:
@@ -57,7 +57,7 @@ def time_load(site: Site, matter: str, collection: Path) -> LoadFigures:
             peak_private = max(peak_private, sum(each.rss - getattr(each, "shared", 0) for each in memory))
         with suppress(subprocess.TimeoutExpired):
             command.wait(0.4)  # Listing processes more often would slow what is being timed.
-    seconds, cpu_seconds = time.perf_counter() - began, _cpu_of_children() - cpu_before
+    seconds, cpu_seconds = time.perf_counter() - began, cpu_of_children() - cpu_before
     report = re.search(r"^([\d,]+) files and rows = .*", site.log[earlier:], re.MULTILINE)
     if command.returncode or not report:
         raise RuntimeError(f"The load failed:\n{site.log[earlier:]}")
@@ -89,7 +89,7 @@ def write_mailboxes(table: Path, folder: Path, size: int | None = None) -> Path:
     return folder
 
 
-def _cpu_of_children() -> float:
+def cpu_of_children() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 

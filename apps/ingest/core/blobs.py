@@ -2,11 +2,12 @@
 
 import hashlib
 import io
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,8 +29,9 @@ class Blob:
 
     @classmethod
     def at(cls, path: Path) -> "Blob":
-        size = path.stat().st_size
-        return cls.of(path.read_bytes()) if size <= MEMORY_BYTES else cls(size, path)
+        with path.open("rb", buffering=0) as file:
+            size = os.fstat(file.fileno()).st_size
+            return cls.of(file.readall()) if size <= MEMORY_BYTES else cls(size, path)
 
     def open(self) -> BinaryIO:
         return io.BytesIO(self.held) if isinstance(self.held, bytes) else self.held.open("rb")
@@ -48,13 +50,18 @@ class Blob:
 
     @cached_property
     def sha256(self) -> str:
-        with self.open() as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+        return self._digest(hashlib.sha256())
 
     @cached_property
     def md5(self) -> str:
-        with self.open() as file:
-            return hashlib.file_digest(file, partial(hashlib.md5, usedforsecurity=False)).hexdigest()  # type: ignore[call-overload]
+        return self._digest(hashlib.md5(usedforsecurity=False))
+
+    def _digest(self, hasher: "hashlib._Hash") -> str:
+        if isinstance(self.held, bytes):
+            hasher.update(self.held)
+            return hasher.hexdigest()
+        with self.held.open("rb") as file:
+            return hashlib.file_digest(file, lambda: hasher).hexdigest()
 
     @contextmanager
     def on_disk(self, scratch: Path) -> Iterator[Path]:
