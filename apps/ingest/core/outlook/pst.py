@@ -47,9 +47,6 @@ class Mailbox:
             self.tops.add(int.from_bytes(self._small_item(self.store.node(STORE)).data(TOP_FOLDER)[-4:], "little"))
 
     def entries(self) -> Iterator[Entry]:
-        if self.names_damage:
-            detail = "the mailbox's list of fields is damaged, so appointments and contacts lack some of theirs"
-            yield Entry("", "fields", exception=str(Unreadable(Reason.CORRUPT, detail)))
         for position, node in enumerate(self.store.nodes()):
             if not isinstance(node, Node):
                 detail = f"part of the mailbox's index is damaged, and its items cannot be found ({node})"
@@ -59,6 +56,9 @@ class Mailbox:
             elif node.id & 0x1F == FOLDER and node.id not in self.tops and self._folder(node.id)[2]:
                 detail = "the folder is damaged and its name is lost; its items are loaded"
                 yield Entry(self._path(node.id), "folder", exception=str(Unreadable(Reason.CORRUPT, detail)))
+        if self.names_damage:
+            detail = "the mailbox's list of fields is damaged, so appointments and contacts lack some of theirs"
+            yield Entry("", "fields", exception=str(Unreadable(Reason.CORRUPT, detail)))
 
     def native(self, entry: Entry) -> bytes:
         """Damage is told in the native itself, so it is one exception and not also the whole mailbox's."""

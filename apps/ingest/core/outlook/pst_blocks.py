@@ -117,9 +117,10 @@ class Store:
         if not block & 2:
             return [self._block(block)] if block else []
         data = self._block(block)
-        kind, level, count = struct.unpack_from("<BBH", data)
+        kind, level, count, size = struct.unpack_from("<BBHI", data)
         if kind != 1 or level >= above:
             raise ValueError("a list of blocks is out of place")
+        self._check_room(size)  # Before any is read, so that room is left for the rest of the item.
         inner = struct.unpack_from(f"<{count}{self.layout.word}", data, 8)
         return [piece for each in inner for piece in self.blocks(each, level)]
 
@@ -139,9 +140,8 @@ class Store:
     def _block(self, block: int) -> bytes:
         _, offset, size, inflated = self._find(BLOCKS, block & ~1)
         compressed = self.layout is LARGE and inflated > size
-        self.left -= max(inflated if compressed else size, 1024)
-        if self.left < 0:
-            raise Unreadable(Reason.OVER_A_LIMIT, f"the item is larger than {self.allowed >> 20} MB")
+        self._check_room(cost := max(inflated if compressed else size, 1024))
+        self.left -= cost
         trailer = self.layout.trailer
         stored = self._read(offset, size + trailer.size + -(size + trailer.size) % self.layout.alignment)
         data = stored[:size]
@@ -151,6 +151,10 @@ class Store:
         if block & 2 or self.method == PLAIN:
             return data
         return data.translate(UNSCRAMBLE) if self.method == PERMUTED else cycled(data, block)
+
+    def _check_room(self, size: int) -> None:
+        if size > self.left:
+            raise Unreadable(Reason.OVER_A_LIMIT, f"the item, with its attachments, is over {self.allowed >> 20} MB")
 
     def _find(self, tree: int, key: int) -> tuple[int, ...]:
         offset = self.roots[tree]
