@@ -20,10 +20,13 @@ FIELDS = {
     "parent": "parent__identifier",
     **{name: name for name in ("kind", "name", "subject")},
     "from": "sender",
-    **{name: name for name in ("to", "cc", "bcc", "date", "exception", "size", "sha256", "metadata")},
+    **{name: name for name in ("to", "cc", "bcc", "date", "exception", "size", "sha256", "md5")},
+    **{name: name for name in ("hidden", "bates_begin", "bates_end", "page_count")},
+    "set_aside": "state",
+    "metadata": "metadata",
     "text": "text__content",
 }
-COLUMNS = ["id", "parent", "source", "custodians", *list(FIELDS)[2:], "copies"]
+COLUMNS = ["id", "parent", "source", "custodians", "folder", *list(FIELDS)[2:], "copies"]
 
 
 def export_documents(
@@ -31,7 +34,8 @@ def export_documents(
 ) -> None:
     with writing(matter, actor) as write:
         total = write.counters.documents
-        write.audit("documents.exported", format=format, count=total)
+        withdrawn = Document.objects.of(matter).exclude(state="").filter(state=Document.State.WITHDRAWN).count()
+        write.audit("documents.exported", format=format, count=total - withdrawn)
     FORMATS[format](_records(matter, total, progress), out)
 
 
@@ -50,7 +54,8 @@ def _records(matter: Matter, total: int, progress: Progress) -> Iterator[Record]
         copies = defaultdict(list)
         for key, custodian, source in found.order_by("document", "pk").values_list("document", "custodian", "source"):
             copies[key].append({"custodian": custodian, "source": source})
-        for key, *values in Document.objects.of(matter, start, stop).values_list("pk", *FIELDS.values()):
+        documents = Document.objects.of(matter, start, stop).exclude(state=Document.State.WITHDRAWN)
+        for key, *values in documents.values_list("pk", *FIELDS.values()):
             record = dict.fromkeys(COLUMNS) | dict(zip(FIELDS, values, strict=True))
             yield record | {
                 "source": copies[key][0]["source"] if copies[key] else "",
@@ -59,6 +64,10 @@ def _records(matter: Matter, total: int, progress: Progress) -> Iterator[Record]
                 "date": record["date"] and record["date"].isoformat(),
                 "exception": record["exception"] or None,
                 "sha256": None if record["size"] is None else record["sha256"],
+                "folder": record["metadata"].get("Folder"),
+                "set_aside": record["set_aside"] == Document.State.SET_ASIDE,
+                **{name: record[name] or None for name in ("md5", "bates_begin", "bates_end", "page_count")},
+                "hidden": [what.strip() for what in record["hidden"].split(",") if what.strip()],
             }
 
 
@@ -75,6 +84,8 @@ def _write_csv(records: Iterable[Record], out: TextIO) -> None:
     writer.writerow(COLUMNS)
     for record in records:
         record["custodians"] = "; ".join(record["custodians"])
+        record["hidden"] = "; ".join(record["hidden"])
+        record["set_aside"] = "yes" if record["set_aside"] else "no"
         record["copies"] = "; ".join(copy["source"] for copy in record["copies"])
         record["metadata"] = orjson.dumps(record["metadata"]).decode() if record["metadata"] else ""
         writer.writerow("" if value is None else inert(str(value)) for value in record.values())

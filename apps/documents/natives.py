@@ -7,15 +7,18 @@ changes and is named by its SHA-256, so a load that is run again after a crash w
 import hashlib
 import io
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, Protocol
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
-from django.db.models import Exists, OuterRef
+from django.db import transaction
+from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
 
 from apps.documents.bulk import insert_rows, rows_having
-from apps.documents.models import Copy, Document, Native
+from apps.documents.models import Copy, Document, Native, Page, document_key
 from apps.matters.models import Matter
+from apps.matters.progress import Progress
 
 OWN_PACK_BYTES = 1 << 20
 
@@ -34,6 +37,15 @@ class Packed(NamedTuple):
     pack: str
     offset: int
     size: int
+
+
+class _Stored:
+    def __init__(self, matter: Matter, native: Native) -> None:
+        self.sha256, self.size = native.sha256, native.size
+        self._matter, self._native = matter, native
+
+    def open(self) -> BinaryIO:
+        return _open(self._matter, self._native)
 
 
 class NativeChanged(Exception):
@@ -62,7 +74,51 @@ def open_native(document: Document) -> BinaryIO | None:
 
 
 def open_stored(matter: Matter, sha256: str) -> BinaryIO:
-    return _open(matter, Native.objects.get(matter=matter, sha256=sha256))
+    try:
+        return _open(matter, Native.objects.get(matter=matter, sha256=sha256))
+    except FileNotFoundError:
+        # Its pack may have been rewritten since it was looked up.
+        return _open(matter, Native.objects.get(matter=matter, sha256=sha256))
+
+
+def stored_bytes_or_path(matter: Matter, sha256: str) -> bytes | Path:
+    """A native's bytes or, if it has a pack to itself, the path of that, which is only to be read."""
+    native = Native.objects.get(matter=matter, sha256=sha256)
+    if native.pack == native.sha256 and native.size >= OWN_PACK_BYTES:
+        return _pack_path(matter, native.pack)
+    with _open(matter, native) as file:
+        return file.read()
+
+
+def remove_unused_natives(matter: Matter, also_used: QuerySet[Any, Any], progress: Progress) -> None:
+    """Take off the disk those that no document, copy or page refers to, nor `also_used`, a query for hashes.
+
+    Only whoever may pack natives may call it. A pack that holds others too is written anew without them.
+    """
+    natives, documents = Native.objects.filter(matter=matter), Document.objects.of(matter).order_by()
+    inside = {"document__gte": document_key(matter.pk, 0), "document__lt": document_key(matter.pk + 1, 0)}
+    users = (documents, Copy.objects.filter(**inside), Page.objects.filter(**inside))
+    unused = natives.values("sha256").difference(*(rows.values("sha256") for rows in users), also_used.order_by())
+    doomed = defaultdict(list)
+    for key, pack in natives.filter(sha256__in=unused).values_list("pk", "pack").iterator():
+        doomed[pack].append(key)
+    # A pack's rows are recorded together, so a short range of keys finds them.
+    spans = list(natives.values_list("pack").annotate(Min("pk"), Max("pk"), Count("pk")))
+    packs = {pack for pack, *_ in spans} - set(doomed)
+    for done, (pack, first, last, count) in enumerate(span for span in spans if span[0] in doomed):
+        progress("Removing files", done, len(doomed))
+        rows = natives.filter(pk__range=(first, last), pack=pack)
+        staying = list(rows.exclude(pk__in=doomed[pack]).order_by("offset")) if count > len(doomed[pack]) else []
+        packed = _write_pack(matter, [_Stored(matter, native) for native in staying]) if staying else []
+        with transaction.atomic():
+            rows.delete()
+            record_natives(packed)
+        packs.update(native.pack for native in packed)
+    # By what is on the disk, so that this also finishes what a crash interrupted.
+    folder = matter.folder / "natives"
+    for path in [*folder.glob("??/*"), *folder.glob("partial*")]:
+        if path.name not in packs and path.is_file():
+            path.unlink()
 
 
 def native_faults(matter: Matter) -> Iterator[str]:

@@ -1,4 +1,7 @@
-"""Uploaded files, kept on disk until they are loaded. They are stored by number: their names are only labels."""
+"""Uploaded files, kept on disk until they are loaded.
+
+Each file or folder that was chosen is stored by number: its name is only a label. Below a folder, paths are kept.
+"""
 
 import os
 import shutil
@@ -11,10 +14,16 @@ from django.core.files.uploadedfile import UploadedFile
 from apps.matters.models import Matter
 
 
+def new_upload(matter: Matter) -> str:
+    """Make an empty upload, and return its name."""
+    upload = uuid.uuid4().hex
+    upload_folder(matter, upload).mkdir(parents=True)
+    return upload
+
+
 def keep_upload(matter: Matter, files: Sequence[UploadedFile]) -> str:
     """Make the files durable, and return the upload's name."""
-    upload = uuid.uuid4().hex
-    _folder(matter, upload).mkdir(parents=True)
+    upload = new_upload(matter)
     try:
         for index, file in enumerate(files):
             with uploaded_path(matter, upload, index).open("wb") as kept:
@@ -28,12 +37,15 @@ def keep_upload(matter: Matter, files: Sequence[UploadedFile]) -> str:
 
 
 def uploaded_path(matter: Matter, upload: str, index: int) -> Path:
-    return _folder(matter, upload) / str(index)
+    """A folder lies one level down, under its own name, since that may be the custodian's."""
+    path = upload_folder(matter, upload) / str(index)
+    return next(path.iterdir(), path) if path.is_dir() else path
 
 
 def remove_upload(matter: Matter, upload: str) -> None:
-    shutil.rmtree(_folder(matter, upload), ignore_errors=True)
+    if upload:
+        shutil.rmtree(upload_folder(matter, upload), ignore_errors=True)
 
 
-def _folder(matter: Matter, upload: str) -> Path:
+def upload_folder(matter: Matter, upload: str) -> Path:
     return matter.folder / "uploads" / upload
