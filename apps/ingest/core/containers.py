@@ -28,6 +28,8 @@ COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
 # Office documents are zip files too, but each is one document.
 OFFICE_FOLDERS = ("word/", "xl/", "ppt/", "visio/", "fixeddoc")
 OPENDOCUMENT = (b"application/vnd.oasis.opendocument", b"application/vnd.sun.xml")
+OFFICE_FIRST_NAMES = (b"[Content_Types].xml", b"mimetype", b"_rels/.rels")  # Known without reading the directory.
+TAR_MARKS = (b"ustar\0", b"ustar ")
 ZIP_ENCRYPTED, ZIP_UTF8 = 1, 1 << 11
 ZIP_DEFLATE64 = 9
 
@@ -146,7 +148,8 @@ def _is_zip(blob: Blob) -> bool:
             return not ("_rels/.rels" in names and any(name.startswith(OFFICE_FOLDERS) for name in names))
     except (*DAMAGE, RuntimeError):
         # Unpacking it, or reading it as a document, will report the damage.
-        return not self_extracting and not head.startswith((b"[Content_Types].xml", b"_rels/", b"docProps/"), 30)
+        first_parts = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"mimetype")
+        return not self_extracting and not head.startswith(first_parts, 30)
 
 
 def _zip_members(blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
@@ -180,9 +183,11 @@ def _7z_members(blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
 
 
 def _is_tar(blob: Blob) -> bool:
+    if not is_compressed(blob):
+        return blob.head().startswith(TAR_MARKS, 257)
     try:
         with blob.open() as stream:
-            return decompressed(stream).read(tarfile.BLOCKSIZE)[257:263] in (b"ustar\0", b"ustar ")
+            return decompressed(stream).read(tarfile.BLOCKSIZE).startswith(TAR_MARKS, 257)
     except DAMAGE:
         return False
 

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from copy import copy
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -43,8 +42,15 @@ _KNOWN = {
     for words in (CHARACTERS, GATHERED, MUTED, SKIPPED, PICTURES, CODE_PAGES, SWITCHES, NUMBERS, _OTHERS)
     for word in words
 }
+# Most of a file is formatting, so the commonest words for it are passed over in bulk.
+_FORMATTING = (
+    rb"(?:\\(?:rtlch|ltrch|ltrpar|[hld]och|[hd]b?i?ch|a?fs|af|fcs|a?b|a?i|a?lang(?:fe)?(?:np)?|[a-z]*rsid|pard|q[lrcj]"
+    rb"|[lrf]in?|s[abl]?|slmult|c[fs]|asp[a-z]+|[a-z]*widctlpar|cl[a-z]+|brdr[a-z]+|tr[a-z]+|cellx)(?![a-zA-Z])"
+    rb"(?:-?\d{1,10})? ?|[\r\n])*+"
+)
 _TOKEN = re.compile(
-    rb"\\([a-zA-Z]+)(-?\d{1,10})? ?|([{}])|((?:[^\\{}]++|\\'[0-9a-fA-F]{2}|\\[\\{}])++)|\\(.)", re.DOTALL
+    _FORMATTING + rb"(?:\\([a-zA-Z]+)(-?\d{1,10})? ?|([{}])|((?:[^\\{}]++|\\'[0-9a-fA-F]{2}|\\[\\{}])++)|\\(.?)|\Z)",
+    re.DOTALL,
 )
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)")
 _STRUCTURE = re.compile(rb"\\bin(\d{1,10}) ?|\\.|[{}]", re.DOTALL)
@@ -80,6 +86,11 @@ class _Group:
     inserted: bool = False
     decoration: bool = False
 
+    def inner(self) -> "_Group":
+        """Several times as fast as `copy`, and a file has a group for every few words."""
+        marks = (self.hidden, self.deleted, self.inserted, self.decoration)
+        return _Group(self.text, self.destination, self.font, self.fallback, *marks)
+
 
 class _Parser:
     def __init__(self, data: bytes, *, with_files: bool) -> None:
@@ -101,7 +112,7 @@ class _Parser:
     def parse(self) -> Findings:
         data, search = self.data, _TOKEN.search
         self.position = max(data.find(b"{"), 0)
-        while token := search(data, self.position):
+        while self.position < len(data) and (token := search(data, self.position)):
             self.position = token.end()
             word, number, brace, text, symbol = token.groups()
             if text:
@@ -111,7 +122,7 @@ class _Parser:
                 self.to_skip = 0
                 if brace == b"{":
                     self.outer.append(self.group)
-                    self.group = copy(self.group)
+                    self.group = self.group.inner()
                 elif self.outer:
                     self._close()
             elif name := _KNOWN.get(word or symbol):

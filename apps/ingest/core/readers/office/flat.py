@@ -18,6 +18,7 @@ def read_word_xml(found: Findings, root: Element) -> None:
     _add_properties(found, root)
     prose = Prose(found)
     found.body.append(prose.text(root.findall("{*}body")))
+    prose.text(root.iterfind(".//{*}pPr/{*}sectPr"))  # The headers of every section but the last.
     prose.note_hidden_runs(root)
     for held in root.iter("{*}binData"):
         name = attribute(held, "name")

@@ -74,7 +74,8 @@ class Prose:
         if name == "tr":
             return "\t".join(self._cells(element)) + "\n"
         if name == "AlternateContent":  # Each choice says the same, for another version of Office.
-            return "".join(map(self.text, element[:1]))
+            is_emoji = element.find("*/{*}symEx") is not None  # Only the last choice has it as text.
+            return "".join(map(self.text, element[-1:] if is_emoji else element[:1]))
         if name == "annotation":
             name = attribute(element, "type")
         if name in CHANGES:
