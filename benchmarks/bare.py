@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pypdfium2
 
+from apps.ingest.core.aids import Aids
+from apps.ingest.core.blobs import Blob
 from benchmarks.bare_office import bare_office
 
 MAIL_MARKS = (b"\nSubject:", b"\nFrom:")
@@ -39,12 +41,27 @@ def _mail(path: Path) -> int:
     return size
 
 
+def readers_alone(path: Path) -> int:
+    """All the reading that a load does, embedded files and formats without a library included, and nothing else."""
+    from apps.ingest.core.containers import File
+    from apps.ingest.core.families import read_family
+
+    family = read_family(File(path.name, Blob.at(path)), Aids(Path(tempfile.gettempdir())))
+    for member in family.members:
+        if member.blob:
+            member.blob.discard()
+    return sum(len(member.content.text) for member in family.members)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    paths = sorted(path for path in parser.parse_args().folder.rglob("*") if path.is_file())
+    parser.add_argument("--readers", action="store_true", help="run the project's readers instead")
+    options = parser.parse_args()
+    paths = sorted(path for path in options.folder.rglob("*") if path.is_file())
+    read = readers_alone if options.readers else bare
     with Pool(len(os.sched_getaffinity(0))) as pool:
-        print(f"{sum(pool.imap_unordered(bare, paths, 8)):,} characters")
+        print(f"{sum(pool.imap_unordered(read, paths, 8)):,} characters")
 
 
 if __name__ == "__main__":

@@ -84,14 +84,13 @@ def timed_load(collection: Path, cores: int, extractors: int) -> LoadFigures:
     return figures
 
 
-def timed_bare(collection: Path, cores: int) -> tuple[float, float]:
+def timed_bare(collection: Path, cores: int, *options: str) -> tuple[float, float]:
     """Seconds on the clock and of CPU."""
     began, cpu_before = time.perf_counter(), cpu_of_children()
     with on_cores(cores):
-        command = [sys.executable, "-m", "benchmarks.bare", str(collection)]
+        command = [sys.executable, "-m", "benchmarks.bare", str(collection), *options]
         subprocess.run(command, cwd=CHECKOUT, check=True, capture_output=True)
     seconds, cpu_seconds = time.perf_counter() - began, cpu_of_children() - cpu_before
-    print(f"  {collection.name}, bare libraries on {cores} cores: {seconds:.1f} s, {cpu_seconds:.1f} s of CPU")
     return seconds, cpu_seconds
 
 
@@ -106,9 +105,11 @@ def main() -> None:
         print(f"{len(paths)} files of {sum(path.stat().st_size for path in paths) >> 10:,} KiB are multiplied")
         small = multiply(paths, options.copies, Path(name, "small"))
         large = multiply(paths, 10 * options.copies, Path(name, "large"))
-        seconds, cpu_seconds = timed_bare(large, 2)
         two = timed_load(large, 2, 2)
-        print(f"load to bare libraries: {two.seconds / seconds:.2f} ({two.cpu_seconds / cpu_seconds:.2f} in CPU time)")
+        for baseline, flags in (("the bare libraries", []), ("its own readers alone", ["--readers"])):
+            seconds, cpu_seconds = timed_bare(large, 2, *flags)
+            ratios = f"{two.seconds / seconds:.2f} on the clock, {two.cpu_seconds / cpu_seconds:.2f} in CPU time"
+            print(f"load to {baseline} ({seconds:.1f} s, {cpu_seconds:.1f} s of CPU): {ratios}")
         print(f"two extractors on two cores to one on one: {timed_load(large, 1, 1).seconds / two.seconds:.2f}")
         print(f"two extractors to one, both on two cores: {timed_load(large, 2, 1).seconds / two.seconds:.2f}")
         tenth = timed_load(small, 2, 2)

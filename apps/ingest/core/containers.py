@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 import tarfile
 import tempfile
 import zipfile
@@ -28,7 +29,7 @@ COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
 # Office documents are zip files too, but each is one document.
 OFFICE_FOLDERS = ("word/", "xl/", "ppt/", "visio/", "fixeddoc")
 OPENDOCUMENT = (b"application/vnd.oasis.opendocument", b"application/vnd.sun.xml")
-OFFICE_FIRST_NAMES = (b"[Content_Types].xml", b"mimetype", b"_rels/.rels")  # Known without reading the directory.
+OFFICE_PART = re.compile(rb"\0(?:word|xl|ppt)/")
 TAR_MARKS = (b"ustar\0", b"ustar ")
 ZIP_ENCRYPTED, ZIP_UTF8 = 1, 1 << 11
 ZIP_DEFLATE64 = 9
@@ -139,6 +140,8 @@ def _is_zip(blob: Blob) -> bool:
         return False
     if head.startswith(b"mimetype", 30) and head.startswith(OPENDOCUMENT, 38):
         return False
+    if head.startswith(b"[Content_Types].xml", 30) and b"_rels/.rels" in head and OFFICE_PART.search(head):
+        return False  # As Office writes them, they are known without reading their directory.
     try:
         with blob.open() as stream, zipfile.ZipFile(stream) as archive:
             names = {name.lower().replace("\\", "/"): name for name in archive.namelist()}

@@ -1,7 +1,6 @@
 """Which folder of a tree of mailboxes names the custodian. As a rule it is the first."""
 
 import re
-from collections.abc import Sequence
 
 MAIL_FOLDERS = {
     *("inbox", "outbox", "sent", "sentitems", "sentmail", "sentmessages", "drafts", "deleteditems", "trash"),
@@ -22,13 +21,13 @@ class Tree:
         self.first: list[str] = [self.name]  # The first folder seen at each level.
         self.forks: set[int] = set()  # Levels with more than one folder.
         self.mail_levels: set[int] = set()
-        self._seen: Sequence[str] = ()
+        self._seen: str | None = None  # Files come a folder at a time, so the last one is worth remembering.
+        self._asked: tuple[str | None, str] = (None, "")
 
     def see(self, path: str) -> None:
-        folders = self._folders(path)
-        if folders == self._seen or "__MACOSX" in folders:
+        if (parent := path.rpartition("/")[0]) == self._seen or "__MACOSX" in (folders := self._folders(path)):
             return
-        self._seen = folders
+        self._seen, self._asked = parent, (None, "")
         self.first += folders[len(self.first) :]
         for level, folder in enumerate(folders):
             if folder != self.first[level]:
@@ -37,8 +36,10 @@ class Tree:
                 self.mail_levels.add(level)
 
     def custodian_of(self, path: str) -> str:
-        folders, level = [folder for folder in self._folders(path) if folder != "__MACOSX"], self._level()
-        return folders[level] if 0 <= level < len(folders) else ""
+        if (parent := path.rpartition("/")[0]) != self._asked[0]:
+            folders, level = [folder for folder in self._folders(path) if folder != "__MACOSX"], self._level()
+            self._asked = (parent, folders[level] if 0 <= level < len(folders) else "")
+        return self._asked[1]
 
     def _level(self) -> int:
         fork = min(self.forks, default=len(self.first))

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 MAX_DEPTH = 20
 MAX_FILE_BYTES = 512 << 20  # Of a file that is read as one document. Archives and tables are streamed, at any size.
-FREE_EXPANSION_BYTES = 256 << 20
+FREE_EXPANSION_BYTES = 64 << 20
 MAX_EXPANSION = 200
 MEMBER_BYTES = 512  # What each member counts for beyond its size, so that millions of empty ones are a bomb too.
 ARCHIVE_BYTES = 64 << 10  # And each archive inside another.

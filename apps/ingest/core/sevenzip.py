@@ -89,6 +89,7 @@ class _Block:
         self.folder = first.folder
         self._stream, self._start, self._first, self._passwords, self._aids = stream, start, first, passwords, aids
         self._decoder: Any = None
+        self._decoded, self._position = io.BytesIO(), 0
         self._failure: Unreadable | None = None
 
     def open(self, offset: int, entry: Any) -> IO[bytes]:

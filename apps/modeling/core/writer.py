@@ -1,5 +1,6 @@
 """Adding documents to a matter's features. The caller sees to it that a folder has one writer at a time."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -15,7 +16,7 @@ from apps.modeling.core.vocabulary import UNKNOWN, hash_spellings, spell
 
 # Working out idf reads every row, so it waits until the rows have grown by this factor.
 REWEIGH_GROWTH = 1.1
-MOST_REMEMBERED = 3_000_000
+MOST_REMEMBERED = 300_000
 ROWS_AT_ONCE = 8192
 
 
@@ -78,6 +79,7 @@ class FeatureWriter:
     def _write(self, numbers: Sequence[int], sources: Sequence[Source]) -> None:
         if self._counter.remembered > MOST_REMEMBERED:
             self._forget()
+            gc.collect()  # The old counter refers to itself, and would linger beside the new one.
         lengths, columns, counts = self._counter.count(sources)
         block_ends = self._manifest.lengths["columns"] + lengths.cumsum()
         self._extend(numbers=np.array(numbers), block_ends=block_ends, columns=columns, counts=counts)
