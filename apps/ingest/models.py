@@ -8,7 +8,7 @@ from apps.matters.models import Job, Matter, User
 class Load(models.Model):
     """One run of `load`, or one upload. Each of its files and rows is counted under exactly one of `OUTCOMES`."""
 
-    OUTCOMES = ("documents", "duplicates", "exceptions", "set_aside", "already_loaded", "rejected")
+    OUTCOMES = ("documents", "duplicates", "exceptions", "set_aside", "updated", "already_loaded", "rejected")
 
     matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="loads")
     job = models.OneToOneField(Job, on_delete=models.CASCADE, related_name="load")
@@ -18,6 +18,7 @@ class Load(models.Model):
     duplicates = models.PositiveBigIntegerField(default=0, help_text="Those kept as a further copy of a document.")
     exceptions = models.PositiveBigIntegerField(default=0, help_text="Those that became unreadable documents.")
     set_aside = models.PositiveBigIntegerField(default=0, help_text="System files, which are kept but not read.")
+    updated = models.PositiveBigIntegerField(default=0, help_text="Rows of an overlay that found their document.")
     already_loaded = models.PositiveBigIntegerField(default=0, help_text="Those that had been loaded before.")
     rejected = models.PositiveBigIntegerField(default=0, help_text="Rows that were not loaded.")
     attachments = models.PositiveBigIntegerField(default=0, help_text="Further documents found inside the files.")
@@ -92,6 +93,14 @@ class Repeat(models.Model):
         indexes = [models.Index(fields=["earlier_job", "earlier_position"], name="repeats_by_copy")]
 
 
+class FormerKey(models.Model):
+    """The key of a copy that a retry did away with, so that loading its archive again does not bring it back."""
+
+    key = models.BinaryField(db_index=True)
+    job = models.ForeignKey(Job, on_delete=models.CASCADE, related_name="+")
+    position = models.PositiveBigIntegerField()
+
+
 class Withdrawal(models.Model):
     load = models.OneToOneField(Load, on_delete=models.CASCADE, related_name="withdrawal")
     job = models.OneToOneField(Job, on_delete=models.CASCADE, related_name="+")
@@ -107,7 +116,7 @@ class Attempt(models.Model):
         READ = "read"
         UNPACKED = "unpacked"
         DUPLICATE = "duplicate"
-        UNREADABLE = "unreadable", "Still unreadable"
+        UNREADABLE = "unreadable"
 
     job = models.ForeignKey(Job, on_delete=models.CASCADE, related_name="readings", db_index=False)
     document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="+")
@@ -128,6 +137,7 @@ class Replacement(models.Model):
 
     job = models.OneToOneField(Job, on_delete=models.CASCADE, related_name="+")
     document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="replacements")
+    identifier = models.CharField(max_length=255)
     load = models.ForeignKey(Load, null=True, on_delete=models.CASCADE, related_name="+")
     name = models.TextField(blank=True)
     sha256 = models.CharField(max_length=64, blank=True, help_text="Of its native then, which is kept, if it had one.")

@@ -21,6 +21,8 @@ from apps.ingest.fanning import crew_for
 from apps.ingest.following import WORTH_FOLLOWING, Follower
 from apps.ingest.models import Load
 from apps.ingest.orders import Order
+from apps.ingest.passwords import passwords_of, wiping_passwords
+from apps.ingest.productions import Productions
 from apps.ingest.uploads import remove_upload
 from apps.ingest.writer import Writer
 from apps.matters.errors import Refusal
@@ -34,9 +36,9 @@ LONG_SECONDS = 5
 def run_load(job: Job, progress: Progress) -> dict[str, Any]:
     load, order = Load.objects.select_related("matter", "job").get(job=job), Order.of(job)
     if not load.all_read:
-        with closing(Follower(load.matter.uuid)) as follower:
-            with _loading(load.matter, progress) as scratch:
-                _read(load, order, Aids(scratch), follower, progress)
+        with wiping_passwords(job), closing(Follower(load.matter.uuid)) as follower:
+            with loading_turn(load.matter, progress) as scratch:
+                _read(load, order, Aids(scratch, passwords_of(job)), follower, progress)
             for step in follower.remaining_progress():
                 progress(*step)
     if order.upload:
@@ -52,9 +54,9 @@ def _read(load: Load, order: Order, aids: Aids, follower: Follower, progress: Pr
     writer.begin()
     crew = crew_for(load, aids)
     gauge = _Gauge(load, walk, crew, progress)
-    with closing(walk), closing(crew):
+    with closing(walk), closing(crew), closing(Productions(load, crew, gauge.show)) as productions:
         for batch in extracted(batches_of(walk), writer.unknown, crew, gauge.show):
-            writer.commit(batch)
+            writer.commit(*productions.complete(batch, writer.unknown))
             # Another process cannot see what a caller's own transaction holds back.
             if load.documents and walk.total >= WORTH_FOLLOWING and not connection.in_atomic_block:
                 follower.start()
@@ -86,7 +88,7 @@ class _Gauge:
 
 
 @contextmanager
-def _loading(matter: Matter, progress: Progress) -> Iterator[Path]:
+def loading_turn(matter: Matter, progress: Progress) -> Iterator[Path]:
     """Loads into one matter take turns, so none misses another's duplicates. Yields an empty scratch folder."""
     scratch = matter.folder / "scratch"
     lock = FileLock(matter.folder / "loading.lock")

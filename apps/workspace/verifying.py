@@ -7,6 +7,7 @@ from django.db.models import Count
 from apps.coding.ledger import ledger_faults
 from apps.documents.models import Document
 from apps.documents.natives import native_faults
+from apps.ingest.page_checks import page_faults
 from apps.documents.viewing import numbers_issued
 from apps.matters.audit import chain_faults
 from apps.matters.jobs import ACTIVE
@@ -16,7 +17,7 @@ from apps.modeling.checking import model_faults
 
 
 def matter_faults(matter: Matter, progress: Progress) -> Iterator[str]:
-    checks = [chain_faults, ledger_faults, _numbering_faults, native_faults, _derived_faults]
+    checks = [chain_faults, ledger_faults, _numbering_faults, native_faults, page_faults, _derived_faults]
     for done, check in enumerate(checks):
         progress("Verifying", done, len(checks))
         yield from check(matter)

@@ -1,13 +1,14 @@
 """What a load is counted in: each file or row, from where it is found to what becomes of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from pathlib import Path
 
 from apps.ingest.core.containers import File
 from apps.ingest.core.dates import DateOrder
 from apps.ingest.core.families import Family
+from apps.ingest.core.loadfiles.produced import Produced
 
 # A batch is one transaction, for which reviewers' writes wait.
 BATCH_ITEMS = 500
@@ -21,6 +22,11 @@ class Input:
     path: Path
     label: str  # The start of its documents' sources.
     origin: str  # The same whenever the same thing is loaded, however its path is spelt.
+    load_files: tuple[str, ...] = ()  # Of a folder or zip file that is loaded as a production.
+    images: tuple["Input", ...] = ()  # Of a table: the OPT and LFP files that were named with it.
+    parts: tuple["Input", ...] = ()  # Of a production whose folders were uploaded side by side.
+    alone: bool = False  # It was uploaded, so what lies beside it is nothing of its own.
+    fence: Path | None = None  # No file is taken from outside this folder.
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,9 @@ class Options:
     custodian: str = ""
     date_order: DateOrder | None = None
     zone: tzinfo = UTC
+    columns: Mapping[str, str] = field(default_factory=dict)
+    no_header: bool = False
+    overlay: bool = False
 
 
 @dataclass(slots=True)
@@ -43,6 +52,8 @@ class Item:
     warning: str = ""
     position: int = 0
     further_custodians: Sequence[str] = ()  # A row can name several.
+    key: bytes | None = None  # The writer's digest of place, custodian and hash.
+    produced: Produced | None = None  # Of a production's row.
 
 
 def batches_of(items: Iterable[Item]) -> Iterator[list[Item]]:

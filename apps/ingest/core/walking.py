@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path, PurePosixPath
 
 from apps.documents.core.content import storable
-from apps.ingest.core import rows
+from apps.ingest.core import rows, slack
 from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.containers import File, container_of
@@ -28,7 +28,7 @@ class Walk:
         self._trees: dict[str, Tree] = {}
         for given in inputs:
             if rows.is_table(given):
-                self.total += rows.count_rows(given)
+                self.total += rows.count_rows(given, options)
             elif given.path.is_dir():
                 self._trees[given.origin] = self._survey(given.path.name, (path for path, _ in _paths(given.path)))
             else:
@@ -38,15 +38,20 @@ class Walk:
         custodian = self.options.custodian
         for given in self.inputs:
             if rows.is_table(given):
-                yield from rows.table_items(given, self.options)
+                yield from rows.table_items(given, self.options, self.aids.scratch)
             elif tree := self._trees.get(given.origin):
+                exports = slack.Exports.in_folder(given.path)
                 for path, problem in _paths(given.path):
-                    file = File(path, None, problem) if problem else _file_at(given.path / path, path)
-                    whose = custodian or tree.custodian_of(path)
+                    file = File(path, None, problem) if problem else exports.named(_file_at(given.path / path, path))
+                    whose = custodian or tree.custodian_of(slack.custodial_path(file))
                     yield from self._items(file, f"{given.label}/{path}", f"{given.origin}/{path}", whose)
             else:
                 file = _file_at(given.path, PurePosixPath(given.label).name)
                 yield from self._items(file, given.label, given.origin, custodian)
+
+    def items_of(self, file: File, source: str, place: str, custodian: str) -> Iterator[Item]:
+        """Those of one file, as if the walk had come upon it there."""
+        return self._items(file, source, place, custodian)
 
     def close(self) -> None:
         self._unpacker.close()
@@ -102,7 +107,7 @@ class Walk:
                     self._unpacker.check_expansion(blob, name)
                 self.total += not promised
                 promised = max(0, promised - 1)
-                yield file, tree.custodian_of(file.path.removeprefix("./")) if tree else owner
+                yield file, tree.custodian_of(slack.custodial_path(file)) if tree else owner
         finally:
             self.total -= promised
             self.uncounted -= not whole
