@@ -56,7 +56,7 @@ def _records(matter: Matter, total: int, progress: Progress) -> Iterator[Record]
             copies[key].append({"custodian": custodian, "source": source})
         documents = Document.objects.of(matter, start, stop).exclude(state=Document.State.WITHDRAWN)
         for key, *values in documents.values_list("pk", *FIELDS.values()):
-            record = dict.fromkeys(COLUMNS) | dict(zip(FIELDS, values, strict=True))
+            record: Record = dict.fromkeys(COLUMNS) | dict(zip(FIELDS, values, strict=True))
             yield record | {
                 "source": copies[key][0]["source"] if copies[key] else "",
                 "custodians": sorted({copy["custodian"] for copy in copies[key]} - {""}),

@@ -54,7 +54,9 @@ def families_of(documents: Sequence[Document]) -> dict[int, Family]:
         place = Window(
             RowNumber(), partition_by=Coalesce("head", "id"), order_by=[F("head").asc(nulls_first=True), "id"]
         )
-        for member in _members(large).alias(place=place).filter(place__lte=SHOWN).defer("metadata", "to", "cc", "bcc"):
+        for member in (
+            whole_families(large).alias(place=place).filter(place__lte=SHOWN).defer("metadata", "to", "cc", "bcc")
+        ):
             families[family_key(member)].members.append(member)
     return families
 
@@ -66,11 +68,11 @@ def members_by_family(matter: Matter, numbers: Sequence[int], *, alone: bool = F
     if alone:
         return {number: [number] for number in keys}
     members = defaultdict(list)
-    relatives = _members(list(keys.values())).filter(state=Document.State.LIVE)
+    relatives = whole_families(list(keys.values())).filter(state=Document.State.LIVE)
     for number, key, head in relatives.values_list("number", "pk", "head"):
         members[head or key].append(number)
     return {number: members[key] for number, key in keys.items()}
 
 
-def _members(keys: Sequence[int]) -> QuerySet[Document]:
+def whole_families(keys: Sequence[int]) -> QuerySet[Document]:
     return Document.objects.filter(Q(pk__in=keys) | Q(head__in=keys)).order_by("pk")

@@ -56,7 +56,7 @@ class NewFileData(PasswordsData):
 
 class ListedData(serializers.Serializer[Listed]):
     id = serializers.CharField(source="document.identifier")
-    parent = serializers.CharField(source="document.parent.identifier", allow_null=True)
+    parent = serializers.CharField(source="document.parent.identifier", allow_null=True)  # type: ignore[assignment]
     name = serializers.CharField(source="document.name")
     kind = serializers.CharField(source="document.kind")
     size = serializers.IntegerField(source="document.size", allow_null=True)

@@ -79,7 +79,7 @@ def for_listing(documents: QuerySet[Document]) -> QuerySet[Document]:
 
 
 def listed(documents: Sequence[Document]) -> list[Listed]:
-    copies = defaultdict(list)
+    copies: dict[int, list[Any]] = defaultdict(list)
     found = Copy.objects.filter(document__in=[document.pk for document in documents]).order_by("pk")
     for key, *copy in found.values_list("document", "source", "custodian", "job__load"):
         copies[key].append(copy)

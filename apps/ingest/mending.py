@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from apps.documents.adding import NewCopy, NewDocument, add_copies, add_documents
 from apps.documents.core.content import Content
-from apps.documents.families import families_of, family_key
+from apps.documents.families import family_key, whole_families
 from apps.documents.models import Copy, Document
 from apps.documents.natives import pack_natives, record_natives
 from apps.documents.revising import check_withdrawable, content_of, revise_document
@@ -48,7 +48,10 @@ class Mending:
         self._add(write)
         for index, document in self._matches.items():
             member = self.family.members[index]
-            if not index:
+            if not (index or document.exception or document.state):  # It only holds those that were unreadable.
+                if self._new:
+                    settle(write, self.job, document, Attempt.Outcome.READ, added=len(self._new))
+            elif not index:
                 self._revise(write, document, member.content, self.native, len(self._new))
             elif document.exception and (not member.content.exception or (member.blob and document.size is None)):
                 self._revise(write, document, member.content, member.blob if document.size is None else None, 0)
@@ -56,7 +59,7 @@ class Mending:
     def _match(self) -> None:
         """Tell the attachments that it has from those that are new, by their paths."""
         first, below = self._copies[0] if self._copies else Copy(), {self.document.pk}
-        for key, parent in families_of([family_key(self.document)]).values_list("pk", "parent"):
+        for key, parent in whole_families([family_key(self.document)]).values_list("pk", "parent"):
             if parent in below:
                 below.add(key)
         paths: dict[str, deque[Document]] = defaultdict(deque)

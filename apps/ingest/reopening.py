@@ -123,7 +123,7 @@ class _Opening:
             yield item
 
     def _commit(self, batch: list[Item]) -> None:
-        new = []
+        new: list[Item] = []
         for item in batch:
             item.position = self.copy.position  # A later load that met the archive again thereby met them all.
             waiting = self._stand_ins.get(item.source)

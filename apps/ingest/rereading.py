@@ -4,8 +4,12 @@ It first lists its documents as attempts, and settles each in the transaction th
 crash, it goes on with those that are waiting.
 """
 
+import time
+from collections import Counter
 from functools import cached_property
 from typing import Any
+
+from django.db.models import Count
 
 from apps.documents.builders import build_derived
 from apps.documents.core.content import Content
@@ -22,7 +26,7 @@ from apps.ingest.models import Attempt
 from apps.ingest.passwords import passwords_of, wiping_passwords
 from apps.ingest.pipeline import loading_turn
 from apps.ingest.reopening import holders_of, is_loose_archive, reopen
-from apps.ingest.retries import REPLACE, summary_of
+from apps.ingest.retries import BRING_BACK, REPLACE, summary_of
 from apps.ingest.stored import stored_blob
 from apps.ingest.uploads import remove_upload, uploaded_path
 from apps.matters.models import Job
@@ -31,6 +35,7 @@ from apps.matters.writes import writing
 
 ENLISTED_AT_ONCE = 500
 READ_AT_ONCE = 25
+SHOW_SECONDS = 1
 
 
 def run_rereading(job: Job, progress: Progress) -> dict[str, Any]:
@@ -55,12 +60,11 @@ def _enlist_all(job: Job) -> None:
 class _Rereading:
     def __init__(self, job: Job, aids: Aids, progress: Progress) -> None:
         self.job, self.matter, self.progress = job, job.matter, progress
-        self.aids = Aids(aids.scratch, aids.passwords, self._show)
+        self.aids, self._watched = aids, Aids(aids.scratch, aids.passwords, self._show)
         self.replacing = job.kind == REPLACE
         self._waiting = job.readings.filter(outcome=Attempt.Outcome.WAITING)
         self._tried: set[int] = set()
-        self._total = job.readings.count()
-        self._done, self._failed = self._total - self._waiting.count(), 0
+        self._show_at = 0.0
 
     def run(self) -> None:
         after = -1
@@ -68,15 +72,20 @@ class _Rereading:
         while batch := [line.document for line in lines.filter(document__gt=after)[:READ_AT_ONCE]]:
             self._show()
             self._read(batch)
-            after, self._done = batch[-1].pk, self._total - self._waiting.count()
-            self._failed = self.job.readings.filter(outcome=Attempt.Outcome.UNREADABLE).count()
+            after = batch[-1].pk
 
     def _show(self) -> None:
-        self.progress("Reading", self._done, self._total, self._failed)
+        if time.monotonic() >= self._show_at:
+            counts = Counter(dict(self.job.readings.values_list("outcome").annotate(Count("pk"))))
+            done = counts.total() - counts[Attempt.Outcome.WAITING]
+            self.progress("Reading", done, counts.total(), counts[Attempt.Outcome.UNREADABLE])
+            self._show_at = time.monotonic() + SHOW_SECONDS
 
     def _read(self, batch: list[Document]) -> None:
         files: list[tuple[Document, File]] = []
         for asked in batch:
+            if not self._waiting.filter(document=asked).exists():  # Opening an archive may have settled it.
+                continue
             document = asked if self.replacing else self._holder(asked)
             if document is None or document.pk in self._tried or document.state == Document.State.WITHDRAWN:
                 continue
@@ -86,7 +95,7 @@ class _Rereading:
                 reopen(self.job, document, file.blob, self.aids, replacing=self.replacing, working=self._show)
             else:
                 files.append((document, file))
-        families = read_isolated([file for _, file in files], self.aids) if files else []
+        families = read_isolated([file for _, file in files], self._watched) if files else []
         for (document, file), family in zip(files, families, strict=True):
             self._mend(document, file, family)
         with writing(self.matter, self.job.created_by) as write:
@@ -111,7 +120,7 @@ class _Rereading:
         elif not file.blob:
             return
         # An attachment's turn may have come with its parent's.
-        if document.exception or document.state == Document.State.SET_ASIDE or family.members[1:]:
+        if document.exception or self.job.kind == BRING_BACK or family.members[1:]:
             native = file.blob if self.replacing else None
             mending = Mending(self.job, document, family, native, self.replacing)
             with writing(self.matter, self.job.created_by) as write:
@@ -135,7 +144,7 @@ class _Rereading:
         hashes = list(dict(pages))
         for start in range(0, len(hashes), READ_AT_ONCE):
             part = hashes[start : start + READ_AT_ONCE]
-            families = read_isolated([File("page", stored_blob(self.matter, sha256)) for sha256 in part], self.aids)
+            families = read_isolated([File("page", stored_blob(self.matter, sha256)) for sha256 in part], self._watched)
             read |= {sha256: found.members[0].content for sha256, found in zip(part, families, strict=True)}
         text = "\f".join("".join(read[sha256].text.split("\f")[frame : frame + 1]) for sha256, frame in pages)
         failures = [each.exception for each in read.values() if not each.exception.startswith(Reason.NO_TEXT)]

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import F, OuterRef, Subquery
 
 from apps.documents.builders import build_derived
-from apps.documents.families import families_of
+from apps.documents.families import whole_families
 from apps.documents.models import Copy, Document, document_key
 from apps.documents.natives import remove_unused_natives
 from apps.documents.revising import check_withdrawable, content_of, revise_document, withdraw_documents
@@ -112,7 +112,7 @@ def _shares(load: Load) -> Iterator[Share]:
     own = Copy.objects.filter(job=load.job_id, document__lt=end).order_by("document")
     while rows := list(own.filter(document__gt=after).values_list("document", "document__head")[:COPIES_AT_ONCE]):
         after = rows[-1][0]
-        yield _share(load, list(families_of(list({head or key for key, head in rows}))))
+        yield _share(load, list(whole_families(list({head or key for key, head in rows}))))
 
 
 def _share(load: Load, documents: list[Document]) -> Share:

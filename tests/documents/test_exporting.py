@@ -23,7 +23,7 @@ def test_each_document_is_one_line_exceptions_included_and_the_export_is_audited
     records = [json.loads(line) for line in export("acme", "--format", "jsonl").splitlines()]
     assert [(r["text"], r["exception"]) for r in records] == [
         ("one\u2028two\nthree", None),
-        ("", "unsupported: it is a PDF"),
+        ("", "corrupt: the PDF is damaged or cut short"),
     ]
     assert matter.audit_entries.latest("position").event == "documents.exported"
 

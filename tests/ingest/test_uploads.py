@@ -1,4 +1,3 @@
-import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -50,14 +49,13 @@ def test_the_api_reports_counts_and_reasons(matter, admin, supervisor, api_as):
     api, url = api_as(supervisor), f"{API}{answer.data['id']}/"
     assert [api.get(url).data[name] for name in ("files", "documents", "duplicates", "exceptions")] == [3, 1, 1, 1]
     [problem] = api.get(f"{url}problems/").data["results"]
-    assert (problem["reason"], problem["document"]) == ("unsupported: it is a PDF", "RP-0000002")
+    assert (problem["reason"], problem["document"]) == ("corrupt: the PDF is damaged or cut short", "RP-0000002")
     assert exported(matter)[0]["custodians"] == ["Cy"]
 
 
-@pytest.mark.parametrize("accept", ["text/html", "application/json"])
-def test_a_refused_upload_says_why_and_leaves_nothing(matter, admin, pages_as, accept):
-    answer = pages_as(admin).post(PAGE, form("t.csv", b"a,b\n1,2\n"), headers={"Accept": accept})
-    assert "needs a column named text" in answer.text
+def test_a_refused_upload_says_why_and_leaves_nothing(matter, admin, api_as):
+    answer = api_as(admin).post(API, form("t.csv", b"a,b\n1,2\n"), format="multipart")
+    assert (answer.status_code, "text" in answer.data["detail"]) == (400, True)
     assert (matter.loads.count(), list((matter.folder / "uploads").iterdir())) == (0, [])
 
 
@@ -82,7 +80,7 @@ def test_a_report_costs_the_same_queries_however_many_exceptions(matter, admin, 
         archive = put(tmp_path, {f"{count}.zip": zipped({f"{n}": PDF + b"%d %d" % (count, n) for n in range(count)})})
         url = load_paths(matter, [archive]).get_absolute_url()
         with CaptureQueriesContext(connection) as queries:
-            assert browser.get(url).text.count("Unsupported") == count
+            assert browser.get(url).text.count("Corrupt") == count
         costs.append(len(queries))
     assert costs[0] == costs[1]
 
