@@ -58,6 +58,7 @@ INSTALLED_APPS = [
     "apps.ingest",
     "apps.coding",
     "apps.modeling",
+    "apps.search",
     "apps.queues",
     "apps.reports",
     "apps.workspace",

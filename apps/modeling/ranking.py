@@ -49,14 +49,21 @@ class Score:
     rank: int
 
 
+def all_scores(review: Review) -> np.ndarray | None:
+    """For supervisors only: the newest scores by number, -inf for a document that cannot be ranked."""
+    if round_ := newest_round(review):
+        with _files_of(round_):
+            return np.load(round_.scores_path, mmap_mode="r")
+    return None
+
+
 def scores_of(matter: Matter, number: int) -> dict[Review, Score]:
     """For supervisors only: a document's place in each review that ranks it."""
     found = {}
-    for round_ in filter(None, map(newest_round, matter.reviews.all())):
-        with _files_of(round_):
-            scores = np.load(round_.scores_path, mmap_mode="r")
-            if number < len(scores) and np.isfinite(scores[number]):
-                found[round_.review] = Score(float(scores[number]), int((scores > scores[number]).sum()) + 1)
+    for review in matter.reviews.all():
+        scores = all_scores(review)
+        if scores is not None and number < len(scores) and np.isfinite(scores[number]):
+            found[review] = Score(float(scores[number]), int((scores > scores[number]).sum()) + 1)
     return found
 
 

@@ -14,6 +14,7 @@ from apps.matters.jobs import ACTIVE
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
 from apps.modeling.checking import model_faults
+from apps.search.indexing import index_faults
 
 
 def matter_faults(matter: Matter, progress: Progress) -> Iterator[str]:
@@ -34,4 +35,5 @@ def _numbering_faults(matter: Matter) -> Iterator[str]:
 def _derived_faults(matter: Matter) -> Iterator[str]:
     # While a job runs, derived files may rightly lag behind the documents.
     expected = 0 if matter.jobs.filter(state__in=ACTIVE).exists() else numbers_issued(matter)
-    return (f"{fault} `rebuild {matter.slug}` mends this." for fault in model_faults(matter, documents=expected))
+    for check in (model_faults, index_faults):
+        yield from (f"{fault} `rebuild {matter.slug}` mends this." for fault in check(matter, documents=expected))

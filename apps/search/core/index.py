@@ -1,0 +1,143 @@
+"""One version of a matter's index: its segments, seen as one."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
+
+from apps.search.core.nodes import ANY_WORD, Span, Word
+from apps.search.core.segments import FIGURES, NO_VALUE, Segment
+from apps.search.core.sets import bitmap_of, numbers_in
+from apps.search.core.spans import find
+
+# numpy lets go of the interpreter's lock, so segments are searched side by side.
+_pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "search")
+
+
+class Counts(NamedTuple):
+    """The documents that have a span, and how often each does."""
+
+    numbers: np.ndarray
+    hits: np.ndarray
+
+
+class Facet(NamedTuple):
+    """Each pair of a document and one of its values."""
+
+    values: list[str]
+    numbers: np.ndarray
+    codes: np.ndarray
+
+
+class Index:
+    def __init__(
+        self, segments: Sequence[Segment], additions: Sequence[Segment] = (), marks: Mapping[str, int] | None = None
+    ) -> None:
+        self.segments, self.additions, self.marks = segments, additions, marks or {}
+        self.size = max((int(segment.numbers.max()) + 1 for segment in segments), default=0)
+        self._figures: dict[str, np.ndarray] = {}
+        holder = np.zeros(self.size, np.int32)
+        for place, segment in enumerate(segments):
+            holder[segment.numbers] = place
+        self._holds = [holder[segment.numbers] == place for place, segment in enumerate(segments)]
+
+    def figure(self, name: str) -> np.ndarray:
+        """One of FIGURES, by number; NO_VALUE where a document has none."""
+        if name not in self._figures:
+            column = np.full(self.size, NO_VALUE)
+            for segment in self.segments:
+                column[segment.numbers] = segment.arrays["figures"][FIGURES.index(name) :: len(FIGURES)]
+            self._figures[name] = column
+        return self._figures[name]
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        lengths = np.zeros(self.size, np.float32)
+        for segment in self.segments:
+            lengths[segment.numbers] = segment.arrays["lengths"]
+        return lengths
+
+    @cached_property
+    def documents(self) -> FrozenBitMap:
+        """Those for review. One that is set aside or withdrawn has an empty entry, without even a family."""
+        return FrozenBitMap(bitmap_of(np.flatnonzero(self.figure("family") != NO_VALUE)))
+
+    @cached_property
+    def fields(self) -> set[str]:
+        return {name for segment in self.segments for name in segment.names["fields"]}
+
+    def count(self, span: Span, fields: frozenset[str]) -> Counts:
+        def in_segment(segment: Segment, holds: np.ndarray) -> Counts:
+            owners, size = segment.owners(fields), len(holds) + 1
+            if span == ANY_WORD:
+                hits = np.bincount(owners, minlength=size)
+            elif found := find(segment, span):
+                hits = np.bincount(owners.take(segment.zones_at(np.concatenate(list(found.values())))), minlength=size)
+            else:
+                return _NONE
+            places = np.flatnonzero((hits[:-1] > 0) & holds)
+            return Counts(segment.numbers[places], hits[places].astype(np.float32))
+
+        parts = (_pool.map if len(self.segments) > 1 else map)(in_segment, self.segments, self._holds)
+        return Counts(*map(np.concatenate, zip(_NONE, *parts, strict=True)))
+
+    def expansion(self, word: Word) -> Counter[str]:
+        """Every word that it stands for, with how often each occurs in any field."""
+        found: Counter[str] = Counter()
+        for segment in self.segments:
+            numbers, starts = segment.vocabulary.find(word), segment.arrays["position_starts"]
+            for number, times in zip(numbers.tolist(), (starts[numbers + 1] - starts[numbers]).tolist(), strict=True):
+                found[segment.vocabulary[number].decode()] += times
+        return found
+
+    def with_families(self, documents: AbstractBitMap) -> BitMap:
+        families = self.figure("family")
+        touched = np.zeros(self.size + 1, bool)
+        touched[families[numbers_in(documents & self.documents)]] = True
+        return bitmap_of(np.flatnonzero(touched[np.where(families == NO_VALUE, self.size, families)]))
+
+    def labelled(self, facet: str, wanted: Callable[[str], object]) -> BitMap:
+        values, numbers, codes = self.facet(facet)
+        return bitmap_of(numbers[np.array([bool(wanted(value)) for value in values], bool)[codes]]) & self.documents
+
+    def tally(self, facet: str, documents: AbstractBitMap) -> Counter[str]:
+        """How many of the documents have each value."""
+        values, numbers, codes = self.facet(facet)
+        among = np.zeros(self.size, bool)
+        among[numbers_in(documents & self.documents)] = True
+        counts = np.bincount(codes.compress(among.take(numbers)), minlength=len(values))
+        return Counter({values[code]: int(counts[code]) for code in np.flatnonzero(counts).tolist()})
+
+    def facet(self, name: str) -> Facet:
+        return self._facets.get(name, Facet([], np.empty(0, np.int32), np.empty(0, np.int32)))
+
+    @cached_property
+    def _facets(self) -> dict[str, Facet]:
+        codes: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(count().__next__))
+        pairs = defaultdict(list)
+        for segment, holds in self._labelling():
+            labels, places = segment.names["labels"], segment.arrays["label_documents"]
+            numbers, local = segment.numbers[places].astype(np.int64), segment.arrays["label_codes"]
+            keys = numbers << 32 | np.array([codes[facet][value] for facet, value in labels], np.int64)[local]
+            for name in {facet for facet, _ in labels}:
+                of_facet = np.array([facet == name for facet, _ in labels])[local]
+                pairs[name].append(keys[of_facet & holds[places] & (numbers < self.size)])
+        facets = {}
+        for name, pieces in pairs.items():
+            keys = np.sort(np.concatenate(pieces))
+            keys = keys[np.diff(keys, prepend=-1) != 0]
+            facets[name] = Facet(list(codes[name]), (keys >> 32).astype(np.int32), keys.astype(np.int32))
+        return facets
+
+    def _labelling(self) -> Iterator[tuple[Segment, np.ndarray]]:
+        yield from zip(self.segments, self._holds, strict=True)
+        yield from ((segment, np.ones(len(segment.numbers), bool)) for segment in self.additions)
+
+
+_NONE = Counts(np.empty(0, np.uint32), np.empty(0, np.float32))

@@ -1,0 +1,98 @@
+"""Which words of a vocabulary a wildcard, stem, fuzzy word or regular expression stands for. None is ever left out."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import re2
+import Stemmer
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import extract
+
+from apps.search.core.nodes import Match, Word
+
+_WILDCARDS = {"*": ".*", "?": ".", "=": "[0-9]"}
+
+
+class Vocabulary:
+    """Words in the order of their bytes, each followed by a newline. A word's number is its place."""
+
+    def __init__(self, spellings: memoryview, starts: np.ndarray) -> None:
+        self.spellings, self.starts = spellings, starts
+        self._starts = starts.data  # Indexed several times faster than the array.
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, number: int) -> bytes:
+        return self.spellings[self._starts[number] : self._starts[number + 1] - 1].tobytes()
+
+    def find(self, word: Word) -> np.ndarray:
+        """The numbers of the words that it stands for, in order."""
+        return np.fromiter(self._found(word), np.int64)
+
+    def _found(self, word: Word) -> Iterator[int]:
+        text = word.text
+        if word.match is Match.EXACT:
+            number = bisect_left(self, text.encode())
+            yield from [number] if number < len(self) and self[number] == text.encode() else []
+        elif word.match is Match.REGEX:
+            yield from self._matching(range(len(self)), text)
+        elif word.match is Match.WILDCARD:
+            root, *rest = re.split(r"([*?=])", text)
+            pattern = root + "".join(_WILDCARDS.get(piece, piece) for piece in rest)
+            yield from self._starting(root) if rest == ["*", ""] else self._matching(self._starting(root), pattern)
+        elif word.match is Match.STEM:
+            stemmer = Stemmer.Stemmer("english", 0)
+            stem = stemmer.stemWord(text)
+            # A stem may differ from its words in its last two letters: "die" is that of "dying".
+            numbers = self._starting(stem[: max(len(stem) - 2, 1)])
+            stems = stemmer.stemWords(self._words(numbers))
+            yield from (number for number, other in zip(numbers, stems, strict=True) if other == stem)
+        else:
+            root = text.partition("%")[0] if "%" in text.rstrip("%") else ""
+            numbers, meant = self._starting(root), text.replace("%", "")
+            near = extract(
+                meant, self._words(numbers), scorer=Levenshtein.distance, score_cutoff=text.count("%"), limit=None
+            )
+            yield from sorted(numbers[place] for _, _, place in near)
+
+    def _starting(self, root: str) -> range:
+        return range(bisect_left(self, root.encode()), bisect_left(self, root.encode() + b"\xff"))
+
+    def _lines(self, numbers: range) -> bytes:
+        return self.spellings[self._starts[numbers.start] : self._starts[numbers.stop]].tobytes()
+
+    def _words(self, numbers: range) -> list[str]:
+        return self._lines(numbers).decode().split("\n")[:-1]
+
+    def _matching(self, numbers: range, pattern: str) -> Iterator[int]:
+        places = [found.start() for found in _whole_lines(pattern).finditer(self._lines(numbers)) if found.group()]
+        yield from self.starts.searchsorted(np.array(places, np.int64) + self._starts[numbers.start]).tolist()
+
+
+@lru_cache(maxsize=256)
+def check_regex(pattern: str) -> str:
+    """What is wrong with it, if anything."""
+    try:
+        re2.compile(pattern.encode(errors="replace"), _options())
+        _whole_lines(pattern)
+    except re2.error as error:
+        return error.args[0].decode(errors="replace")
+    return ""
+
+
+@lru_cache(maxsize=256)
+def _whole_lines(pattern: str) -> Any:
+    # RE2 takes time in proportion to the text, whatever the pattern.
+    inner = re.sub(r"^\^|(?<!\\)\$$", "", pattern)
+    return re2.compile(f"(?m)^(?:{inner})$".encode(errors="replace"), _options())
+
+
+def _options() -> Any:
+    options = re2.Options()
+    options.case_sensitive, options.never_nl, options.never_capture, options.log_errors = False, True, True, False
+    return options

@@ -1,0 +1,97 @@
+"""Filters on what a document is: its date, size, id, custodian and type."""
+
+import re
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from functools import partial
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from pyroaring import BitMap
+
+from apps.documents.models import Document
+from apps.search.core import ranges
+from apps.search.core.index import Index
+from apps.search.core.segments import NO_VALUE
+from apps.search.core.sets import bitmap_of
+from apps.search.fields import FilterField
+from apps.search.searching import Searcher
+
+VALUES_NAMED = 12
+
+
+def filters(searcher: Searcher) -> Iterator[FilterField]:
+    index, in_zone = searcher.index, partial(ranges.period, zone=ZoneInfo(searcher.matter.time_zone))
+    yield FilterField("date", partial(_between, index, "date", in_zone), "2001-05..2001-08", ("sent",))
+    yield FilterField("size", partial(_between, index, "size", ranges.size), ">10MB")
+    yield FilterField("id", partial(_with_id, searcher), "RP-0000010..RP-0000050", ("docid",))
+    yield FilterField("bates", partial(_with_bates, index), "ABC0001..ABC0050")
+    yield FilterField("custodian", partial(_labelled, index, "custodian"), "lay*")
+    yield FilterField("type", partial(_labelled, index, "type"), "spreadsheet", ("kind",))
+    yield FilterField("domain", partial(_of_domain, index), "example.com")
+    yield FilterField("exception", partial(_labelled, index, "exception"), "encrypted")
+    yield FilterField("hidden", partial(_labelled, index, "hidden"), "comments")
+    yield FilterField("is", partial(_being, index), "attachment")
+
+
+def _between(index: Index, figure: str, one: Callable[[str], ranges.Interval], typed: str) -> BitMap:
+    (low, high), values = ranges.interval(typed, one), index.figure(figure)
+    return bitmap_of(np.flatnonzero((values >= low) & (values < high) & (values != NO_VALUE)))
+
+
+def _with_id(searcher: Searcher, typed: str) -> BitMap:
+    documents = Document.objects.filter(matter=searcher.matter).values_list("number", flat=True)
+    if exact := BitMap(documents.filter(identifier__in={typed, typed.upper(), typed.lower()})):
+        return exact
+    if not ranges.is_range(typed):
+        if re.fullmatch(r"[^*?]*\*", typed):
+            return BitMap(documents.filter(identifier__istartswith=typed[:-1]))
+        if re.search(r"[*?]", typed):
+            raise ValueError("An id takes a * at its end only.")
+        if ranges.serial(typed)[1] == NO_VALUE:
+            return BitMap()
+    prefix, (low, high) = ranges.serial_interval(typed)
+    serials = searcher.index.figure("id")
+    return bitmap_of(
+        np.flatnonzero((searcher.index.figure("id prefix") == prefix) & (serials >= low) & (serials < high))
+    )
+
+
+def _with_bates(index: Index, typed: str) -> BitMap:
+    """The documents that have a page in the range."""
+    prefixes = index.figure("bates prefix")
+    if typed == "*":
+        return bitmap_of(np.flatnonzero(prefixes != NO_VALUE))
+    prefix, (low, high) = ranges.serial_interval(typed)
+    overlap = (index.figure("bates begin") < high) & (index.figure("bates end") >= low)
+    return bitmap_of(np.flatnonzero((prefixes == prefix) & overlap))
+
+
+def _labelled(index: Index, facet: str, typed: str) -> BitMap:
+    """A value that no document has is a mistake, unless it has a wildcard: a misspelt custodian must not cull."""
+    values = index.facet(facet).values
+    pattern = typed.casefold().replace("[", "[[]")
+    meant = {value for value in values if value.casefold() == typed.casefold()}
+    meant = meant or {value for value in values if fnmatchcase(value.casefold(), pattern)}
+    if not meant and not re.search(r"[*?]", typed):
+        likely = sorted(values, key=lambda value: (typed.casefold() not in value.casefold(), value))
+        known = ", ".join(likely[:VALUES_NAMED]) + (", …" if likely[VALUES_NAMED:] else ".")
+        raise ValueError(f"No document has {typed!r} as its {facet}. " + (f"There are: {known}" if likely else ""))
+    return index.labelled(facet, meant.__contains__)
+
+
+def _of_domain(index: Index, typed: str) -> BitMap:
+    """Of any participant. A domain includes those below it, unless it is written with its @."""
+    pattern = typed.lower().removeprefix("*@").removeprefix("@").replace("[", "[[]")
+    if "." not in pattern and "*" not in pattern:
+        raise ValueError(f"Write a whole domain, such as {pattern}.com, or {pattern}.* for any ending.")
+    patterns = [pattern] if "@" in typed else [pattern, f"*.{pattern}"]
+    return index.labelled("domain", lambda domain: any(fnmatchcase(domain, each) for each in patterns))
+
+
+def _being(index: Index, typed: str) -> BitMap:
+    families = index.figure("family")
+    attached = (families != np.arange(index.size)) & (families != NO_VALUE)
+    if typed.lower() not in ("attachment", "parent"):
+        raise ValueError("Write is:attachment, or is:parent for the head of a family.")
+    return bitmap_of(np.flatnonzero(attached) if typed.lower() == "attachment" else families[attached])

@@ -1,0 +1,38 @@
+"""The registry of filters: the fields of a query that are compared, not searched word by word."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django.utils.module_loading import import_string
+from pyroaring import AbstractBitMap
+
+if TYPE_CHECKING:
+    from apps.search.searching import Searcher
+
+
+@dataclass(frozen=True)
+class FilterField:
+    name: str
+    # Given the value as typed. It raises ValueError, with what to tell the person, if it cannot use that.
+    find: Callable[[str], AbstractBitMap]
+    example: str
+    aliases: tuple[str, ...] = ()
+
+
+_providers: list[str] = []
+
+
+def register_filters(provider: str) -> None:
+    """The dotted path of `function(searcher)`, which yields the FilterFields that this person may use."""
+    _providers.append(provider)
+
+
+def filters_for(searcher: "Searcher") -> Iterable[FilterField]:
+    return (field for provider in _providers for field in import_string(provider)(searcher))
+
+
+def plain(name: str) -> str:
+    """Names of fields are compared without case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", name).casefold() or name

@@ -1,0 +1,100 @@
+"""Running queries. Pages, the API, commands and reports all search through a `Searcher`."""
+
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import cached_property
+
+from pyroaring import AbstractBitMap, BitMap
+
+from apps.matters.errors import Refusal
+from apps.matters.models import Matter
+from apps.search.core.evaluation import ZONES, Evaluation
+from apps.search.core.index import Index
+from apps.search.core.nodes import Filter, Query, QueryError, written
+from apps.search.core.parsing import FieldMeaning, parse
+from apps.search.fields import FilterField, filters_for, plain
+from apps.search.indexing import COLUMN, current_index
+
+ALIASES = {"author": "from", "sender": "from", "body": "text", "title": "subject", "filename": "name"}
+
+
+class BadQuery(Refusal):
+    """`start` and `end` are the characters of `query` that it is about."""
+
+    def __init__(self, query: str, error: QueryError) -> None:
+        super().__init__(f"At character {error.start + 1}: {error}")
+        self.query, self.reason, self.start, self.end = query, str(error), error.start, error.end
+
+
+@dataclass(frozen=True)
+class Found:
+    query: Query | None  # None for an empty query, which finds every document.
+    documents: BitMap
+
+    @property
+    def reading(self) -> str:
+        """How the query was read, itself a query."""
+        return "" if self.query is None else written(self.query)
+
+
+@dataclass
+class Searcher:
+    """For one request or job: it sees one version of the index, and remembers what it has looked up."""
+
+    matter: Matter
+    supervises: bool  # Only then may it search by score.
+    # The saved searches that are being run, outermost first, so that one cannot contain itself.
+    inside: list[int] = field(default_factory=list)
+
+    @cached_property
+    def index(self) -> Index:
+        return current_index(self.matter)
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return Evaluation(self.index, self._filtered)
+
+    @cached_property
+    def filters(self) -> dict[str, FilterField]:
+        filters: dict[str, FilterField] = {}
+        taken = {*ZONES, *ALIASES}
+        for each in filters_for(self):
+            # A coding field named like one of ours, such as Type, is there as "coded Type".
+            name = f"coded {each.name}" if plain(each.name) in taken else each.name
+            filters[name] = replace(each, name=name)
+            taken.update(map(plain, (name, *each.aliases)))
+        return filters
+
+    def search(self, text: str, *, families: bool = False) -> Found:
+        """Raises BadQuery. With `families`, the rest of each hit's family is found too."""
+        if not text.strip():
+            return Found(None, BitMap(self.index.documents))
+        try:
+            query = parse(text, self._meaning)
+            documents = self.evaluation.documents(query)
+        except QueryError as error:
+            raise BadQuery(text, error) from error
+        return Found(query, self.index.with_families(documents) if families else documents)
+
+    @cached_property
+    def meanings(self) -> dict[str, FieldMeaning]:
+        """By plain name. Where names clash, ours come first; a table's column is always "column NAME" too."""
+        names = [(name, FieldMeaning(name, True)) for name in ZONES if name]
+        names += [(alias, FieldMeaning(name, True)) for alias, name in ALIASES.items()]
+        names += [(name, FieldMeaning(f.name, False)) for f in self.filters.values() for name in (f.name, *f.aliases)]
+        for zone in sorted(self.index.fields):
+            names += [(name, FieldMeaning(zone, True)) for name in (zone, zone.removeprefix(COLUMN))]
+        return {plain(name): meaning for name, meaning in reversed(names)}
+
+    def _meaning(self, typed: str) -> FieldMeaning:
+        if meaning := self.meanings.get(plain(typed)):
+            return meaning
+        close = [self.meanings[name].name for name in get_close_matches(plain(typed), self.meanings, 1, 0.75)]
+        advice = f"Did you mean {close[0]}?" if close else "To search for the word, leave out the colon."
+        raise LookupError(f"There is no field named {typed}. {advice}")
+
+    def _filtered(self, wanted: Filter) -> AbstractBitMap:
+        try:
+            return self.filters[wanted.field].find(wanted.value.replace("\0", "").encode(errors="replace").decode())
+        except ValueError as error:
+            raise QueryError(str(error), wanted.start, wanted.end) from error

@@ -1,0 +1,73 @@
+"""Random nested queries over random documents. Each is written out, parsed again, and answered both ways."""
+
+import random
+
+from apps.search.core.evaluation import Evaluation
+from apps.search.core.index import Index
+from apps.search.core.nodes import ANY_WORD, And, Choice, Match, Near, Not, Or, Phrase, Word, Words
+from apps.search.core.parsing import FieldMeaning, parse
+from apps.search.core.segments import FIGURES, Entry, SegmentBuilder
+from tests.search.brute_force import matches
+
+WORDS = "gas gases gasket cap caps capping cup and not die dying 15 1415 会 社 elan".split()  # noqa: SIM905
+WRITTEN = {"gas": "GAS", "elan": "Élan", "cap": "Cap"}
+PATTERNS = {
+    Match.WILDCARD: ["gas*", "ca*", "*s", "c?p", "*a*e*", "==15", "?", "zz*"],
+    Match.STEM: ["cap", "died", "gases"],
+    Match.FUZZY: ["c%ap", "%gas", "cop%", "ga%%ses"],
+    Match.REGEX: ["ca(p|ps)", "[0-9]+", "[^g]+", "x*"],
+}
+FIELDS = ["text", "subject", "from", "to", "colour"]
+
+
+def random_span(chance, depth, *, in_phrase=False):
+    kind = chance.random() if depth else 0
+    if kind < 0.3:
+        match = chance.choice([Match.EXACT] * 6 + list(PATTERNS))
+        return Word(chance.choice(PATTERNS.get(match, WORDS)), match)
+    if kind < 0.5:
+        parts = [random_span(chance, chance.randrange(depth), in_phrase=True) for _ in range(chance.randint(2, 3))]
+        return Phrase((parts[0], *[ANY_WORD] * chance.choice([0, 0, 0, 1, 2]), *parts[1:]))
+    sides = [random_span(chance, depth - 1, in_phrase=in_phrase) for _ in range(2)]
+    if kind < 0.7 or in_phrase:
+        return Choice(tuple(sides))
+    return Near(*sides, chance.choice([1, 1, 2, 3, 5, 12, 40]), chance.random() < 0.3, chance.random() < 0.15)
+
+
+def random_query(chance, depth):
+    kind = chance.random() if depth else 0
+    if kind < 0.55:
+        return Words(random_span(chance, 3), chance.choice(["", "", "", "participant", *FIELDS]))
+    if kind < 0.7:
+        return Not(random_query(chance, depth - 1))
+    return chance.choice([And, Or])(tuple(random_query(chance, depth - 1) for _ in range(2)))
+
+
+def random_index(chance):
+    """Three segments, of which the later ones replace some documents of the earlier."""
+    documents, segments = {}, []
+    for numbers in (range(8), range(6, 12), [0, 12]):
+        builder = SegmentBuilder()
+        for number in numbers:
+            lengths = {field: chance.choice([0, 1, 3, 7, 8, 24 if field == "text" else 0]) for field in FIELDS}
+            documents[number] = {field: chance.choices(WORDS, k=length) for field, length in lengths.items()}
+            zones = [
+                (field, "".join(WRITTEN.get(word, word) + chance.choice([" ", ", ", "\n", "—"]) for word in words))
+                for field, words in documents[number].items()
+            ]
+            builder.add(Entry(number, zones, figures=[number] * len(FIGURES)))
+        segments.append(builder.finish())
+    return documents, Index(segments)
+
+
+def test_the_engine_agrees_with_brute_force_on_5000_queries():
+    chance, telling = random.Random(0), 0
+    for _ in range(50):
+        documents, index = random_index(chance)
+        for _ in range(100):
+            query = random_query(chance, 3)
+            expected = {number for number, document in documents.items() if matches(query, document)}
+            read = parse(str(query), lambda name: FieldMeaning(name, True))
+            assert set(Evaluation(index, None).documents(read)) == expected, str(query)
+            telling += 0 < len(expected) < len(documents)
+    assert telling > 2500
