@@ -29,7 +29,7 @@ class Scanner:
         """How many terms each text has, and all their serials end to end."""
         pieces = [spaced(f"{text} ") for text in texts]
         content, ends = b"".join(pieces), np.cumsum([0, *map(len, pieces)])
-        self._table, numbers, number_ends, new = _number_chunks(
+        self._table, numbers, number_ends, new = number_chunks(
             np.frombuffer(content, np.uint8), ends, self._table, len(self)
         )
         for start in new.tolist():
@@ -40,7 +40,7 @@ class Scanner:
 
 
 @njit(cache=True, nogil=True)
-def _number_chunks(
+def number_chunks(
     content: np.ndarray, ends: np.ndarray, table: np.ndarray, known: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The table, each chunk's number, where each text's numbers end, and where each new chunk starts."""

@@ -21,6 +21,7 @@ from apps.search.core.patterns import Vocabulary
 from apps.search.core.words import spaced
 
 BLOCK_BITS = 3
+BYTES_AT_ONCE = 1 << 20
 NO_VALUE = -(1 << 63)
 # Its head's number; Unix seconds; bytes; then, as `ranges.serial` splits them, its id and its Bates numbers.
 FIGURES = ("family", "date", "size", "id prefix", "id", "bates prefix", "bates begin", "bates end")
@@ -102,11 +103,15 @@ class Segment:
 
 class SegmentBuilder:
     def __init__(self) -> None:
-        self._words: dict[bytes, int] = defaultdict(count().__next__)
         self._fields: dict[str, int] = defaultdict(count().__next__)
         self._labels: dict[tuple[str, str], int] = defaultdict(count().__next__)
-        self._stream, self._zones, self._labelled = array("I"), array("i"), array("i")
+        self._zones, self._labelled = array("i"), array("i")
         self._numbers, self._figures = array("I"), array("q")
+        self._waiting: list[bytes] = []  # The text of the latest zones, until there is enough to number at once.
+        self._waiting_bytes = 0
+        self._table = np.zeros((16, 2), np.uint64)
+        self._words = [b""]  # By the number that `number_chunks` gave each, from 1.
+        self._stream, self._lengths = array("I"), array("q")
 
     @property
     def size(self) -> int:
@@ -117,23 +122,41 @@ class SegmentBuilder:
         return len(self._numbers)
 
     def add(self, entry: Entry) -> None:
-        place, code_of = len(self._numbers), self._words.__getitem__
+        place = len(self._numbers)
         self._numbers.append(entry.number)
         self._figures.extend(entry.figures)
         for field, text in entry.zones:
-            if text and (words := spaced(text).split()):
-                self._stream.fromlist(list(map(code_of, words)))
-                self._zones.extend((place, self._fields[field], len(words)))
+            if text:
+                self._waiting.append(spaced(f"{text} "))
+                self._waiting_bytes += len(text)
+                self._zones.extend((place, self._fields[field]))
         for label in entry.labels:
             self._labelled.extend((place, self._labels[label]))
+        if self._waiting_bytes > BYTES_AT_ONCE:
+            self._number_words()
+
+    def _number_words(self) -> None:
+        from apps.modeling.core.scanning import number_chunks  # Imports numba, which reading an index does not need.
+
+        content, ends = b"".join(self._waiting), np.cumsum([0, *map(len, self._waiting)])
+        self._table, stream, ends, new = number_chunks(
+            np.frombuffer(content, np.uint8), ends, self._table, len(self._words) - 1
+        )
+        self._words += [content[start : content.index(b" ", start)] for start in new.tolist()]
+        self._stream.frombytes(stream.tobytes())
+        self._lengths.frombytes(np.diff(ends).tobytes())
+        self._waiting, self._waiting_bytes = [], 0
 
     def finish(self) -> Segment:
-        documents, fields, lengths = np.array(self._zones).reshape(-1, 3).T
+        self._number_words()
+        lengths = np.array(self._lengths)
+        (documents, fields), lengths = np.array(self._zones).reshape(-1, 2)[lengths > 0].T, lengths[lengths > 0]
         blocks = (lengths >> BLOCK_BITS) + 1
         padding = (blocks << BLOCK_BITS) - lengths
-        spellings = sorted(self._words)
-        ranks = np.empty(len(spellings), np.int64)
-        ranks[np.fromiter(map(self._words.__getitem__, spellings), np.int64)] = np.arange(len(spellings))
+        order = sorted(range(1, len(self._words)), key=self._words.__getitem__)
+        spellings = [self._words[word] for word in order]
+        ranks = np.zeros(len(self._words), np.int64)
+        ranks[order] = np.arange(len(order))
         # One sort of (word, position) pairs turns the text inside out.
         pairs = (ranks << 32).take(np.asarray(self._stream))
         pairs += np.arange(len(pairs), dtype=np.int32) + (padding.cumsum() - padding).astype(np.int32).repeat(lengths)
