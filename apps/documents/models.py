@@ -150,3 +150,11 @@ class Native(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sha256", "matter"], name="native_once")]
+
+
+class DocumentSet(models.Model):
+    """Document numbers that are kept on record, such as a scope or the frame of a sample. It is never changed."""
+
+    digest = models.CharField(primary_key=True, max_length=64, help_text="SHA-256 of the matter and the numbers.")
+    matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="+")
+    bitmap = models.BinaryField(help_text="In Roaring's portable format.")

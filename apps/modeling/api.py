@@ -9,7 +9,7 @@ from apps.coding.api import FieldOfMatter
 from apps.documents.viewing import access_document
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
-from apps.modeling.models import Request, Round
+from apps.modeling.models import MODEL, Request, Round
 from apps.modeling.ranking import scores_of
 from apps.modeling.reviews import (
     MAX_BATCH,
@@ -34,10 +34,15 @@ class ReviewSettings(serializers.Serializer[Any]):
     families = serializers.BooleanField(
         default=True, help_text="Serve a family together, its best-ranked member first."
     )
+    order = serializers.CharField(max_length=32, default=MODEL, help_text="model, plain, bm25, or another ranking.")
+    order_argument = serializers.CharField(
+        max_length=MAX_REQUEST, default="", allow_blank=True, help_text="For bm25, the query; for rules, their id."
+    )
 
 
 class NewReview(ReviewSettings, Wording):
     field = FieldOfMatter(required=False, help_text="By default Responsive or, if a review has that, a new field.")
+    scope = serializers.IntegerField(default=None, allow_null=True, help_text="A saved search's id. By default, all.")
 
 
 class Revision(Wording):
@@ -61,7 +66,12 @@ class ReviewData(serializers.Serializer[Any]):
     families = serializers.BooleanField(source="review.families")
     request = serializers.CharField(source="review.request.text")
     request_version = serializers.IntegerField(source="review.request_version")
-    documents = serializers.IntegerField()
+    order = serializers.CharField(source="review.order")
+    order_argument = serializers.CharField(source="review.order_argument")
+    scope_version = serializers.IntegerField(source="review.scope_version")
+    collected = serializers.IntegerField(help_text="The matter's documents.")
+    culled = serializers.IntegerField()
+    documents = serializers.IntegerField(help_text="Those in scope. `coded`, `relevant` and `in_doubt` are of these.")
     coded = serializers.IntegerField(help_text="Documents with a value in force that is not in doubt.")
     relevant = serializers.IntegerField()
     in_doubt = serializers.IntegerField(help_text="Coded under an earlier request, and queued again.")
@@ -108,7 +118,9 @@ class OneReview(MatterEndpoint):
     def patch(self, request: Call, pk: int) -> Response:
         """Change a review's settings. Supervisors only."""
         review = access_review(self.access.matter, pk)
-        settings = settings_of(review) | self.valid(ReviewSettings, partial=True)
+        changes = self.valid(ReviewSettings, partial=True)
+        new_order = changes.get("order", review.order) != review.order
+        settings: dict[str, Any] = settings_of(review) | ({"order_argument": ""} if new_order else {}) | changes
         change_review(review, **settings, actor=self.access.user)
         return Response(ReviewData(status_of(review)).data)
 

@@ -4,8 +4,9 @@ from django import forms
 
 from apps.coding.models import Field
 from apps.matters.models import Matter
-from apps.modeling.models import Request
+from apps.modeling.models import MODEL, Request
 from apps.modeling.reviews import MAX_BATCH, MAX_REQUEST
+from apps.modeling.searches import searches
 
 
 class Prose(forms.CharField):
@@ -14,6 +15,37 @@ class Prose(forms.CharField):
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class SavedSearchChoice(forms.TypedChoiceField):
+    """Gives a saved search's id or, where `empty` names that choice, None."""
+
+    def __init__(self, matter: Matter, empty: str = "", **options: Any) -> None:
+        choices = [("", empty or "Choose a saved search"), *searches().saved_choices(matter)]
+        super().__init__(choices=choices, coerce=int, empty_value=None, required=not empty, **options)
+
+
+class OrderForm(forms.Form):
+    """One list offers each ranking with its argument, as KIND:ARGUMENT. Keywords alone have theirs typed."""
+
+    order = forms.ChoiceField(
+        label="Order of the queue", required=False, help_text="The model learns from every decision, in any order."
+    )
+    order_argument = Prose(
+        2, label="Keywords", required=False, help_text="A query, as on the Search page. Its best hits come first."
+    )
+
+    def __init__(self, data: Any, matter: Matter, **options: Any) -> None:
+        super().__init__(data, **options)
+        choices = dict([(MODEL, "The model's: likeliest first"), *searches().order_choices(matter)])
+        self.fields["order"].choices = choices  # type: ignore[attr-defined]
+        if (chosen := f"{self.initial.get('order')}:{self.initial.get('order_argument')}") in choices:
+            self.initial = {**self.initial, "order": chosen, "order_argument": ""}
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        kind, _, argument = (data.get("order") or MODEL).partition(":")
+        return data | {"order": kind, "order_argument": data.get("order_argument", "") if kind == "bm25" else argument}
 
 
 class RequestForm(forms.Form):
@@ -30,8 +62,7 @@ class RequestForm(forms.Form):
     )
 
 
-class NewReviewForm(RequestForm):
-    field_order = ["name"]
+class NewReviewForm(RequestForm, OrderForm):
     name = forms.CharField(max_length=200, widget=forms.TextInput(attrs={"autofocus": True}))
     field = forms.ModelChoiceField(
         Field.objects.none(),
@@ -41,8 +72,12 @@ class NewReviewForm(RequestForm):
         help_text="The first review takes Responsive. Reviews that share a field share their decisions.",
     )
 
-    def __init__(self, data: Any, matter: Matter) -> None:
-        super().__init__(data)
+    def __init__(self, data: Any, matter: Matter, **options: Any) -> None:
+        super().__init__(data, matter, **options)
+        self.fields["scope"] = SavedSearchChoice(
+            matter, "Every document", help_text="A saved search. What it does not find is culled from this review."
+        )
+        self.order_fields(["name", "request", "guidance", "scope", "order", "order_argument"])
         yes_no = matter.fields.filter(kind=Field.Kind.YES_NO, retired=False)
         self.fields["field"].queryset = yes_no  # type: ignore[attr-defined]
 
@@ -56,7 +91,8 @@ class ReviseForm(RequestForm):
     )
 
 
-class ReviewSettingsForm(forms.Form):
+class ReviewSettingsForm(OrderForm):
+    field_order = ["name"]
     name = forms.CharField(max_length=200)
     batch = forms.IntegerField(
         label="Decisions per round",

@@ -6,7 +6,10 @@ from django.utils import timezone
 
 from apps.coding.fields import RESPONSIVE
 from apps.coding.models import Field
+from apps.documents.models import DocumentSet
 from apps.matters.models import Matter, User
+
+MODEL = "model"
 
 
 class Review(models.Model):
@@ -20,6 +23,15 @@ class Review(models.Model):
     seed = models.PositiveIntegerField()
     request_version = models.PositiveIntegerField(default=0, help_text="The version of the request in force.")
     created_at = models.DateTimeField(default=timezone.now)
+
+    scope_version = models.PositiveIntegerField(default=0, help_text="0 while it has always been every document.")
+    scope_set = models.ForeignKey(
+        DocumentSet, null=True, on_delete=models.RESTRICT, related_name="+", help_text="Of that version; null for all."
+    )
+    scope_trouble = models.TextField(blank=True, help_text="Why the latest load could not be matched against it.")
+    order = models.CharField(max_length=32, default=MODEL, help_text="Or the kind of a ranking that search provides.")
+    order_argument = models.TextField(blank=True)
+    order_trouble = models.TextField(blank=True, help_text="Why that ranking could not be made again.")
 
     # A round is owed while `calls` exceeds `calls_answered`. One round answers all the calls made before it began.
     calls = models.PositiveBigIntegerField(default=0)
@@ -53,6 +65,43 @@ class Review(models.Model):
     def request(self) -> "Request":
         return self.requests.get(version=self.request_version)
 
+    @property
+    def scope(self) -> "Scope | None":
+        return self.scopes.get(version=self.scope_version) if self.scope_version else None
+
+
+class Scope(models.Model):
+    """One version of which documents a review is of. It has its own copy of the saved search it was taken from."""
+
+    class Cause(models.TextChoices):
+        CHOSEN = "chosen", "Chosen"
+        LOADED = "loaded", "Documents were loaded or changed"
+
+    review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="scopes", db_index=False)
+    version = models.PositiveIntegerField()
+    cause = models.CharField(max_length=16, choices=Cause)
+    reason = models.TextField(blank=True)
+    search = models.PositiveBigIntegerField(null=True, help_text="The saved search's id; null for every document.")
+    name = models.CharField(max_length=200, blank=True)
+    query = models.TextField(blank=True)
+    reading = models.TextField(blank=True, help_text="The query as it was read.")
+    families = models.BooleanField()
+    definition = models.JSONField(help_text="The searches that it contains, and what its filters on coding found.")
+    documents = models.ForeignKey(DocumentSet, null=True, on_delete=models.RESTRICT, related_name="+")
+    collected = models.PositiveIntegerField(help_text="The matter's documents at the time.")
+    size = models.PositiveIntegerField()
+    added = models.PositiveIntegerField()
+    removed = models.PositiveIntegerField()
+    created_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["review", "version"], name="scope_version_once")]
+
+    @property
+    def culled(self) -> int:
+        return self.collected - self.size
+
 
 class Request(models.Model):
     """One version of what a review seeks."""
@@ -82,6 +131,7 @@ class Round(models.Model):
     review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="rounds", db_index=False)
     number = models.PositiveIntegerField(help_text="Round 0 starts from the request alone.")
     request_version = models.PositiveIntegerField()
+    scope_version = models.PositiveIntegerField(default=0)
     ledger_position = models.PositiveBigIntegerField()
     trained_on = models.PositiveIntegerField()
     features_version = models.PositiveBigIntegerField()

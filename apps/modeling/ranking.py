@@ -15,8 +15,9 @@ from apps.modeling.core.explain import driving_words
 from apps.modeling.core.store import DamagedFeatures
 from apps.modeling.features import current_features
 from apps.modeling.models import Review, Round
-from apps.modeling.rounds import run_round
+from apps.modeling.rounds import head_within, run_round
 from apps.modeling.scheduling import call_for_rounds
+from apps.modeling.scopes import scope_numbers, scope_of
 
 logger = logging.getLogger(__name__)
 
@@ -34,12 +35,14 @@ def round_to_serve(review: Review) -> Round | None:
 
 
 def best_numbers(round_: Round, unavailable: AbstractBitMap, count: int) -> list[int]:
-    head = np.frombuffer(round_.head, "<u4").tolist()
-    best = list(islice((number for number in head if number not in unavailable), count))
+    head, scope = np.frombuffer(round_.head, "<u4").tolist(), scope_of(round_.review)
+    # The scope may have changed since the round.
+    best = list(islice((n for n in head if n not in unavailable and (scope is None or n in scope)), count))
     if len(best) < count:
         # The head is used up, as when no worker is alive, or lacks a document whose decision was taken back.
         with _files_of(round_):
-            best = ranker.head(np.load(round_.scores_path), np.asarray(unavailable.to_array()), count).tolist()
+            scores, excluded = np.load(round_.scores_path), np.asarray(unavailable.to_array(), np.int64)
+            best = head_within(scores, scope_numbers(round_.review), excluded, count).tolist()
     return best
 
 

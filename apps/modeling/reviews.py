@@ -11,12 +11,13 @@ from apps.coding.models import Field
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
 from apps.matters.writes import Write, writing
-from apps.modeling.models import Request, Review
+from apps.modeling.models import MODEL, Request, Review, Scope
 from apps.modeling.scheduling import call_for_rounds
 
 MAX_REQUEST = 50_000
 MAX_BATCH = 10_000
-SETTINGS = ("name", "batch", "families")
+MAX_REASON = 2000
+SETTINGS = ("name", "batch", "families", "order", "order_argument")
 
 
 def access_review(matter: Matter, pk: int) -> Review:
@@ -32,16 +33,30 @@ def create_review(
     field: Field | None = None,
     batch: int = 1,
     families: bool = True,
+    scope: int | None = None,
+    order: str = MODEL,
+    order_argument: str = "",
     actor: User | None,
 ) -> Review:
-    with writing(matter, actor) as write:
-        field = field or _unused_field(write, name)
-        if not matter.fields.filter(pk=field.pk, kind=Field.Kind.YES_NO, retired=False).exists():
-            raise Refusal("A review needs one of this matter's yes/no fields.")
-        settings = {"name": name, "batch": batch, "families": families, "seed": secrets.randbits(31)}
-        review = Review.objects.create(matter=matter, field=field, **settings)
-        write.audit("review.created", review=review.pk, field=field.name, **settings)
-        _add_version(write, review, request, guidance, Request.Change.WORDING)
+    """`scope` is a saved search's id, or None for every document."""
+    # Both are slow to import, and this module is loaded at every start.
+    from apps.modeling.orders import make_order
+    from apps.modeling.scopes import add_scope, scoping, selection_of
+
+    settings = {"name": name, "batch": batch, "families": families, "order": order, "order_argument": order_argument}
+    settings["seed"] = secrets.randbits(31)
+    with scoping(matter):
+        selection = selection_of(matter, scope)
+        make_order(matter, order, order_argument)
+        with writing(matter, actor) as write:
+            field = field or _unused_field(write, name)
+            if not matter.fields.filter(pk=field.pk, kind=Field.Kind.YES_NO, retired=False).exists():
+                raise Refusal("A review needs one of this matter's yes/no fields.")
+            review = Review.objects.create(matter=matter, field=field, **settings)
+            write.audit("review.created", review=review.pk, field=field.name, **settings)
+            _add_version(write, review, request, guidance, Request.Change.WORDING)
+            if scope is not None:
+                add_scope(write, review, selection, Scope.Cause.CHOSEN)
     return review
 
 
@@ -49,12 +64,20 @@ def settings_of(review: Review) -> dict[str, Any]:
     return {name: getattr(review, name) for name in SETTINGS}
 
 
-def change_review(review: Review, *, name: str, batch: int, families: bool, actor: User) -> None:
-    with writing(review.matter, actor) as write:
-        review.name, review.batch, review.families = name, batch, families
-        review.save(update_fields=SETTINGS)
-        write.audit("review.changed", review=review.pk, **settings_of(review))
-        call_for_rounds(Review.objects.filter(pk=review.pk))  # Decisions may be waiting for the old batch to fill.
+def change_review(
+    review: Review, *, name: str, batch: int, families: bool, order: str, order_argument: str, actor: User
+) -> None:
+    from apps.modeling.orders import make_order
+    from apps.modeling.scopes import scoping
+
+    with scoping(review.matter):
+        make_order(review.matter, order, order_argument)
+        with writing(review.matter, actor) as write:
+            review.name, review.batch, review.families = name, batch, families
+            review.order, review.order_argument, review.order_trouble = order, order_argument, ""
+            review.save(update_fields=[*SETTINGS, "order_trouble"])
+            write.audit("review.changed", review=review.pk, **settings_of(review))
+            call_for_rounds(Review.objects.filter(pk=review.pk))  # Decisions may be waiting for the old batch to fill.
 
 
 def revise_request(review: Review, *, request: str, guidance: str | None = None, change: str, actor: User) -> Request:

@@ -20,13 +20,14 @@ from apps.modeling.features import current_features, update_features
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Round
 from apps.modeling.scheduling import answer_calls
+from apps.modeling.scopes import places_in, scope_numbers
 
 HEAD_SIZE = 3000
 
 
 def run_round(review: Review, *, only_if_called: bool = False) -> None:
     with FileLock(review.folder / "round.lock"):
-        review.refresh_from_db(fields=["calls", "calls_answered", "request_version"])
+        review.refresh_from_db(fields=["calls", "calls_answered", "request_version", "scope_version", "scope_set"])
         if only_if_called and review.calls == review.calls_answered:
             return
         round_ = _train(review)
@@ -44,6 +45,15 @@ def rank_again(matter: Matter, progress: Progress) -> None:
     for done, review in enumerate(reviews, 1):
         run_round(review)
         progress("Ranking", done, len(reviews))
+
+
+def head_within(scores: np.ndarray, scope: np.ndarray | None, excluded: np.ndarray, size: int) -> np.ndarray:
+    """Every document is scored, so that the culled can be searched by score. Only those in scope make the head."""
+    if scope is None:
+        return ranker.head(scores, excluded, size)
+    scope = scope[: scope.searchsorted(len(scores))]
+    places = places_in(scope, excluded)
+    return scope[ranker.head(scores.take(scope), places[places >= 0], size)]
 
 
 def warm_up() -> None:
@@ -74,13 +84,14 @@ def _train(review: Review) -> Round | None:
     )
     fitted = time.perf_counter()
     scores = ranker.score(features, model)
-    head = ranker.head(scores, judgments.settled["number"], HEAD_SIZE).astype("<u4").tobytes()
+    head = head_within(scores, scope_numbers(review), judgments.settled["number"], HEAD_SIZE).astype("<u4").tobytes()
     scored = time.perf_counter()
 
     round_ = Round(
         review=review,
         number=0 if last is None else last + 1,
         request_version=request.version,
+        scope_version=review.scope_version,
         ledger_position=judgments.ledger_position,
         trained_on=len(training),
         features_version=features.version,

@@ -14,7 +14,7 @@ from apps.modeling.reviews import access_review, change_review, create_review, r
 
 @matter_page(Role.SUPERVISOR)
 def new_review(request: HttpRequest, access: Access) -> HttpResponse:
-    form = forms.NewReviewForm(posted(request), access.matter)
+    form = forms.NewReviewForm(posted(request), access.matter, initial={"scope": request.GET.get("scope")})
     if form.is_valid():
         with refusals_shown_on(form):
             return redirect(create_review(access.matter, **form.cleaned_data, actor=access.user))
@@ -24,7 +24,7 @@ def new_review(request: HttpRequest, access: Access) -> HttpResponse:
         "action": "Create review",
         "back": access.matter.get_absolute_url(),
     }
-    return render(request, "form_page.html", context)
+    return render(request, "modeling/settings.html", context)
 
 
 @matter_page(Role.SUPERVISOR)
@@ -51,12 +51,13 @@ def revise(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @matter_page(Role.SUPERVISOR)
 def settings(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review = access_review(access.matter, pk)
-    form = forms.ReviewSettingsForm(posted(request), initial=settings_of(review))
+    form = forms.ReviewSettingsForm(posted(request), access.matter, initial=settings_of(review))
     if form.is_valid():
-        change_review(review, **form.cleaned_data, actor=access.user)
-        return redirect(review)
+        with refusals_shown_on(form):
+            change_review(review, **form.cleaned_data, actor=access.user)
+            return redirect(review)
     context = {"heading": f"Settings of {review}", "form": form, "back": review.get_absolute_url()}
-    return render(request, "form_page.html", context)
+    return render(request, "modeling/settings.html", context)
 
 
 def panel(request: HttpRequest, access: Access, document: Document) -> str:

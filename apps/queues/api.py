@@ -27,7 +27,12 @@ from apps.queues.serving import serve
 
 class Next(serializers.Serializer[Any]):
     count = serializers.IntegerField(min_value=1, max_value=MAX_LEASES, default=10)
-    queue = serializers.ChoiceField(Queue.choices, default=Queue.RANKED)
+    queue = serializers.RegexField(
+        r"^(ranked|no-text|side-[0-9]+)$",
+        default=Queue.RANKED.value,
+        help_text="ranked, no-text, or a side queue's key.",
+        error_messages={"invalid": "Give ranked, no-text, or a side queue's key, such as side-1."},
+    )
     have = serializers.ListField(
         child=serializers.CharField(), default=list, max_length=1000, help_text="Ids that need not be sent again."
     )
@@ -108,6 +113,7 @@ class Confirmation(serializers.Serializer[Any]):
 class RemainderData(serializers.Serializer[Any]):
     uncoded = serializers.IntegerField()
     without_text = serializers.IntegerField()
+    unranked = serializers.IntegerField(help_text="Left out by the ranking that orders the queue.")
     asked = serializers.IntegerField()
     skipped_by_you = serializers.IntegerField()
 

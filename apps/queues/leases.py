@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.coding.models import Coding, Level
 from apps.documents.models import Document
+from apps.documents.sets import stored_set
 from apps.matters.models import User
 from apps.matters.writes import Write, writing
 from apps.modeling.models import Review
@@ -21,11 +22,12 @@ LEASED, ASKED, CLOSED = Assignment.State.LEASED, Assignment.State.ASKED, Assignm
 
 
 def hand_back(write: Write, review: Review, user: User, number: int, *, lease: timedelta = LEASE) -> None:
-    """Put a document at the front of a person's queue, unless someone else has it."""
-    in_use = Q(state=ASKED) | Q(state=LEASED, expires_at__gt=timezone.now()) & ~Q(holder=user)
-    if not assignments(review).filter(in_use, number=number).exists():
-        rankable = Document.objects.numbered(review.matter, [number]).get().rankable
-        queue = Queue.RANKED if rankable else Queue.NO_TEXT
+    """Put a document at the front of a person's queue, unless someone else has it or it is not to be served."""
+    last = assignments(review).filter(number=number).first()
+    held = last and last.state == LEASED and last.expires_at > timezone.now() and last.holder_id != user.pk
+    if held or (last and last.state == ASKED):
+        return
+    if queue := _queue_for(review, number, last.queue if last and last.review_id == review.pk else ""):
         grant(review, user, [number], queue=queue, turn=-write.counters.audit, lease=lease)
 
 
@@ -94,3 +96,16 @@ def grant(review: Review, user: User, numbers: Sequence[int], *, queue: str, tur
         update_fields=[*terms, "turn"],
         unique_fields=["field", "level", "number"],
     )
+
+
+def _queue_for(review: Review, number: int, came_from: str) -> str | None:
+    review.refresh_from_db(fields=["scope_set"])
+    in_scope = not review.scope_set_id or number in stored_set(review.scope_set_id)
+    side = next((q for q in review.side_queues.filter(closed_at=None).defer("drawn") if q.key == came_from), None)
+    if side and (in_scope or side.is_sample):
+        return side.key
+    if not in_scope:
+        return None
+    if came_from in Queue.values:
+        return came_from
+    return Queue.RANKED if Document.objects.numbered(review.matter, [number]).get().rankable else Queue.NO_TEXT

@@ -1,7 +1,9 @@
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from apps.coding.models import Field, Level
+from apps.documents.models import DocumentSet
 from apps.matters.models import User
 from apps.modeling.models import Review
 
@@ -9,6 +11,43 @@ from apps.modeling.models import Review
 class Queue(models.TextChoices):
     RANKED = "ranked", "Likeliest first"
     NO_TEXT = "no-text", "Documents without text"
+
+
+class SideQueue(models.Model):
+    """A fixed set of documents, coded in a review beside its own queue: a search's hits, or a sample of the culled."""
+
+    review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="side_queues")
+    name = models.CharField(max_length=200)
+    documents = models.ForeignKey(DocumentSet, on_delete=models.RESTRICT, related_name="+")
+    scope_version = models.PositiveIntegerField()
+    reading = models.TextField(blank=True, help_text="Of a search, its query as it was read.")
+    frame = models.ForeignKey(
+        DocumentSet, null=True, on_delete=models.RESTRICT, related_name="+", help_text="What a sample was drawn from."
+    )
+    seed = models.PositiveIntegerField(null=True)
+    drawn = models.JSONField(default=list, help_text="A sample's numbers, in the order drawn and served.")
+    created_by = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    closed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('review', args=[self.review.matter.slug, self.review_id])}?queue={self.key}"
+
+    @property
+    def key(self) -> str:
+        return f"side-{self.pk}"
+
+    @property
+    def is_sample(self) -> bool:
+        return self.frame_id is not None
+
+    @property
+    def title(self) -> str:
+        """For reviewers. A search's name may tell of scores, and that a sample is of culled documents would sway."""
+        return self.name if self.is_sample else f"Selection {self.pk}"
 
 
 class Assignment(models.Model):
@@ -23,7 +62,7 @@ class Assignment(models.Model):
     level = models.PositiveSmallIntegerField(choices=Level, default=Level.FIRST)
     number = models.PositiveIntegerField()
     review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="assignments", db_index=False)
-    queue = models.CharField(max_length=16, choices=Queue)
+    queue = models.CharField(max_length=16, help_text="A Queue, or the key of a SideQueue.")
     holder = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+", db_index=False)
     state = models.CharField(max_length=16, choices=State)
     turn = models.BigIntegerField(help_text="The holder gets the lowest first.")

@@ -1,11 +1,12 @@
 """Filling a reviewer's queue from the newest ranking, less what is coded or held."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
+import numpy as np
 from django.db.models import Q
 from django.utils import timezone
-from pyroaring import BitMap
+from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.families import members_by_family
 from apps.documents.models import Document
@@ -13,22 +14,37 @@ from apps.matters.models import User
 from apps.matters.writes import writing
 from apps.modeling.judgments import judgments_of, warm_judgments
 from apps.modeling.models import Review, Round
+from apps.modeling.orders import first_in_order, order_of
 from apps.modeling.ranking import best_numbers
-from apps.queues.leases import ASKED, LEASE, LEASED, assignments, grant, skips
-from apps.queues.models import Queue
+from apps.modeling.scopes import scope_of, within_scope
+from apps.queues.leases import ASKED, CLOSED, LEASE, LEASED, assignments, grant, skips
+from apps.queues.models import Queue, SideQueue
+from apps.queues.side_queues import done_in, servable, side_queue_named
+from apps.search.core.sets import bitmap_of
 
 MAX_LEASES = 200
 # A larger family is given out this many at a time.
 MAX_GRANT = 1000
 
+# Given what is unavailable and a count, a queue's next numbers.
+Source = Callable[[BitMap, int], list[int]]
+
 
 def lease_documents(review: Review, round_: Round | None, user: User, *, count: int, queue: str) -> list[int]:
     """What the user holds in this queue, in reading order: renewed, and topped up to `count` and its family's end."""
     warm_judgments(review)
+    order = order_of(review) if queue == Queue.RANKED else None
     with writing(review.matter, user) as write:
         now = timezone.now()
+        review.refresh_from_db(fields=["scope_set"])  # It changes under this lock too.
+        side = side_queue_named(review, queue)
+        allowed = servable(review, side) if side else scope_of(review)
         mine = assignments(review).filter(state=LEASED, holder=user, review=review, queue=queue)
         held = list(mine.order_by("turn").values_list("number", "expires_at"))
+        if allowed is not None and (outside := {number for number, _ in held if number not in allowed}):
+            mine.filter(number__in=outside).update(state=CLOSED)
+            write.audit("leases.out_of_scope", review=review.pk, numbers=sorted(outside))
+            held = [lease for lease in held if lease[0] not in outside]
         # Renewing only now and then spares most calls a write to disk.
         if any(expires_at < now + LEASE * 0.9 for _, expires_at in held):
             mine.filter(expires_at__lt=now + LEASE).update(expires_at=now + LEASE)
@@ -37,11 +53,16 @@ def lease_documents(review: Review, round_: Round | None, user: User, *, count: 
             return numbers
 
         taken = assignments(review).filter(Q(state=ASKED) | Q(expires_at__gt=now), state__in=[LEASED, ASKED])
-        unavailable = BitMap(numbers) | judgments_of(review).coded
+        if side:  # What a person holds in the review's own queue follows them here.
+            taken = taken.exclude(state=LEASED, holder=user, review=review, queue__in=Queue.values)
+        coded = bitmap_of(done_in(review, side)["number"]) if side else judgments_of(review).coded
+        unavailable = BitMap(numbers) | coded
         unavailable.update(taken.values_list("number", flat=True), skips(review, user).values_list("number", flat=True))
         fresh: list[int] = []
-        for family in _families(review, round_, queue, unavailable, count - len(numbers)):
-            fresh += family[: MAX_GRANT - len(fresh)]
+        source = _side_source(review, side) if side else _own_source(review, queue, round_, order)
+        alone = not review.families or bool(side and side.is_sample)
+        for family in _families(review, source, unavailable, count - len(numbers), alone=alone):
+            fresh += [number for number in family if allowed is None or number in allowed][: MAX_GRANT - len(fresh)]
             if len(numbers) + len(fresh) >= count:
                 break
         if fresh:
@@ -50,22 +71,32 @@ def lease_documents(review: Review, round_: Round | None, user: User, *, count: 
     return numbers + fresh
 
 
-def numbers_without_text(review: Review) -> BitMap:
+def numbers_without_text(review: Review) -> AbstractBitMap:
     unranked = Document.objects.of(review.matter).filter(rankable=False, state=Document.State.LIVE)
-    return BitMap(unranked.values_list("number", flat=True))
+    return within_scope(review, BitMap(unranked.values_list("number", flat=True)))
 
 
-def _families(review: Review, round_: Round | None, queue: str, unavailable: BitMap, batch: int) -> Iterator[list[int]]:
-    """The next documents, each followed by those of its family that are free, if the review serves families."""
-    while True:
-        if queue == Queue.NO_TEXT:
-            best = list(islice(numbers_without_text(review) - unavailable, batch))
-        else:
-            best = best_numbers(round_, unavailable, batch) if round_ else []
-        if not best:
-            return
+def _own_source(review: Review, queue: str, round_: Round | None, order: np.ndarray | None) -> Source:
+    if queue == Queue.NO_TEXT:
+        return lambda unavailable, count: list(islice(numbers_without_text(review) - unavailable, count))
+    if order is not None:
+        return lambda unavailable, count: first_in_order(order, unavailable, count, scope_of(review))
+    return lambda unavailable, count: best_numbers(round_, unavailable, count) if round_ else []
+
+
+def _side_source(review: Review, side: SideQueue) -> Source:
+    """A sample is served as it was drawn, so that one which is only partly read is still random."""
+    documents = servable(review, side)
+    if side.is_sample:
+        return lambda unavailable, count: [n for n in side.drawn if n in documents and n not in unavailable][:count]
+    return lambda unavailable, count: list(islice(documents - unavailable, count))
+
+
+def _families(review: Review, source: Source, unavailable: BitMap, batch: int, *, alone: bool) -> Iterator[list[int]]:
+    """The next documents, each followed, unless `alone`, by those of its family that are free."""
+    while best := source(unavailable, batch):
         # A document that was withdrawn or set aside since the round has no family here, and is passed over.
-        families = members_by_family(review.matter, best, alone=not review.families)
+        families = members_by_family(review.matter, best, alone=alone)
         for number in best:
             if number in families and number not in unavailable:
                 unavailable.add(number)

@@ -10,9 +10,9 @@ from apps.coding.decisions import values_in_force
 from apps.coding.fields import panel_version
 from apps.documents.viewing import Opened, documents_numbered, open_documents
 from apps.matters.models import User
-from apps.modeling.models import Request, Review
+from apps.modeling.models import MODEL, Request, Review
 from apps.modeling.ranking import highlights, round_to_serve
-from apps.queues.models import Question
+from apps.queues.models import Question, Queue
 from apps.queues.refill import MAX_LEASES, lease_documents
 from apps.queues.reviewing import confirmed_version
 
@@ -36,7 +36,9 @@ class Serving:
 
 def serve(review: Review, user: User, *, count: int, queue: str, have: Collection[str] = ()) -> Serving:
     """`have` names documents that the caller was given before and need not be sent again."""
-    round_ = round_to_serve(review)
+    # The model's words would mislead where it chose nothing, and would sway the reader of a sample.
+    by_model = review.order == MODEL and queue in Queue.values
+    round_ = round_to_serve(review) if by_model else None
     numbers = lease_documents(review, round_, user, count=count, queue=queue)
     held = documents_numbered(review.matter, numbers[:MAX_LEASES])
     opened = open_documents([document for document in held if document.identifier not in have])

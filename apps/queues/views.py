@@ -1,6 +1,6 @@
 from django import forms
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.views.decorators.csrf import ensure_csrf_cookie
@@ -17,6 +17,7 @@ from apps.modeling.reviews import access_review
 from apps.queues import questions
 from apps.queues.models import Queue
 from apps.queues.remainder import remainder_of
+from apps.queues.side_queues import side_queue_named, tally_of
 
 
 class AnswerForm(forms.Form):
@@ -27,17 +28,19 @@ class AnswerForm(forms.Form):
 @ensure_csrf_cookie
 def review_screen(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review, queue = access_review(access.matter, pk), request.GET.get("queue", Queue.RANKED)
-    if queue not in Queue.values:
-        raise Http404
+    side = side_queue_named(review, queue)
     fields = access.matter.fields.filter(retired=False).exclude(pk=review.field_id).select_related("condition_field")
     context = {"review": review, "queue": queue, "fields": fields, "panel": panel_version(access.matter.fields.all())}
-    return render(request, "queues/review.html", context)
+    return render(request, "queues/review.html", context | {"side": side})
 
 
 @matter_page()
 def empty_queue(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review = access_review(access.matter, pk)
-    context = {"review": review, "left": remainder_of(review, access.user), "queue": request.GET.get("queue")}
+    queue = request.GET.get("queue", Queue.RANKED)
+    side = side_queue_named(review, queue)
+    tally = tally_of(review, side) if side else None
+    context = {"review": review, "left": remainder_of(review, access.user), "queue": queue, "tally": tally}
     return render(request, "queues/empty.html", context)
 
 

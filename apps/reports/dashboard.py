@@ -1,6 +1,6 @@
 """The figures on a review's dashboard."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -16,6 +16,7 @@ from apps.matters.workers import worker_is_alive
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review
 from apps.modeling.ranking import newest_round
+from apps.modeling.scopes import in_scope, scope_of
 from apps.modeling.status import Status, status_of
 
 CURVE_POINTS = 400
@@ -64,7 +65,7 @@ class Dashboard:
 
 def dashboard_of(review: Review) -> Dashboard:
     round_, rows = newest_round(review), judgments_of(review).rows
-    rows = rows[rows["first_read"] > 0]
+    rows = rows[(rows["first_read"] > 0) & in_scope(review, rows)]
     # In reading order, by the values now in force: an overturned or doubted decision is not a find.
     hits = (rows["relevant"] & ~rows["doubted"])[np.argsort(rows["first_read"])]
     found = np.concatenate([[0], np.cumsum(hits)])
@@ -98,6 +99,10 @@ def _paces(review: Review) -> list[Pace]:
     for author, made_at in made.order_by("-position").values_list("author", "made_at")[:PACE_DECISIONS]:
         times[author].append(made_at)
     totals = list(made.values_list("author").annotate(Count("pk"), Max("made_at")).order_by("-pk__count"))
+    if (scope := scope_of(review)) is not None:  # Their speed is still of all that they read.
+        inside = Counter(author for author, number in made.values_list("author", "number") if number in scope)
+        latest = {author: last for author, _, last in totals}
+        totals = [(author, count, latest[author]) for author, count in inside.most_common() if author in latest]
     people = User.objects.in_bulk([author for author, _, _ in totals])
     return [Pace(str(people[author]), count, _per_hour(times[author]), last) for author, count, last in totals]
 

@@ -7,9 +7,19 @@ class SearchConfig(AppConfig):
     def ready(self) -> None:
         from apps.documents.builders import register_builder
         from apps.matters.jobs import register_job
+        from apps.modeling.searches import register_searches
         from apps.search.fields import register_filters
+        from apps.search.rankings import register_ranking
 
         register_builder(update="apps.search.indexing.update_index", rebuild="apps.search.indexing.rebuild_index")
         register_job("index", "apps.search.indexing.run_indexing")
+        register_job("export-results", "apps.search.listing.exports.run_export")
         register_filters("apps.search.document_filters.filters")
+        register_filters("apps.search.saved.filters.filters")
         register_filters("apps.search.review_filters.filters")
+
+        reviews = "apps.search.saved.for_reviews"
+        register_searches(reviews)
+        register_builder(update=f"{reviews}.follow_loads", rebuild=f"{reviews}.follow_loads")  # After the index.
+        register_ranking("plain", f"{reviews}.plain_order", label="Plain: as loaded, family by family")
+        register_ranking("bm25", f"{reviews}.bm25_order", label="By keywords (BM25)")

@@ -1,4 +1,5 @@
-from django.urls import URLPattern
+from apps.search.listing import urls as listing
+from apps.search.saved import urls as saved
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+pages = [*listing.pages, *saved.pages]
+api = [*listing.api, *saved.api]

@@ -7,8 +7,9 @@ from django.db.models import Count
 from apps.coding.ledger import ledger_faults
 from apps.documents.models import Document
 from apps.documents.natives import native_faults
-from apps.ingest.page_checks import page_faults
+from apps.documents.sets import set_faults
 from apps.documents.viewing import numbers_issued
+from apps.ingest.page_checks import page_faults
 from apps.matters.audit import chain_faults
 from apps.matters.jobs import ACTIVE
 from apps.matters.models import Matter
@@ -18,7 +19,7 @@ from apps.search.indexing import index_faults
 
 
 def matter_faults(matter: Matter, progress: Progress) -> Iterator[str]:
-    checks = [chain_faults, ledger_faults, _numbering_faults, native_faults, page_faults, _derived_faults]
+    checks = [chain_faults, ledger_faults, _numbering_faults, native_faults, page_faults, set_faults, _derived_faults]
     for done, check in enumerate(checks):
         progress("Verifying", done, len(checks))
         yield from check(matter)

@@ -7,6 +7,7 @@ from apps.matters.jobs import ACTIVE
 from apps.modeling.status import status_of
 from apps.queues.questions import questions_of
 from apps.queues.remainder import remainder_of
+from apps.queues.side_queues import open_queues
 
 
 @matter_page()
@@ -14,7 +15,7 @@ def home(request: HttpRequest, access: Access) -> HttpResponse:
     reviews = access.matter.reviews.select_related("field")
     context = {
         "documents": document_count(access.matter),
-        "reviews": [(status_of(review), remainder_of(review, access.user)) for review in reviews],
+        "reviews": [(status_of(review), remainder_of(review, access.user), open_queues(review)) for review in reviews],
         "jobs": access.matter.jobs.filter(state__in=ACTIVE) if access.supervises else [],
         "unanswered": questions_of(access.matter).filter(answered_at=None).count() if access.supervises else 0,
     }

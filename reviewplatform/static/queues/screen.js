@@ -54,7 +54,7 @@ export function showRemarks(served) {
   if (served && Object.hasOwn(served.values, field)) {
     remarks.push(remark("", `This was coded ${served.values[field] ? "" : "not "}${sought} before. Your decision replaces that one.`));
   }
-  if (served?.lost) remarks.push(remark("warning", "This document has been coded or passed to a colleague meanwhile. Skip it, or code it all the same."));
+  if (served?.lost) remarks.push(remark("warning", "This document has been coded, passed to a colleague or taken out of scope meanwhile. Skip it, or code it all the same."));
   byId("remarks").replaceChildren(...remarks);
 }
 

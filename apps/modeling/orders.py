@@ -1,0 +1,106 @@
+"""Serving a review in an order other than its model's. Each order is a file of numbers, the first to serve first."""
+
+import hashlib
+from array import array
+from functools import lru_cache
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+from pyroaring import AbstractBitMap, FrozenBitMap
+
+from apps.matters.errors import Refusal
+from apps.matters.models import Matter
+from apps.modeling.models import MODEL, Review
+from apps.modeling.searches import searches
+
+FIRST_STRETCH = 4096
+
+
+def make_order(matter: Matter, kind: str, argument: str) -> None:
+    """Raises a Refusal if there is no such ranking."""
+    if kind == MODEL:
+        if argument:
+            raise Refusal("The model's order takes no query.")
+        return
+    scores, path = searches().rank(matter, kind, argument), _path(matter, kind, argument)
+    numbers = np.flatnonzero(scores > -np.inf)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f"{uuid4().hex}.draft.npy")
+    np.save(draft, numbers[np.argsort(-scores[numbers], kind="stable")].astype(np.uint32))
+    draft.replace(path)
+
+
+def refresh_orders(matter: Matter) -> None:
+    """An order that can no longer be made goes on serving as it was, and its reviews say why."""
+    ordered = matter.reviews.exclude(order=MODEL)
+    for kind, argument in set(ordered.values_list("order", "order_argument")):
+        trouble = ""
+        try:
+            make_order(matter, kind, argument)
+        except Refusal as refusal:
+            trouble = str(refusal)
+        ordered.filter(order=kind, order_argument=argument).update(order_trouble=trouble)
+
+
+def order_of(review: Review) -> np.ndarray | None:
+    """None for the model's. A lost file is made again, so do not call this in a write."""
+    if review.order == MODEL:
+        return None
+    path = _path(review.matter, review.order, review.order_argument)
+    try:
+        return np.load(path, mmap_mode="r")
+    except (OSError, EOFError, ValueError):
+        try:
+            make_order(review.matter, review.order, review.order_argument)
+        except Refusal as refusal:
+            Review.objects.filter(pk=review.pk).update(order_trouble=str(refusal))
+            return np.empty(0, np.uint32)
+        return np.load(path, mmap_mode="r")
+
+
+def ordered_documents(review: Review) -> FrozenBitMap | None:
+    """Those that have a place in the order. None for the model's."""
+    if (order := order_of(review)) is None:
+        return None
+    if not len(order):
+        return FrozenBitMap()
+    path = _path(review.matter, review.order, review.order_argument)
+    return _members(path, path.stat().st_mtime_ns)
+
+
+def first_in_order(
+    order: np.ndarray, unavailable: AbstractBitMap, count: int, within: AbstractBitMap | None = None
+) -> list[int]:
+    found: list[int] = []
+    start, stretch = 0, FIRST_STRETCH
+    is_open = np.ones(int(order.max(initial=0)) + 1, bool)
+    if within is not None:
+        is_open[:] = False
+        is_open[_below(within, len(is_open))] = True
+    is_open[_below(unavailable, len(is_open))] = False
+    while start < len(order) and len(found) < count:
+        some = order[start : start + stretch]
+        found += some.compress(is_open.take(some))[: count - len(found)].tolist()
+        start, stretch = start + stretch, stretch * 2
+    return found
+
+
+def order_name(review: Review) -> str:
+    """Of an order other than the model's."""
+    names = dict(searches().order_choices(review.matter))
+    typed = ": ".join(filter(None, [names.get(review.order, review.order), review.order_argument]))
+    return names.get(f"{review.order}:{review.order_argument}", typed)
+
+
+def _below(numbers: AbstractBitMap, stop: int) -> np.ndarray:
+    return np.asarray(numbers.to_array(), np.uint32)[: numbers.rank(stop - 1)]
+
+
+@lru_cache(maxsize=32)
+def _members(path: Path, written: int) -> FrozenBitMap:
+    return FrozenBitMap(array("I", np.sort(np.load(path)).tobytes()))
+
+
+def _path(matter: Matter, kind: str, argument: str) -> Path:
+    return matter.folder / "orders" / f"{hashlib.sha256(f'{kind}:{argument}'.encode()).hexdigest()[:32]}.npy"
