@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.coding import history
-from apps.coding.decisions import VIEWER, code_document, values_in_force
+from apps.coding.decisions import VIEWER, code_document, undo, values_in_force
 from apps.coding.fields import change_field, create_field
 from apps.coding.importing import start_import
 from apps.coding.models import Field
@@ -18,6 +18,7 @@ from apps.documents.viewing import access_document
 from apps.matters.api import JobData
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
+from apps.matters.writes import writing
 
 
 class FieldOfMatter(serializers.PrimaryKeyRelatedField[Field]):
@@ -68,7 +69,7 @@ class SaveData(serializers.Serializer[Any]):
     document = serializers.CharField(source="document.identifier")
     author = serializers.CharField(source="author.username", allow_null=True)
     made_at = serializers.DateTimeField()
-    how = serializers.CharField()
+    how = serializers.CharField(help_text="read, imported, bulk or bulk-training.")
     values = serializers.DictField()
     in_force = serializers.BooleanField()
     is_undo = serializers.BooleanField()
@@ -77,6 +78,10 @@ class SaveData(serializers.Serializer[Any]):
 class DocumentCodingData(serializers.Serializer[Any]):
     values = serializers.DictField(help_text="The values in force, by field name.")
     history = SaveData(many=True)
+
+
+class SaveKey(serializers.Serializer[Any]):
+    key = serializers.CharField(max_length=200, help_text="The key of your save.")
 
 
 class ImportData(serializers.Serializer[Any]):
@@ -136,6 +141,18 @@ class OwnDecisions(MatterEndpoint):
         """Your own decisions, newest first. Paging counts values; those saved together are shown together."""
         decisions = self.paginate_queryset(history.own_decisions(self.access.matter, self.access.user)) or []
         return self.get_paginated_response(SaveData(history.saves(self.access.matter, decisions), many=True).data)
+
+
+class UndoCoding(MatterEndpoint):
+    write_role = Role.REVIEWER
+
+    @extend_schema(request=SaveKey, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Take back a save of yours that was made outside any queue."""
+        key = self.valid(SaveKey)["key"]
+        with writing(self.access.matter, self.access.user) as write:
+            undo(write, queue=VIEWER.queue, key=key)
+        return Response(status=204)
 
 
 class Imports(MatterEndpoint):

@@ -1,5 +1,6 @@
 """Defining fields, and the values that they allow."""
 
+import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -11,6 +12,7 @@ from apps.matters.models import Matter, User
 from apps.matters.writes import Write, writing
 
 RESPONSIVE = "Responsive"
+NO_CLAIM = r"no|none|produce|(not|non|un)[ -]?privileged"
 MAX_TEXT = 20_000
 MAX_CHOICES = 200
 DEFINITION = ("name", "kind", "choices", "required", "condition_field_id", "condition_values", "retired")
@@ -88,9 +90,24 @@ def unmet_requirement(fields: Sequence[Field], values: Mapping[int, Any]) -> str
             continue
         if field.condition_field_id is None:
             return f"{field} is required."
-        if any(value in field.condition_values for value in _as_list(values.get(field.condition_field_id))):
+        if meets_condition(field, values.get(field.condition_field_id)):
             return f"{field} is required {condition_in_words(field)}."
     return None
+
+
+def meets_condition(field: Field, other_value: Any) -> bool:
+    """Whether this value of its condition's field makes `field` required."""
+    return any(value in field.condition_values for value in _as_list(other_value))
+
+
+def lowers_privilege(field: Field, old: Any, new: Any) -> bool:
+    """Whether a document would be less protected. Between choices that cannot be ranked, it may be."""
+    names = [field.name, *field.choices, field.condition_field.name if field.condition_field else ""]
+    if not re.search("privileg|withh[eo]ld", " ".join(names), re.IGNORECASE):
+        return False
+    before, after = ({value_in_words(item).casefold() for item in _as_list(value)} for value in (old, new))
+    lost = {claim for claim in before - after if not re.fullmatch(NO_CLAIM, claim)}
+    return bool(lost - {"redact"} if "withhold" in after else lost)
 
 
 def panel_version(fields: Iterable[Field]) -> str:

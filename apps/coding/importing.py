@@ -157,9 +157,9 @@ def _record(write: Write, job: Job, rows: Sequence[list[Decision]], report: Repo
     earlier = write.matter.decisions.filter(author=write.actor, queue=IMPORTED.queue, undoes=None)
     done_before = set(earlier.filter(key__in={d.key for d in wanted}).values_list("field", "key"))
     codings = Coding.objects.filter(field__in={d.field_id for d in wanted}, number__in={d.number for d in wanted})
-    in_force = {
-        (f, n): (value, read) for f, n, value, read in codings.values_list("field", "number", "value", "first_read")
-    }
+    # A bulk value is no reason to leave out an equal one from a person: only theirs trains.
+    rows_in_force = codings.values_list("field", "number", "value", "first_read", "decision__how")
+    in_force = {(f, n): (None if how == Decision.How.BULK else v, read) for f, n, v, read, how in rows_in_force}
     new = []
     for decision in wanted:
         value, read_here = in_force.get((decision.field_id, decision.number), (None, None))

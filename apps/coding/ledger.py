@@ -9,36 +9,44 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
+from django.db import connection
 from django.utils import timezone
 
 from apps.coding.models import Coding, Decision
 from apps.coding.signals import decisions_recorded
+from apps.documents.bulk import insert_rows, upsert_rows
 from apps.matters.models import Counters, Matter
 from apps.matters.writes import Write
 
-DERIVED = ["value", "decision_id", "trains", "first_read", "changed"]
+DERIVED = ["value", "decision_id", "trains", "trains_instead_id", "first_read", "changed"]
 SEALED = ["position", "number", "field_id", "value", "undoes", "level", "how", "purpose"]
 SEALED += ["author_id", "queue", "request_version", "key"]
+PLAIN = ["matter_id", *(name for name in SEALED if name != "value")]
 
 
-def append(write: Write, decisions: Sequence[Decision], event: str, **details: Any) -> None:
+def append(
+    write: Write, decisions: Sequence[Decision], event: str, *, more_to_come: bool = False, **details: Any
+) -> None:
     """Record a few hundred decisions at most. Their matter, author, time and positions are filled in here."""
-    now = timezone.now()
+    now, author = timezone.now(), write.actor.pk if write.actor else None
     for decision in decisions:
         write.counters.ledger += 1
-        decision.matter, decision.author, decision.made_at = write.matter, write.actor, now
+        decision.matter_id, decision.author_id, decision.made_at = write.matter.pk, author, now
         decision.position = write.counters.ledger
-    Decision.objects.bulk_create(decisions)
+    plain, made_at = attrgetter(*PLAIN), connection.ops.adapt_datetimefield_value(now)
+    insert_rows(Decision, ["value", "made_at", *PLAIN], [(_stored(d.value), made_at, *plain(d)) for d in decisions])
 
     histories: dict[tuple[int, int], list[Decision]] = defaultdict(list)
     touched = {(decision.field_id, decision.number) for decision in decisions}
     for decision in Decision.objects.filter(field__in={f for f, _ in touched}, number__in={n for _, n in touched}):
         histories[decision.field_id, decision.number].append(decision)
-    codings = [in_force(histories[pair]) for pair in touched]
-    Coding.objects.bulk_create(codings, update_conflicts=True, update_fields=DERIVED, unique_fields=["field", "number"])
+    codings = [in_force(histories[pair]) for pair in sorted(touched)]
+    rest = attrgetter(*DERIVED[1:])
+    rows = [(coding.field_id, coding.number, _stored(coding.value), *rest(coding)) for coding in codings]
+    upsert_rows(Coding, ["field_id", "number"], DERIVED, rows)
 
     write.audit(event, **details, ledger=[decisions[0].position, decisions[-1].position], digest=_digest(decisions))
-    decisions_recorded.send(Decision, write=write, codings=codings)
+    decisions_recorded.send(Decision, write=write, codings=codings, more_to_come=more_to_come)
 
 
 def in_force(history: Sequence[Decision]) -> Coding:
@@ -49,13 +57,18 @@ def in_force(history: Sequence[Decision]) -> Coding:
         for decision in history
         if decision.undoes is None and decision.position not in undone and decision.purpose != Decision.Purpose.BLIND
     ]
-    winner = max(standing, key=lambda decision: (decision.level, decision.position), default=None)
+    rank = attrgetter("level", "position")
+    winner = max(standing, key=rank, default=None)
+    # Nobody read a document that was coded in bulk, so a model learns as if that had not happened.
+    teacher = max((decision for decision in standing if decision.how != Decision.How.BULK), key=rank, default=None)
+    held_out = any(decision.purpose == Decision.Purpose.CONTROL for decision in history)
     return Coding(
         field_id=history[0].field_id,
         number=history[0].number,
         value=winner.value if winner else None,
         decision=winner,
-        trains=all(decision.purpose != Decision.Purpose.CONTROL for decision in history),
+        trains=teacher is winner and not held_out,
+        trains_instead_id=teacher.pk if teacher and teacher is not winner and not held_out else None,
         first_read=min((d.position for d in standing if d.how == Decision.How.READ), default=None),
         changed=max(decision.position for decision in history),
     )
@@ -91,6 +104,10 @@ def ledger_faults(matter: Matter) -> Iterator[str]:
         yield from (
             f"{field} of document number {n} has no decision." for n, rest in stored.items() if rest[-1] <= last
         )
+
+
+def _stored(value: Any) -> str | None:
+    return None if value is None else json.dumps(value)
 
 
 def _digest(decisions: Sequence[Decision]) -> str:

@@ -54,6 +54,8 @@ class Decision(models.Model):
     class How(models.TextChoices):
         READ = "read"
         IMPORTED = "imported"
+        BULK = "bulk", "Bulk"
+        BULK_TRAINING = "bulk-training", "Bulk, to train on"
 
     class Purpose(models.TextChoices):
         REVIEW = "review"
@@ -71,7 +73,7 @@ class Decision(models.Model):
     purpose = models.CharField(max_length=16, choices=Purpose)
     author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+", db_index=False)
     made_at = models.DateTimeField()
-    queue = models.CharField(max_length=32, help_text="Where it was made: review:7, viewer or import.")
+    queue = models.CharField(max_length=32, help_text="Where it was made: review:7, bulk:3, viewer or import.")
     request_version = models.PositiveIntegerField(null=True, help_text="The version that the queue's review showed.")
     key = models.CharField(max_length=200, help_text="The client's name for the save; sent again, it adds nothing.")
 
@@ -95,7 +97,16 @@ class Coding(models.Model):
     number = models.PositiveIntegerField()
     value = models.JSONField(null=True)
     decision = models.ForeignKey(Decision, null=True, on_delete=models.CASCADE, related_name="+")
-    trains = models.BooleanField()
+    trains = models.BooleanField(help_text="Whether a model learns from this value.")
+    trains_instead = models.ForeignKey(
+        Decision,
+        null=True,
+        on_delete=models.DO_NOTHING,
+        related_name="+",
+        db_index=False,
+        db_constraint=False,
+        help_text="The decision that a model goes on learning from, where a bulk value that does not train covers it.",
+    )
     first_read = models.PositiveBigIntegerField(null=True, help_text="The position at which a person first read it.")
     changed = models.PositiveBigIntegerField(help_text="The position of the latest decision that touched this row.")
 

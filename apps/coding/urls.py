@@ -15,5 +15,6 @@ api = [
     path("fields/<int:pk>/", routes.OneField.as_view()),
     path("documents/<path:identifier>/coding/", routes.DocumentCoding.as_view(), name="api-coding"),
     path("decisions/", routes.OwnDecisions.as_view()),
+    path("decisions/undo/", routes.UndoCoding.as_view(), name="api-undo-coding"),
     path("imports/", routes.Imports.as_view()),
 ]

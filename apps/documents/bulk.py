@@ -22,6 +22,21 @@ def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Seque
             cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", rows)
 
 
+def upsert_rows(model: type[Model], key: Sequence[str], others: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Each row has the columns of `key`, then the `others`, which replace those of a row with the same key."""
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, [*key, *others]))})"
+    updates = ", ".join(f"{name} = excluded.{name}" for name in map(quote, others))
+    conflict = f"ON CONFLICT ({', '.join(map(quote, key))}) DO UPDATE SET {updates}"
+    places = f"({', '.join(['%s'] * (len(key) + len(others)))})"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":  # There, `executemany` is a round trip a row.
+            values = [value for row in rows for value in row]
+            cursor.execute(f"INSERT INTO {target} VALUES {', '.join([places] * len(rows))} {conflict}", values)
+        else:
+            cursor.executemany(f"INSERT INTO {target} VALUES {places} {conflict}", rows)
+
+
 def compress_quickly() -> None:
     """For the rest of this transaction, where PostgreSQL has LZ4. Its default takes longer than the insert itself."""
     if connection.vendor == "postgresql":

@@ -1,8 +1,9 @@
 """Reading documents for the screen and the API."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 from django.db.models.functions import Substr
@@ -11,6 +12,7 @@ from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.module_loading import import_string
+from django.utils.safestring import SafeString
 from pyroaring import BitMap
 
 from apps.documents.families import Family, families_of, family_key
@@ -24,6 +26,7 @@ PAGES_AT_ONCE = 20
 LONGEST_TEXT = 2_000_000_000
 
 _panels: list[str] = []
+_markers: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -104,10 +107,22 @@ def page_numbers(document: Document, first: int = 1) -> range:
     return range(first, min(first + PAGES_AT_ONCE, document.page_count + 1))
 
 
-def render_viewer(access: Access, opened: Opened) -> str:
+def render_viewer(access: Access, opened: Opened, more: str = "") -> str:
+    """`more` is the address of the text's next part, if that is not the usual one."""
     with timezone.override(access.matter.time_zone):
-        context = {"access": access, "pages": page_numbers(opened.document), **vars(opened)}
+        context = {"access": access, "pages": page_numbers(opened.document), "more": more, **vars(opened)}
         return render_to_string("documents/viewer.html", context)
+
+
+def register_marker(provider: str) -> None:
+    """The dotted path of `function(matter)`, which returns a function that marks words in a viewer's HTML, or None."""
+    _markers.append(provider)
+
+
+def standing_marks(matter: Matter) -> Callable[[str], SafeString]:
+    """Adds the marks that all of a matter's documents get to a drawn viewer or part of a text. It must come last."""
+    markers = [marker for provider in _markers if (marker := import_string(provider)(matter))]
+    return lambda html: SafeString(reduce(lambda drawn, marker: marker(drawn), markers, html))
 
 
 def register_panel(render: str) -> None:

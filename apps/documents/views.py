@@ -1,43 +1,39 @@
-from django.contrib import messages
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from typing import Any
+
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
 
 from apps.documents import viewing
 from apps.documents.downloads import download_native
+from apps.documents.models import Document
 from apps.documents.pages import page_image
 from apps.matters.access import Access, matter_page
 from apps.matters.pages import page_of
 
 
 @matter_page()
-def documents(request: HttpRequest, access: Access) -> HttpResponse:
-    if wanted := request.GET.get("id", "").replace("\0", "").strip():
-        try:
-            return redirect(viewing.access_document(access, identifier=wanted))
-        except Http404:
-            messages.error(request, f"No document has the id {wanted!r}.")
-    page = page_of(request, viewing.numbers_for_review(access.matter))
-    context = {"page": page, "documents": viewing.documents_numbered(access.matter, list(page))}
-    return render(request, "documents/documents.html", context)
-
-
-@matter_page()
 def document(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     shown = viewing.access_document(access, number=number)
-    context = {
+    viewer = viewing.standing_marks(access.matter)(viewing.render_viewer(access, viewing.open_documents([shown])[0]))
+    return render(request, "documents/document.html", {**page_context(request, access, shown), "viewer": viewer})
+
+
+def page_context(request: HttpRequest, access: Access, shown: Document) -> dict[str, Any]:
+    """All that a document's page needs but its viewer."""
+    return {
         "document": shown,
-        "viewer": viewing.render_viewer(access, viewing.open_documents([shown])[0]),
         "metadata": shown.metadata.items(),
         "copies": page_of(request, shown.copies.order_by("pk")),
         "panels": viewing.render_panels(request, access, shown),
     }
-    return render(request, "documents/document.html", context)
 
 
 @matter_page()
 def text(request: HttpRequest, access: Access, number: int, offset: int) -> HttpResponse:
     (opened,) = viewing.open_documents([viewing.access_document(access, number=number)], offset)
-    return render(request, "documents/text.html", {"document": opened.document, "part": opened.part})
+    html = render_to_string("documents/text.html", {"document": opened.document, "part": opened.part})
+    return HttpResponse(viewing.standing_marks(access.matter)(html))
 
 
 @matter_page()

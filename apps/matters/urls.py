@@ -23,7 +23,7 @@ pages = [
     path("jobs/<int:pk>/", views.job, name="job"),
 ]
 api = [
-    path("", routes.OneMatter.as_view()),
+    path("", routes.OneMatter.as_view(), name="api-matter"),
     path("members/", routes.Members.as_view()),
     path("members/<int:pk>/", routes.OneMember.as_view()),
     path("invitations/", routes.Invitations.as_view()),

@@ -20,12 +20,14 @@ class ModelingConfig(AppConfig):
         from apps.modeling.scheduling import resend_lapsed_rounds, train_on
 
         register_builder(
-            update="apps.modeling.features.update_features", rebuild="apps.modeling.features.rebuild_features"
+            update="apps.modeling.features.update_features",
+            rebuild="apps.modeling.features.rebuild_features",
+            follows=True,
         )
         register_builder(
             update="apps.modeling.scheduling.rank_new_documents", rebuild="apps.modeling.rounds.rank_again"
         )
-        decisions_recorded.connect(lambda codings, **_: train_on(codings), weak=False)
+        decisions_recorded.connect(lambda codings, more_to_come, **_: more_to_come or train_on(codings), weak=False)
         field_retiring.connect(lambda field, **_: refuse_if_reviewed(field), weak=False)
         sweep.connect(lambda **_: resend_lapsed_rounds(), weak=False)
         worker_starting.connect(_warm_up)

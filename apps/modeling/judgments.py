@@ -4,9 +4,12 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 from uuid import UUID
 
 import numpy as np
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from pyroaring import FrozenBitMap
 
 from apps.coding.models import Coding
@@ -21,6 +24,7 @@ DOUBTS = {Request.Change.WIDENING: [False], Request.Change.NARROWING: [True], Re
 class Judgments:
     ledger_position: int
     rows: np.ndarray  # One ROW for each coded document, by number. `first_read` is 0 if nobody has read it.
+    covered: np.ndarray  # One ROW for each decision that still trains, though a bulk value has taken its place.
 
     @cached_property
     def settled(self) -> np.ndarray:
@@ -29,7 +33,8 @@ class Judgments:
 
     @cached_property
     def training(self) -> np.ndarray:
-        return self.settled.compress(self.settled["trains"])
+        rows = self.settled.compress(self.settled["trains"])
+        return _in_order(rows, self.covered.compress(~self.covered["doubted"])) if len(self.covered) else rows
 
     @cached_property
     def coded(self) -> FrozenBitMap:
@@ -41,31 +46,53 @@ def judgments_of(review: Review) -> Judgments:
     """Never call this in a transaction that has made decisions: a rollback would leave them in memory."""
     memory = _memory(review.matter.uuid, review.pk, review.request_version)
     known = memory[0]
-    changes = list(
-        Coding.objects.filter(field=review.field_id, changed__gt=known.ledger_position).values_list(
-            "changed", "number", "value", "trains", "first_read",
-            "decision__position", "decision__queue", "decision__request_version",
-        )
-    )  # fmt: skip
+    changed = Coding.objects.filter(field=review.field_id, changed__gt=known.ledger_position)
+    # After bulk coding there may be very many, so their JSON is not parsed, and the ledger is joined only if need be.
+    columns: list[Any] = ["changed", "number", Cast("value", TextField()), "trains", "first_read", "trains_instead"]
+    changes = list(changed.values_list(*columns, *_made("decision") * (review.request_version > 1)))
     if not changes:
         return known
     revisions = list(review.requests.filter(change__in=DOUBTS)) if review.request_version > 1 else []
+
+    def doubted(relevant: bool, position: int, queue: str, version: int | None) -> bool:
+        return _doubted(revisions, relevant, position, version if queue == review.queue else None)
+
     fresh = [
-        (number, value, trains, _doubted(revisions, value, made, seen if queue == review.queue else None), read or 0)
-        for _, number, value, trains, read, made, queue, seen in changes
+        (number, value == "true", trains, bool(revisions) and doubted(value == "true", *made), read or 0)
+        for _, number, value, trains, read, _, *made in changes
         if value is not None
     ]
-    # `compress` and `take` copy whole records, several times faster than indexing does.
-    kept = known.rows.compress(np.isin(known.rows["number"], [change[1] for change in changes], invert=True))
-    rows = np.concatenate([kept.view(RECORD), np.array(fresh, ROW).view(RECORD)]).view(ROW)
-    known = memory[0] = Judgments(max(changes)[0], rows.take(np.argsort(rows["number"], kind="stable")))
+    position, numbers = max(change[0] for change in changes), np.array([change[1] for change in changes])
+    covering = _covering(changed.filter(changed__lte=position)) if any(change[5] for change in changes) else []
+    covered = [(number, value, True, doubted(value, *made), 0) for number, value, *made in covering]
+    known = memory[0] = Judgments(
+        position, _updated(known.rows, numbers, fresh), _updated(known.covered, numbers, covered)
+    )
     return known
 
 
 def warm_judgments(review: Review) -> None:
-    """A process's first reading of the ledger is slow, so it is done before a lock is taken."""
-    if not _memory(review.matter.uuid, review.pk, review.request_version)[0].ledger_position:
-        judgments_of(review)
+    """Catching up is slow in a new process and after bulk coding, so it is done before a lock is taken."""
+    judgments_of(review)
+
+
+def _made(decision: str) -> list[str]:
+    return [f"{decision}__{name}" for name in ("position", "queue", "request_version")]
+
+
+def _covering(codings: QuerySet[Coding]) -> list[tuple[Any, ...]]:
+    taught = codings.filter(trains_instead__value__isnull=False)
+    return list(taught.values_list("number", "trains_instead__value", *_made("trains_instead")))
+
+
+def _updated(rows: np.ndarray, changed: np.ndarray, fresh: Sequence[tuple[Any, ...]]) -> np.ndarray:
+    # `compress` and `take` copy whole records, several times faster than indexing does.
+    return _in_order(rows.compress(np.isin(rows["number"], changed, invert=True)), np.array(fresh, ROW))
+
+
+def _in_order(*parts: np.ndarray) -> np.ndarray:
+    rows = np.concatenate([part.view(RECORD) for part in parts]).view(ROW)
+    return rows.take(np.argsort(rows["number"], kind="stable"))
 
 
 def _doubted(revisions: Sequence[Request], relevant: bool, position: int, version_seen: int | None) -> bool:
@@ -79,4 +106,4 @@ def _doubted(revisions: Sequence[Request], relevant: bool, position: int, versio
 
 @lru_cache(maxsize=64)
 def _memory(matter: UUID, review: int, request_version: int) -> list[Judgments]:
-    return [Judgments(0, np.empty(0, ROW))]
+    return [Judgments(0, np.empty(0, ROW), np.empty(0, ROW))]

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from apps.coding.api import Careful
 from apps.documents.api import DocumentData
 from apps.documents.models import Document
-from apps.documents.viewing import access_document, documents_numbered, render_viewer
+from apps.documents.viewing import access_document, documents_numbered, render_viewer, standing_marks
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
 from apps.modeling.api import RequestData
@@ -140,9 +140,10 @@ class NextDocuments(QueueEndpoint):
         review, body = self.review(pk), self.valid(Next)
         serving = serve(review, self.access.user, count=body["count"], queue=body["queue"], have=body["have"])
         data = ServingData(serving).data
-        if body["html"]:
+        if body["html"] and serving.documents:
+            marked = standing_marks(self.access.matter)
             for document, served in zip(data["documents"], serving.documents, strict=True):
-                document["html"] = render_viewer(self.access, served)
+                document["html"] = marked(render_viewer(self.access, served))
         return Response(data)
 
 

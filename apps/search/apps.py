@@ -6,17 +6,26 @@ class SearchConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.documents.builders import register_builder
+        from apps.documents.viewing import register_marker
         from apps.matters.jobs import register_job
         from apps.modeling.searches import register_searches
         from apps.search.fields import register_filters
         from apps.search.rankings import register_ranking
 
-        register_builder(update="apps.search.indexing.update_index", rebuild="apps.search.indexing.rebuild_index")
+        register_builder(
+            update="apps.search.indexing.update_index", rebuild="apps.search.indexing.rebuild_index", follows=True
+        )
         register_job("index", "apps.search.indexing.run_indexing")
         register_job("export-results", "apps.search.listing.exports.run_export")
         register_filters("apps.search.document_filters.filters")
         register_filters("apps.search.saved.filters.filters")
+        register_filters("apps.search.bulk.filters.filters")
         register_filters("apps.search.review_filters.filters")
+
+        register_job("bulk-preview", "apps.search.bulk.previewing.run_counting")
+        register_job("bulk-code", "apps.search.bulk.applying.run_coding")
+        register_job("bulk-undo", "apps.search.bulk.applying.run_undo")
+        register_marker("apps.search.highlights.lists.marker_of")
 
         reviews = "apps.search.saved.for_reviews"
         register_searches(reviews)

@@ -1,4 +1,6 @@
+from apps.search.models.bulk import BulkAction, BulkSet
+from apps.search.models.highlights import HighlightList
 from apps.search.models.listing import ColumnChoice, LongQuery
 from apps.search.models.saved import SavedSearch
 
-__all__ = ["ColumnChoice", "LongQuery", "SavedSearch"]
+__all__ = ["BulkAction", "BulkSet", "ColumnChoice", "HighlightList", "LongQuery", "SavedSearch"]

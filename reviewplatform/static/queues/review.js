@@ -115,7 +115,7 @@ document.addEventListener("click", ({ target, detail }) => {
   // The second click of a double click would code the next document unread.
   if (button && detail < 2) act(actions[button.dataset.action]);
   // After the mouse has set a value, Space and the arrows must scroll the document, not change the value.
-  if (detail && target.closest(".chip, .moves, #hits")) setTimeout(() => document.querySelector("dialog[open]") || byId("main").focus());
+  if (detail && target.closest(".chip, .moves, #hits, #lists")) setTimeout(() => document.querySelector("dialog[open]") || byId("main").focus());
 });
 
 document.addEventListener("keydown", (event) => {
@@ -127,13 +127,14 @@ document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase().replace(/^k$/, "u");
   const button = [...document.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === key);
   const control = /^[1-9]$/.test(key) && panel.controls[key - 1];
-  if (!button && !control && key !== "h" && key !== "v") return;
+  if (!button && !control && !["h", "l", "v"].includes(key)) return;
   event.preventDefault();
   // A key that is held down would code documents unread.
   if (event.repeat) return;
   if (button) button.click();
   else if (control) control.step();
   else if (key === "v") nextView(byId("stage"));
+  else if (key === "l") screen.nextListed();
   else screen.nextMark(queue.current?.marks ?? []);
 });
 

@@ -1,6 +1,6 @@
 // Drawing the review screen. Users' text only ever enters it as text.
-import { highlight } from "../documents/highlight.js";
-import { showView } from "../documents/viewer.js";
+import { highlight, nextMark as stepThrough } from "../documents/highlight.js";
+import { listCounts, listedMarks } from "../documents/lists.js";
 
 export const byId = (id) => document.getElementById(id);
 const { sought, field } = byId("screen").dataset;
@@ -27,24 +27,26 @@ export function showDocument({ node, marks }) {
   );
   byId("hits").hidden = !marks.length;
   byId("hits").lastElementChild.replaceChildren(...buttons);
+  showLists();
   byId("main").scrollTop = 0;
   byId("main").focus({ preventScroll: true });
 }
 
 export function showWaiting(failure) {
   const text = failure ? "More documents will come as soon as the server answers." : "Finding the likeliest documents…";
-  byId("hits").hidden = true;
+  byId("hits").hidden = byId("lists").hidden = true;
   byId("stage").replaceChildren(element("p", { className: "empty muted" }, text));
 }
 
-export function nextMark(marks) {
-  const shown = byId("stage").querySelector("mark.current");
-  const next = marks[(marks.indexOf(shown) + 1) % marks.length];
-  if (next) showView(byId("stage"), "text");
-  shown?.classList.remove("current");
-  next?.classList.add("current");
-  next?.scrollIntoView({ block: "center" });
+export const nextMark = (marks) => stepThrough(byId("stage"), marks);
+export const nextListed = () => nextMark(listedMarks(byId("stage")));
+
+function showLists() {
+  const rows = listCounts(byId("stage"));
+  byId("lists").hidden = !rows.length;
+  byId("lists").lastElementChild.replaceChildren(...rows);
 }
+byId("stage").addEventListener("htmx:afterSettle", showLists);
 
 export function showRemarks(served) {
   const remark = (kind, ...parts) => element("div", { className: `notice prose ${kind}` }, ...parts);
