@@ -10,10 +10,16 @@ from apps.matters.progress import Progress
 Action = Literal["update", "rebuild"]
 
 _builders: list[dict[Action, str]] = []
+following: list[str] = []
 
 
-def register_builder(*, update: str, rebuild: str) -> None:
-    """Both are dotted paths of `function(matter, progress)`. `update` catches up; `rebuild` starts from nothing."""
+def register_builder(*, update: str, rebuild: str, follows: bool = False) -> None:
+    """Both are dotted paths of `function(matter, progress)`. `update` catches up; `rebuild` starts from nothing.
+
+    With `follows`, a large load also runs `update` beside itself, in a process of its own.
+    """
+    if follows:
+        following.append(update)
     _builders.append({"update": update, "rebuild": rebuild})
 
 

@@ -1,4 +1,4 @@
-"""Builds a large load's derived files on another core, while its documents are still being read.
+"""Builds a large load's derived files on other cores, while its documents are still being read.
 
 A builder takes in the documents that arrive while it runs. Holding it back whenever it has caught up keeps it going
 to the end of the load, so it publishes once, and the same as if it had started then.
@@ -6,12 +6,14 @@ to the end of the load, so it publishes once, and the same as if it had started 
 
 import multiprocessing
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from uuid import UUID
 
 import django
+from django.utils.module_loading import import_string
 
 from reviewplatform.supervisor import die_with_parent
 
@@ -23,38 +25,46 @@ POLL_SECONDS = 0.05
 class Follower:
     """Only a head start: the load runs the builders again afterwards, and so reports any failure of theirs."""
 
-    def __init__(self, matter: UUID) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, self._far_end = context.Pipe()
-        self._process = context.Process(target=_follow, args=[matter, self._far_end])
+    def __init__(self, matter: UUID, builders: Sequence[str]) -> None:
+        self._matter, self._builders = matter, builders
+        self._running: list[tuple[BaseProcess, Connection]] = []
 
     def start(self) -> None:
-        if self._process.pid is None:
-            self._process.start()
-            self._far_end.close()
+        context = multiprocessing.get_context("spawn")
+        for builder in self._builders[len(self._running) :]:
+            pipe, far_end = context.Pipe()
+            with far_end:
+                (process := context.Process(target=_follow, args=[self._matter, builder, far_end])).start()
+            self._running.append((process, pipe))
 
     def remaining_progress(self) -> Iterator[tuple[str, int, int | None]]:
-        """Tell it that no more documents will come, and yield its progress until it ends."""
-        if self._process.pid is not None:
-            with suppress(EOFError, ConnectionError):
-                self._pipe.send("all read")
-                while True:
-                    yield self._pipe.recv()
+        """Tell them that no more documents will come, and yield the progress of one after another until all end."""
+        pipes = [pipe for _, pipe in self._running]
+        for pipe in pipes:
+            with suppress(ConnectionError):
+                pipe.send("all read")
+        while pipes:
+            # All are listened to, or one would stall on a full pipe.
+            for pipe in filter(wait(pipes).__contains__, list(pipes)):
+                try:
+                    step = pipe.recv()
+                except (EOFError, ConnectionError):
+                    pipes.remove(pipe)
+                else:
+                    yield from [step] * (pipe is pipes[0])
 
     def close(self) -> None:
-        if self._process.pid is not None:
-            self._process.kill()  # Builders are safe to interrupt.
-            self._process.join()
-        self._pipe.close()
-        self._far_end.close()
+        for process, pipe in self._running:
+            process.kill()  # Builders are safe to interrupt.
+            process.join()
+            pipe.close()
 
 
-def _follow(matter_uuid: UUID, pipe: Connection) -> None:
+def _follow(matter_uuid: UUID, builder: str, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and is the parent's to handle.
     die_with_parent()
     django.setup()
-    from apps.documents.builders import build_derived  # Models cannot be imported before the set-up.
-    from apps.matters.models import Counters, Matter
+    from apps.matters.models import Counters, Matter  # Models cannot be imported before the set-up.
 
     matter = Matter.objects.get(uuid=matter_uuid)
     documents = Counters.objects.values_list("documents", flat=True)
@@ -67,5 +77,5 @@ def _follow(matter_uuid: UUID, pipe: Connection) -> None:
             while not pipe.poll(POLL_SECONDS) and documents.get(matter=matter) == seen:
                 pass
 
-    build_derived(matter, keep_pace)
+    import_string(builder)(matter, keep_pace)
     pipe.close()

@@ -10,7 +10,7 @@ from typing import Any
 from django.db import connection
 from filelock import FileLock, Timeout
 
-from apps.documents.builders import build_derived
+from apps.documents.builders import build_derived, following
 from apps.documents.core.content import storable
 from apps.ingest.core.aids import Aids
 from apps.ingest.core.crew import Crew
@@ -36,7 +36,7 @@ LONG_SECONDS = 5
 def run_load(job: Job, progress: Progress) -> dict[str, Any]:
     load, order = Load.objects.select_related("matter", "job").get(job=job), Order.of(job)
     if not load.all_read:
-        with wiping_passwords(job), closing(Follower(load.matter.uuid)) as follower:
+        with wiping_passwords(job), closing(Follower(load.matter.uuid, following)) as follower:
             with loading_turn(load.matter, progress) as scratch:
                 _read(load, order, Aids(scratch, passwords_of(job)), follower, progress)
             for step in follower.remaining_progress():
