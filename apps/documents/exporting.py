@@ -3,9 +3,10 @@
 import csv
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import orjson
+from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.models import Copy, Document, document_key
 from apps.matters.models import Matter, User
@@ -29,14 +30,27 @@ FIELDS = {
 COLUMNS = ["id", "parent", "source", "custodians", "folder", *list(FIELDS)[2:], "copies"]
 
 
+class Selection(NamedTuple):
+    numbers: AbstractBitMap
+    details: dict[str, Any]  # How they were chosen, for the audit log.
+
+
 def export_documents(
-    matter: Matter, out: TextIO, *, format: str, actor: User | None = None, progress: Progress = silent
+    matter: Matter,
+    out: TextIO,
+    *,
+    format: str,
+    only: Selection | None = None,
+    actor: User | None = None,
+    progress: Progress = silent,
 ) -> None:
     with writing(matter, actor) as write:
-        total = write.counters.documents
-        withdrawn = Document.objects.of(matter).exclude(state="").filter(state=Document.State.WITHDRAWN).count()
-        write.audit("documents.exported", format=format, count=total - withdrawn)
-    FORMATS[format](_records(matter, total, progress), out)
+        if only is None:
+            withdrawn = Document.objects.of(matter).exclude(state="").filter(state=Document.State.WITHDRAWN)
+            gone = BitMap(withdrawn.values_list("number", flat=True))
+            only = Selection(BitMap(range(write.counters.documents)) - gone, {})
+        write.audit("documents.exported", format=format, count=len(only.numbers), **only.details)
+    FORMATS[format](_records(matter, only.numbers, progress), out)
 
 
 def inert(cell: str) -> str:
@@ -44,17 +58,15 @@ def inert(cell: str) -> str:
     return f"'{cell}" if cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-def _records(matter: Matter, total: int, progress: Progress) -> Iterator[Record]:
-    for start in range(0, total, CHUNK):
-        progress("Exporting", start, total)
-        stop = min(start + CHUNK, total)
-        found = Copy.objects.filter(
-            document__gte=document_key(matter.pk, start), document__lt=document_key(matter.pk, stop)
-        )
+def _records(matter: Matter, numbers: AbstractBitMap, progress: Progress) -> Iterator[Record]:
+    for start in range(0, len(numbers), CHUNK):
+        progress("Exporting", start, len(numbers))
+        keys = [document_key(matter.pk, number) for number in numbers[start : start + CHUNK]]
+        found = Copy.objects.filter(document__in=keys)
         copies = defaultdict(list)
         for key, custodian, source in found.order_by("document", "pk").values_list("document", "custodian", "source"):
             copies[key].append({"custodian": custodian, "source": source})
-        documents = Document.objects.of(matter, start, stop).exclude(state=Document.State.WITHDRAWN)
+        documents = Document.objects.filter(pk__in=keys).exclude(state=Document.State.WITHDRAWN).order_by("pk")
         for key, *values in documents.values_list("pk", *FIELDS.values()):
             record: Record = dict.fromkeys(COLUMNS) | dict(zip(FIELDS, values, strict=True))
             yield record | {

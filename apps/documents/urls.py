@@ -4,7 +4,6 @@ from apps.documents import api as routes
 from apps.documents import views
 
 pages = [
-    path("documents/", views.documents, name="documents"),
     path("documents/<int:number>/", views.document, name="document"),
     path("documents/<int:number>/text/<int:offset>/", views.text, name="document-text"),
     path("documents/<int:number>/pages/<int:page>/", views.page, name="document-page"),

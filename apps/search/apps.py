@@ -6,7 +6,7 @@ class SearchConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.documents.builders import register_builder
-        from apps.documents.viewing import register_marker
+        from apps.documents.viewing import register_marker, register_panel
         from apps.matters.jobs import register_job
         from apps.modeling.searches import register_searches
         from apps.search.fields import register_filters
@@ -20,6 +20,8 @@ class SearchConfig(AppConfig):
         register_filters("apps.search.document_filters.filters")
         register_filters("apps.search.saved.filters.filters")
         register_filters("apps.search.bulk.filters.filters")
+        register_filters("apps.search.terms.reports.filters")
+        register_filters("apps.search.rules.applying.filters")
         register_filters("apps.search.review_filters.filters")
 
         register_job("bulk-preview", "apps.search.bulk.previewing.run_counting")
@@ -32,3 +34,11 @@ class SearchConfig(AppConfig):
         register_builder(update=f"{reviews}.follow_loads", rebuild=f"{reviews}.follow_loads")  # After the index.
         register_ranking("plain", f"{reviews}.plain_order", label="Plain: as loaded, family by family")
         register_ranking("bm25", f"{reviews}.bm25_order", label="By keywords (BM25)")
+
+        rules = "apps.search.rules"
+        register_job("term-report", "apps.search.terms.counting.run_report")
+        register_job("rule-base", f"{rules}.assessing.run_assessment")
+        register_panel(f"{rules}.views.panel")
+        register_ranking(
+            "rules", f"{rules}.applying.ranking", label="By rule base", choices=f"{rules}.applying.ranking_choices"
+        )

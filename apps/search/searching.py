@@ -76,6 +76,17 @@ class Searcher:
             raise BadQuery(text, error) from error
         return Found(query, self.index.with_families(documents) if families else documents)
 
+    def read(self, text: str) -> Query | None:
+        """The query, without running it. Raises BadQuery."""
+        try:
+            return parse(text, self._meaning) if text.strip() else None
+        except QueryError as error:
+            raise BadQuery(text, error) from error
+
+    def forget(self) -> None:
+        """Lets go of the hits that it remembers, so that a long list of queries runs in flat memory."""
+        vars(self).pop("evaluation", None)
+
     @cached_property
     def meanings(self) -> dict[str, FieldMeaning]:
         """By plain name. Where names clash, ours come first; a table's column is always "column NAME" too."""

@@ -9,7 +9,8 @@ from apps.modeling.rounds import run_round
 
 HOSTILE = "<script>alert(1)</script>"
 REVIEWERS_PAGES = [
-    *("", "documents/", "documents/0/", "documents/0/text/3/", "history/", "questions/"),
+    *("", "search/", "documents/0/", "documents/0/text/3/", "history/", "questions/"),
+    *("search/help/", "search/columns/", "search/expansions/", "search/results/0/", "search/results/0/snippet/"),
     *("reviews/{}/code/", "reviews/{}/code/empty/"),
 ]
 SUPERVISORS_PAGES = ["fields/", "fields/new/", "imports/", "reviews/new/", "reviews/{}/"]
