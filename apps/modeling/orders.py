@@ -34,7 +34,11 @@ def make_order(matter: Matter, kind: str, argument: str) -> None:
 def refresh_orders(matter: Matter) -> None:
     """An order that can no longer be made goes on serving as it was, and its reviews say why."""
     ordered = matter.reviews.exclude(order=MODEL)
-    for kind, argument in set(ordered.values_list("order", "order_argument")):
+    in_use = {_path(matter, *order): order for order in ordered.values_list("order", "order_argument")}
+    for path in (matter.folder / "orders").glob("*.npy"):
+        if path not in in_use and not path.match("*.draft.npy"):
+            path.unlink(missing_ok=True)
+    for kind, argument in in_use.values():
         trouble = ""
         try:
             make_order(matter, kind, argument)

@@ -82,7 +82,7 @@ def choose_scope(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
         with refusals_shown_on(form):
             new = change_scope(review, **form.cleaned_data, actor=access.user)
             messages.success(
-                request, f"Version {new.version} is in force: {new.added:,} came in, {new.removed:,} left."
+                request, f"Version {new.version} is in force: {new.added:,} added, {new.removed:,} removed."
             )
             return redirect(_scope_page(review))
     return _form_page(request, review, form, "Change the scope", "Change scope")

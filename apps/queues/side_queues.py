@@ -12,7 +12,8 @@ from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
 from apps.documents.sets import store_set, stored_set
 from apps.documents.viewing import numbers_for_review
-from apps.matters.errors import Refusal
+from apps.matters.errors import Conflict, Refusal
+from apps.matters.jobs import ACTIVE
 from apps.matters.models import User
 from apps.matters.writes import writing
 from apps.modeling.judgments import judgments_of
@@ -59,6 +60,8 @@ def sample_culled(review: Review, *, size: int, seed: int | None = None, actor: 
     seed = secrets.randbelow(MAX_SEED) if seed is None else seed
     with writing(review.matter, actor) as write:
         review.refresh_from_db(fields=["scope_version", "scope_set"])
+        if review.matter.jobs.filter(kind="load", state__in=ACTIVE).exists():
+            raise Conflict("A load is running, and its documents count as culled until it ends. Draw the sample then.")
         if not (frame := culled_from(review)):
             raise Refusal("This review culls nothing, so there is nothing to sample.")
         drawn = [frame[place] for place in random.Random(seed).sample(range(len(frame)), min(size, len(frame)))]

@@ -32,8 +32,8 @@ class SearchConfig(AppConfig):
         reviews = "apps.search.saved.for_reviews"
         register_searches(reviews)
         register_builder(update=f"{reviews}.follow_loads", rebuild=f"{reviews}.follow_loads")  # After the index.
-        register_ranking("plain", f"{reviews}.plain_order", label="Plain: as loaded, family by family")
-        register_ranking("bm25", f"{reviews}.bm25_order", label="By keywords (BM25)")
+        register_ranking("plain", f"{reviews}.plain_order", label="Plain order, family by family")
+        register_ranking("bm25", f"{reviews}.bm25_order", label="Keywords (BM25)")
 
         rules = "apps.search.rules"
         register_job("term-report", "apps.search.terms.counting.run_report")

@@ -1,7 +1,5 @@
 from django.db import models
-from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import urlencode
 
 from apps.matters.models import Matter, User
 
@@ -25,7 +23,3 @@ class SavedSearch(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    def get_absolute_url(self) -> str:
-        parameters = {"q": self.query} | ({"families": "1"} if self.families else {})
-        return f"{reverse('search', args=[self.matter.slug])}?{urlencode(parameters)}"

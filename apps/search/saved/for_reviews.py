@@ -14,7 +14,7 @@ from apps.search.core.segments import NO_VALUE
 from apps.search.core.sets import numbers_in
 from apps.search.rankings import RANKINGS
 from apps.search.saved.freezing import freeze, matching
-from apps.search.searching import Searcher
+from apps.search.searching import BadQuery, Searcher
 
 
 def saved_choices(matter: Matter) -> list[tuple[int, str]]:
@@ -55,7 +55,10 @@ def plain_order(searcher: Searcher, argument: str) -> np.ndarray:
 
 def bm25_order(searcher: Searcher, argument: str) -> np.ndarray:
     """The query's hits, best first, and then the other documents as loaded: an order does not cull."""
-    found = searcher.search(argument)
+    try:
+        found = searcher.search(argument)
+    except BadQuery as error:
+        raise Refusal(f"The keywords have a mistake. {error}") from error
     if found.query is None or not any(sought(found.query)):
         raise Refusal("An order by keywords needs a query with words to look for.")
     scores, hits = np.full(searcher.index.size, -np.inf, np.float32), numbers_in(found.documents)

@@ -9,6 +9,8 @@ from apps.matters.access import Access, matter_page
 from apps.matters.errors import Refusal
 from apps.matters.pages import page_of, posted, refusals_shown_on
 from apps.search.core.nodes import quoted
+from apps.search.listing.addresses import address_of, request_in
+from apps.search.listing.results import Request
 from apps.search.saved.catalogue import catalogue_of, is_restricted
 from apps.search.saved.freezing import is_edited
 from apps.search.saved.saving import MAX_QUERY, access_search, delete_search, may_change, save_search, scopes_in_force
@@ -38,6 +40,7 @@ def saved_searches(request: HttpRequest, access: Access) -> HttpResponse:
     rows = [
         {
             "search": search,
+            "address": address_of(access.matter, Request(search.query, search.families, "")),
             "restricted": is_restricted(search, catalogue),
             "may_change": may_change(access, search),
             "scopes": [
@@ -63,7 +66,8 @@ def count(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @matter_page()
 def edit(request: HttpRequest, access: Access, pk: int | None = None) -> HttpResponse:
     search = None if pk is None else access_search(access, pk, to_change=True)
-    initial = {"query": request.GET.get("q", ""), "families": request.GET.get("families") == "1"}
+    asked = request_in(access.matter, request.GET)
+    initial = {"query": asked.q, "families": asked.families}
     form = SavedSearchForm(posted(request), initial=vars(search) if search else initial)
     if form.is_valid():
         with refusals_shown_on(form):

@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -9,9 +10,11 @@ from apps.documents.builders import build_derived
 from apps.documents.core.content import Content
 from apps.documents.models import Copy, Document, DocumentSet, document_key
 from apps.documents.sets import set_faults
+from apps.matters.jobs import create_job
 from apps.matters.progress import silent
 from apps.matters.writes import writing
 from apps.modeling.rounds import run_round
+from apps.search.rankings import RANKINGS, Ranking
 
 API = "/api/v1/matters/acme/"
 
@@ -198,6 +201,29 @@ def test_plain_order_and_keywords_drive_a_queue(family, review, save, sam, desk,
         ({"scope": 10**30}, "no saved search"),
     ]:
         assert reason in sam.post(API + "reviews/", {"name": "Bad", "request": "x", **settings}).json()["detail"]
+
+
+def odd_ones(searcher, argument):
+    scores = np.arange(searcher.index.size, dtype=np.float32)
+    return np.where(scores % 2, scores, -np.inf)
+
+
+def test_a_registered_ranking_is_chosen_on_the_page_and_may_leave_some_out(
+    review, scope_to, desk, supervisor, pages_as, monkeypatch
+):
+    monkeypatch.setitem(RANKINGS, "odd", Ranking(f"{__name__}.odd_ones", "Odd ones", ""))
+    scope_to("golf")
+    settings = {"name": "Leaks", "batch": 1, "order": "odd"}
+    page = pages_as(supervisor).post(f"/matters/acme/reviews/{review.pk}/settings/", settings, follow=True)
+    assert "Odd ones" in page.text and "leaves out 5 uncoded" in page.text
+    assert desk(supervisor).next(200) == ["golf9", "golf7", "golf5", "golf3", "golf1"]
+
+
+def test_no_sample_is_drawn_during_a_load(matter, scope_to, desk, supervisor):
+    scope_to("golf")
+    with writing(matter, None) as write:
+        create_job(write, "load", title="More", arguments={}, send=False)
+    assert "A load is running" in desk(supervisor).post("scope/samples/", 409, size=5)["detail"]
 
 
 def test_an_altered_set_is_found(matter, scope_to):
