@@ -7,7 +7,7 @@ from apps.search.core.evaluation import patterns_in
 from apps.search.core.index import Index
 from apps.search.core.nodes import Query, Word
 
-SHOWN = 12
+SHOWN = 10
 
 
 class Expansion(NamedTuple):

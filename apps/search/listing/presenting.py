@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from django.template.defaultfilters import filesizeformat
-from django.utils.html import format_html_join
+from django.utils.html import escape, format_html_join
+from django.utils.safestring import SafeString
 
 from apps.coding.fields import value_in_words
 from apps.documents.models import Document
@@ -99,7 +100,7 @@ def fields_of(table: Table) -> dict[str, list[str]]:
         return column if meaning and meaning.name == COLUMN + column else COLUMN + column
 
     return {
-        "filters": [field_prefix(each.name) + quoted(each.example) for each in searcher.filters.values()],
+        "filters": [field_prefix(each.name) + quoted(each.example.strip('"')) for each in searcher.filters.values()],
         "columns": [field_prefix(name_of(each.label)) for each in table.offered.values() if each.group == TABLE],
     }
 
@@ -111,7 +112,8 @@ def _cell(column: Column, value: Any) -> tuple[str, str]:
         return "number", f"{value:.2f}"
     if column.key == "size" and value is not None:
         return "number", filesizeformat(value)
-    return "words", _shortened(value_in_words(value), LONGEST_CELL)
+    # An address that is too wide breaks at its @.
+    return "words", SafeString(escape(_shortened(value_in_words(value), LONGEST_CELL)).replace("@", "<wbr>@"))
 
 
 def _shortened(text: str, length: int) -> str:

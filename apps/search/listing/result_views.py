@@ -10,6 +10,7 @@ from apps.documents.views import page_context
 from apps.matters.access import Access, matter_page
 from apps.search.listing.addresses import address_of, request_in, whole_number
 from apps.search.listing.excerpts import whole_snippet
+from apps.search.listing.fragments import fragment
 from apps.search.listing.highlighting import Highlighter, with_marks
 from apps.search.listing.orders import order_of
 from apps.search.listing.results import PAGE_SIZE
@@ -43,6 +44,7 @@ def result(request: HttpRequest, access: Access, number: int) -> HttpResponse:
 
 
 @matter_page()
+@fragment
 def text(request: HttpRequest, access: Access, number: int, offset: int) -> HttpResponse:
     document, asked = access_document(access, number=number), request_in(access.matter, request.GET)
     searcher = Searcher(access.matter, access.supervises)
@@ -53,6 +55,7 @@ def text(request: HttpRequest, access: Access, number: int, offset: int) -> Http
 
 
 @matter_page()
+@fragment
 def snippet(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     searcher, document = Searcher(access.matter, access.supervises), access_document(access, number=number)
     query = words_of(searcher, request_in(access.matter, request.GET).q)

@@ -20,6 +20,7 @@ from apps.search.core.parsing import MOST_CHARACTERS
 from apps.search.listing import exports, presenting
 from apps.search.listing.addresses import address_of, parameters_of, request_in, whole_number
 from apps.search.listing.expansions import expansion_of, expansions_of, patterns_of
+from apps.search.listing.fragments import fragment
 from apps.search.listing.orders import SORTS, usual_sort
 from apps.search.listing.results import PAGE_SIZE, Request, list_results, narrowed, table_for
 from apps.search.listing.saved_words import words_of
@@ -77,11 +78,13 @@ def open_by_id(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 @matter_page()
+@fragment
 def help_panel(request: HttpRequest, access: Access) -> HttpResponse:
     return render(request, "search/help.html", presenting.fields_of(table_for(access)))
 
 
 @matter_page()
+@fragment
 def columns(request: HttpRequest, access: Access) -> HttpResponse:
     table = table_for(access)
     if request.method == "POST":
@@ -92,6 +95,7 @@ def columns(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 @matter_page()
+@fragment
 def expansions(request: HttpRequest, access: Access) -> HttpResponse:
     searcher, asked = Searcher(access.matter, access.supervises), request_in(access.matter, request.GET)
     found = expansions_of(searcher.index, words_of(searcher, asked.q))

@@ -129,6 +129,7 @@ def test_stray_dates_do_not_flatten_the_timeline(matter, search):
 def test_a_mistake_is_pointed_at(mail, client, search):
     assert {"start": 8, "end": 9}.items() <= search("gas AND (oil").items()
     assert "gas AND <mark>(</mark>oil" in client.get(PAGE, {"q": "gas AND (oil"}).text
+    assert client.get(f"{PAGE}expansions/", {"q": "(gas"}).text == "At character 1: This parenthesis is never closed."
     assert "no column named" in search(columns=["nothing"])["detail"]
 
 
