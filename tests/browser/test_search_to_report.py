@@ -42,7 +42,7 @@ def test_a_search_is_saved_scopes_a_review_and_is_reported_on(site, new_page, tm
 
     page.locator("summary", has_text="Export").click()
     workbook = download(page, page.get_by_role("button", name="Excel (XLSX)"), tmp_path)
-    cells = CalamineWorkbook.from_path(workbook, load_merged_cells=False).get_sheet_by_index(0).to_python()
+    cells = CalamineWorkbook.from_path(workbook).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert len(cells) == 3 and any(FORMULA in row for row in cells)
     with zipfile.ZipFile(workbook) as parts:
         assert b"<f>" not in parts.read("xl/worksheets/sheet1.xml")
