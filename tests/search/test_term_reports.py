@@ -12,7 +12,7 @@ from apps.documents.adding import NewDocument, add_documents
 from apps.documents.builders import build_derived
 from apps.documents.core.content import Content
 from apps.documents.models import Document
-from apps.matters.jobs import run_job
+from apps.matters.jobs import create_job, run_job
 from apps.matters.progress import silent
 from apps.matters.writes import writing
 from apps.search.searching import BadQuery, Searcher
@@ -101,6 +101,15 @@ def test_a_report_stays_as_it_stood_and_a_suggestion_makes_a_new_one(
     assert [later["totals"][name] for name in ("documents", "hits", "missed")] == [10, 8, 0]
     assert api_as(supervisor).get(f"{API}{report['id']}/").json() == report
     assert pages_as(supervisor).get(PAGES).text.count("2 not run") == 2
+
+
+def test_a_report_made_during_a_load_says_what_it_left_out(matter, report, supervisor, pages_as, finish):
+    with writing(matter, None) as write:
+        create_job(write, "load", title="More mail", arguments={}, send=False)
+        add_documents(write, [NewDocument(Content("text", "late", text="gas"))])
+    address = pages_as(supervisor).post(f"{PAGES}{report['id']}/again/").url
+    assert (report["totals"]["not_indexed"], finish()["totals"]["not_indexed"]) == (0, 1)
+    assert "leaves out 1 document " in pages_as(supervisor).get(address).text
 
 
 def test_an_export_has_work_product_only_on_request(matter, report, supervisor, api_as, pages_as):

@@ -1,6 +1,7 @@
 """Finding terms from documents. Samples of text only nominate a term: every count that is shown is the index's."""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -15,6 +16,7 @@ MOST_SUGGESTED = 12
 TRIED_A_ROUND = 8
 CANDIDATES = 20_000
 LONGEST_WORD = 24
+_BREAK = re.compile(r"[,.;:!?/@()<>]")
 
 Zones = Sequence[str]  # One document's texts. No phrase runs from one into the next.
 
@@ -24,7 +26,8 @@ def terms_in(zones: Zones, *, phrases: bool = True) -> set[str]:
     found: set[str] = set()
     dull = _dull_words()
     for text in zones:
-        words = spaced(text).decode().split()
+        # A phrase that runs over a comma or a full stop finds documents too, but means nothing to a reader.
+        words = spaced(_BREAK.sub(" 0 ", text) if phrases else text).decode().split()
         fit = {w for w in set(words) - dull if w.isalpha() and (2 < len(w) <= LONGEST_WORD or not w.isascii())}
         found |= fit
         if phrases:

@@ -17,6 +17,7 @@ TITLE_LINES = 6  # In a plain list. Further down, "keywords" is a term like any 
 
 _KIND = r"(?:proposed|agreed|revised|final|boolean|search|list of|plaintiff\S*|defendant\S*) ?"
 _HEADER = re.compile(rf"(?:{_KIND})*(?:terms?|key ?words?|quer(?:y|ies)|search(?: ?strings?| syntax))(?: list)?", re.I)
+_OTHER_HEADING = re.compile(r"#|(?:no|number|id|item|hits|party|notes?|comments?|status|topic)\.?", re.I)
 _TITLE = re.compile(r"\b(?:search (?:terms?|strings)|keywords|(?:proposed|agreed) terms)\b|^exhibit \w\b", re.I)
 _SYNTAX = re.compile(r'["“”*!~]|\b(?:AND|OR|NOT)\b|\b(?:w|pre)/\d')
 _MARKER = re.compile(r"(?:\(?\d{1,3}(?:\.\d{1,2})*[.)]|#\d{1,3}[.:]?|[-*+–—])(?:\s+|$)|[•◦▪■●○‣·\uf0a7\uf0b7]\s*|o\t")
@@ -53,7 +54,7 @@ def read_terms(text: str, *, is_csv: bool = False) -> TermList:
     if "\0" in text:
         raise UnreadableTable("It is not text in UTF-8, UTF-16 or Windows-1252. Save it in UTF-8.")
     text = re.sub(r"\r\n?|[\v\f\u2028\u2029]", "\n", text.replace("\ufeff", ""))
-    text = re.sub(r"\Asep=.\n", "", text)
+    text = re.sub(r"(?m)\Asep=.$|^```\w*$", "", text)  # Excel's hint of the separator, and Markdown's fences.
     if len(re.findall(r"(?m)^.*\w", text)) > MOST_TERMS + TITLE_ROWS:
         raise _too_many()
     for separator in sorted(filter(text.__contains__, SEPARATORS), key=text.count, reverse=True):
@@ -99,9 +100,10 @@ def _header(rows: Rows) -> tuple[int, int] | None:
         headings = [column for column, cell in enumerate(row) if _is_header(cell)]
         if headings and sum(bool(cell.strip()) for cell in row) > 1 and not any(map(_SYNTAX.search, row)):
             numbered = any(re.fullmatch(r"[\d\W]+", cell) and re.search(r"\d", cell) for cell in row)
-            # In a plain list, "price, terms" is a term.
-            below = [other for other in rows[place + 1 :] if trimmed(other)]
-            if not numbered and (len(row) > 2 or sum(len(other) > 1 for other in below) * 2 >= len(below)):
+            # In a plain list, "price, terms, conditions" is a term.
+            is_prose = row[1].startswith(" ") and not any(map(_OTHER_HEADING.fullmatch, trimmed(row)))
+            below = [len(other) > 1 for other in rows[place + 1 :] if trimmed(other)]
+            if not numbered and not is_prose and sum(below) * 2 >= len(below):
                 return place, headings[0]
     return None
 
@@ -117,7 +119,8 @@ def _below(rows: Rows, header: int, column: int, separator: str) -> TermList:
             row = [*row[:column], separator.join(row[column:])]
         if trimmed(row) != trimmed(rows[header]):
             terms += row[column : column + 1]
-    return _checked(_unmarked(terms), [f"The terms are those of the column “{rows[header][column].strip()}”."])
+    notes = [f"The terms are those of the column “{rows[header][column].strip()}”."]
+    return _checked(_unmarked(terms), notes + _left_out([" ".join(row).strip() for row in rows[:header]]))
 
 
 def _columns_of_words(rows: Rows) -> list[int]:
@@ -199,11 +202,12 @@ def _listed(lines: list[str]) -> TermList:
     if marked and len(marked) * 2 >= len(filled) - 1 and filled.index(marked[0]) <= TITLE_LINES:
         lead = lines[first : marked[0]]
         first = first if len(marked) < 2 or any(map(_SYNTAX.search, lead)) else marked[0]
-    left_out = [f"“{line[:100]}”" for line in lines[:first] if line]
-    advice = "To search for such a line, put it in quotes."
-    return _checked(
-        terms[first:], [f"Left out as a title or heading: {', '.join(left_out)}. {advice}"] * bool(left_out)
-    )
+    return _checked(terms[first:], _left_out(lines[:first]))
+
+
+def _left_out(lines: list[str]) -> list[str]:
+    named = ", ".join(f"“{line[:100]}”" for line in lines if line)
+    return [f"Left out as a title or heading: {named}. To search for such a line, put it in quotes."] if named else []
 
 
 def _unmarked(lines: list[str]) -> list[str]:

@@ -29,16 +29,16 @@ def run_assessment(job: Job, progress: Progress) -> None:
 
 def is_behind(base: RuleBase) -> bool:
     """Whether documents were coded or loaded after it was counted."""
-    return bool(base.assessment) and (base.assessment or {})["marks"] != _marks(base)
+    return base.assessment is not None and base.assessment["marks"] != [_last_coding(base), numbers_issued(base.matter)]
 
 
-def _marks(base: RuleBase) -> list[int | None]:
-    coding = base.field.codings.aggregate(last=Max("changed"))["last"] if base.field else None
-    return [coding, numbers_issued(base.matter)]
+def _last_coding(base: RuleBase) -> int | None:
+    return base.field.codings.aggregate(last=Max("changed"))["last"] if base.field else None
 
 
 def _assessment(searcher: Searcher, base: RuleBase, progress: Progress) -> dict[str, Any]:
-    marks, application = _marks(base), Application(searcher, base)
+    marks = [_last_coding(base), searcher.index.marks.get("documents", 0)]
+    application = Application(searcher, base)
     coded = coded_in(base.field, application.scope)
 
     def judged(documents: BitMap, query: str, relevant: bool) -> dict[str, Any]:

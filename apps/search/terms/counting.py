@@ -6,6 +6,7 @@ from typing import Any
 from django.utils import timezone
 from pyroaring import BitMap
 
+from apps.documents.viewing import numbers_issued
 from apps.matters.models import Job
 from apps.matters.progress import Progress
 from apps.matters.writes import writing
@@ -28,6 +29,7 @@ def run_report(job: Job, progress: Progress) -> None:
         return
     searcher, now = Searcher(job.matter, supervises=True), timezone.now()
     scope = documents_in(searcher, report.scope)
+    not_indexed = max(numbers_issued(job.matter) - searcher.index.marks.get("documents", 0), 0)
     coded = coded_in(report.field, scope) if report.field else None
     report.rows, overlaps = count_terms(searcher, report.terms, scope, coded, progress)
     hits = overlaps.hit()
@@ -36,6 +38,7 @@ def run_report(job: Job, progress: Progress) -> None:
     sets[Name.SCOPE] = scope
     report.totals = {
         "documents": len(searcher.index.documents),
+        "not_indexed": not_indexed,
         "scope": len(scope),
         "scope_reading": written(query) if (query := searcher.read(report.scope)) else "",
         "terms": len(report.rows),

@@ -81,6 +81,8 @@ def _about(report: TermReport, counted: str, work_product: bool) -> Iterator[tup
     yield "Counted", counted
     yield "Scope", totals["scope_reading"] or "Every document"
     yield "Documents in the matter", totals["documents"]
+    if totals["not_indexed"]:
+        yield "Documents still being loaded, and left out", totals["not_indexed"]
     yield "Documents searched", totals["scope"]
     yield "Documents hit", totals["hits"]
     yield "Documents not hit", totals["not_hit"]

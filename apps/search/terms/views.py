@@ -17,7 +17,7 @@ from apps.search.terms.coded import yes_no_fields
 from apps.search.terms.exporting import export_report
 from apps.search.terms.reports import access_report, list_given, run_again, start_report, stored_set
 
-MISSED_A_PAGE = 12
+MISSED_A_PAGE = 10
 
 
 class ReportForm(forms.Form):
@@ -28,7 +28,7 @@ class ReportForm(forms.Form):
         max_length=MOST_BYTES,
         widget=forms.Textarea(
             {
-                "rows": 12,
+                "rows": 9,
                 "spellcheck": "false",
                 "placeholder": "price w/5 cap*\n“special purpose entity”\nraptor OR ljm",
             }

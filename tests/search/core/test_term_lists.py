@@ -52,7 +52,13 @@ def test_a_table_gives_its_column_of_terms(encoding, dialect):
 
 @pytest.mark.parametrize(
     "terms",
-    [TERMS, ["Lay, Ken", "Skilling, Jeff"], ["fraud", "price, terms", "keywords"], ["1,000", "2,500"], ["j. smith"]],
+    [
+        TERMS,
+        ["Lay, Ken", "Skilling, Jeff"],
+        ["fraud", "price, terms", "Smith, John", "keywords"],
+        ["1,000", "2,500"],
+        ["j. smith"],
+    ],
 )
 def test_a_typed_list_is_not_cut_whatever_its_file_is_called(terms):
     for name in ("list.csv", "list.txt"):
@@ -63,7 +69,7 @@ def test_a_workbook_gives_the_sheet_with_the_terms():
     rows = [["Acme v. Brill"], [], ["#", "Search string", "Party"], *([1, term, "us"] for term in [*TERMS, 1415])]
     found = read_term_file(workbook(Cover=[["Confidential"]], List=rows), "list.xlsx")
     assert found.terms == [*TERMS, "1415"]
-    assert "only “List”" in found.notes[-1]
+    assert "only “List”" in found.notes[-1] and "Acme v. Brill" in found.notes[1]
     assert read_term_file(workbook(List=[[term] for term in TERMS]), "list.xlsx").terms == TERMS
 
 
