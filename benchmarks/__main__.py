@@ -15,6 +15,7 @@ from benchmarks import latency, loading
 from benchmarks.judged import Topic, documents_of, topics_of
 from benchmarks.ranking import coded_sample, feature_speeds
 from benchmarks.rounds import round_times
+from benchmarks.search import search_times
 from benchmarks.site import Site
 from benchmarks.splice import read_rows, splice
 
@@ -42,6 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path)
     parser.add_argument("--size", type=int, default=1_000_000)
+    parser.add_argument("--search", action="store_true", help="also time searches, beside SQLite FTS5")
     options = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     with Site() as site:
@@ -58,6 +60,8 @@ def main() -> None:
         review = start_review(api, documents, topic)
         print_times(latency.api_latencies(api, review, topic.relevant))
         print_times({"key press to paint": latency.key_to_paint(site, MATTER, review, topic.relevant)})
+        if options.search:
+            print_times(search_times(api, documents, site.folder))
         private = max(memory.rss - memory.shared for memory in (each.memory_info() for each in site.processes()))
         print(f"private memory of the largest process: {private >> 20} MiB")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from django.db.models import Q
@@ -48,11 +49,11 @@ def _coded(field: Field, typed: str) -> BitMap:
         raise ValueError(f"{refusal} For any value, write *.") from refusal
     if field.kind == Field.Kind.CHOICES:
         rows = codings.values_list("number", "value").iterator()
-        return BitMap(number for number, value in rows if set(wanted or [None]) <= set(value))
+        return BitMap(number for number, value in rows if set(wanted or [None]) <= set(value or ()))
     return BitMap(codings.filter(value=wanted).values_list("number", flat=True))
 
 
-def _saying(notes: Iterator[tuple[int, str]], typed: str) -> BitMap:
+def _saying(notes: Iterator[tuple[int, Any]], typed: str) -> BitMap:
     """Those that have the word or phrase, which may hold wildcards."""
     try:
         words = quoted_words(f'"{typed}"', 0)

@@ -1,7 +1,8 @@
 """A query as it was read. `str` of a node is a query that reads the same, with nothing left to precedence."""
 
+import dataclasses
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 
 _OPERATOR_WORDS = {"and", "or", "not", "but", "within", "fby"}
@@ -95,8 +96,8 @@ class Filter:
 
     field: str
     value: str
-    start: int = field(default=0, compare=False)
-    end: int = field(default=0, compare=False)
+    start: int = dataclasses.field(default=0, compare=False)
+    end: int = dataclasses.field(default=0, compare=False)
 
     def __str__(self) -> str:
         return field_prefix(self.field) + quoted(self.value)

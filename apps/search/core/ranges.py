@@ -7,7 +7,7 @@ import hashlib
 import math
 import re
 from collections.abc import Callable
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from functools import lru_cache
 
 from dateutil import parser
@@ -21,6 +21,7 @@ Interval = tuple[float, float]
 _RANGE = re.compile(r"\[?\s*(.*?)\s*(?:\.\.+|\s(?:to|through|[-–—])\s)\s*(.*?)\s*\]?", re.IGNORECASE | re.DOTALL)
 _COMPARISON = re.compile(r"([<>]=?|=?)\s*(.*)", re.DOTALL)
 _UNITS = {"": 0, "b": 0, "bytes": 0, "k": 10, "kb": 10, "m": 20, "mb": 20, "g": 30, "gb": 30}
+_DEFAULTS = (datetime(4, 1, 1, tzinfo=UTC), datetime(8, 3, 3, 3, 3, 3, tzinfo=UTC))
 _DIGITS = "0123456789"
 
 
@@ -50,7 +51,7 @@ def period(typed: str, zone: tzinfo) -> Interval:
     year_first = bool(re.match(r"[0-9]{4}", typed))
     try:
         # What differs between readings with different defaults was not written.
-        one, other = (parser.parse(typed, default=datetime(*at, tzinfo=zone)) for at in [(4, 1, 1), (8, 3, 3, 3, 3, 3)])
+        one, other = (parser.parse(typed, default=default.replace(tzinfo=zone)) for default in _DEFAULTS)
         day_first = parser.parse(typed, default=one, dayfirst=not year_first)
         lacking = [
             unit for unit in ("year", "month", "day", "hour", "minute") if getattr(one, unit) != getattr(other, unit)

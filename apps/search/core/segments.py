@@ -179,4 +179,4 @@ class SegmentBuilder:
                 orjson.dumps({"fields": list(self._fields), "labels": list(self._labels)}), np.uint8
             ),
         }
-        return Segment({name: np.ascontiguousarray(arrays[name], kind) for name, kind in TYPES.items()})  # type: ignore[call-overload]
+        return Segment({name: np.ascontiguousarray(arrays[name], kind) for name, kind in TYPES.items()})
