@@ -61,7 +61,7 @@ def described(question: type[Question]) -> Any:
 class Search(Question):
     """How many documents a query finds, how it was read, and a page of results with facets and a timeline."""
 
-    parameters, serializer_class = data.SearchParameters, data.ListingData
+    parameters, serializer_class = data.SearchParameters, data.SearchData
 
     def answer(self, **given: Any) -> dict[str, Any]:
         table, paging = results.table_for(self.access), {name: given[name] for name in ("offset", "limit")}

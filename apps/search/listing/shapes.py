@@ -106,7 +106,7 @@ class ExpansionsData(serializers.Serializer[Any]):
     expansions = ExpansionData(many=True)
 
 
-class ListingData(serializers.Serializer[Any]):
+class SearchData(serializers.Serializer[Any]):
     count = serializers.IntegerField()
     hits = serializers.IntegerField(help_text="Without families. Facets and the timeline count these.")
     reading = serializers.CharField()
@@ -125,7 +125,7 @@ class HitsData(serializers.Serializer[Any]):
     next = serializers.CharField(allow_null=True)
 
 
-class ColumnData(serializers.Serializer[Any]):
+class ListColumnData(serializers.Serializer[Any]):
     key = serializers.CharField()
     name = serializers.CharField(source="label")
     group = serializers.CharField()
@@ -133,4 +133,4 @@ class ColumnData(serializers.Serializer[Any]):
 
 class ColumnChoiceData(serializers.Serializer[Any]):
     chosen = serializers.ListField(child=serializers.CharField())
-    offered = ColumnData(many=True, read_only=True)
+    offered = ListColumnData(many=True, read_only=True)

@@ -255,3 +255,14 @@ def test_the_export_command_takes_a_query(mail, matter):
     assert matter.audit_entries.latest("position").details["query"] == "price w/2 gas"
     with pytest.raises(CommandError, match="At character 1"):
         call_command("export", "acme", "--query", "(gas")
+
+
+def test_every_word_of_a_wildcard_can_be_reached(add_texts, client):
+    add_texts(one=" ".join(f"w{n:04}" for n in range(1001)))
+    assert "All 1,001 words" in client.get(f"{PAGE}expansions/", {"q": "w*"}).text
+    pages = [client.get(f"{PAGE}expansions/0/", {"q": "w*", "page": page}).text for page in (1, 2)]
+    assert len(set(re.findall(r"<span>(w\d+)", "".join(pages)))) == 1001
+
+
+def test_an_empty_matter_says_so(client):
+    assert all("No documents yet" in client.get(PAGE, asked).text for asked in ({}, {"q": "gas*", "sort": "newest"}))
