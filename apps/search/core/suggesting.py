@@ -15,6 +15,7 @@ from apps.search.core.words import spaced
 MOST_SUGGESTED = 12
 TRIED_A_ROUND = 8
 CANDIDATES = 20_000
+LEAST_FEE = 30  # In documents. With less, it favours quirks of the missed documents over their subject.
 LONGEST_WORD = 24
 _BREAK = re.compile(r"[,.;:!?/@()<>]")
 
@@ -63,7 +64,7 @@ def cover(
         elsewhere.update(terms_in(zones) & seen_in.keys())
         sampled += 1
 
-    fee, scale = max(10, len(others) / 1000), len(others) / max(sampled, 1)
+    fee, scale = max(LEAST_FEE, len(others) / 1000), len(others) / max(sampled, 1)
     uncaught, unadded = BitMap(missed), BitMap(others)
     tried: dict[str, BitMap] = {}
 
