@@ -27,7 +27,9 @@ class ModelingConfig(AppConfig):
         register_builder(
             update="apps.modeling.scheduling.rank_new_documents", rebuild="apps.modeling.rounds.rank_again"
         )
-        decisions_recorded.connect(lambda codings, more_to_come, **_: more_to_come or train_on(codings), weak=False)
+        decisions_recorded.connect(
+            lambda codings, more_to_come, **_: None if more_to_come else train_on(codings), weak=False
+        )
         field_retiring.connect(lambda field, **_: refuse_if_reviewed(field), weak=False)
         sweep.connect(lambda **_: resend_lapsed_rounds(), weak=False)
         worker_starting.connect(_warm_up)

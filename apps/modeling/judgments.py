@@ -71,11 +71,6 @@ def judgments_of(review: Review) -> Judgments:
     return known
 
 
-def warm_judgments(review: Review) -> None:
-    """Catching up is slow in a new process and after bulk coding, so it is done before a lock is taken."""
-    judgments_of(review)
-
-
 def _made(decision: str) -> list[str]:
     return [f"{decision}__{name}" for name in ("position", "queue", "request_version")]
 

@@ -27,7 +27,7 @@ def save_list(
 ) -> HighlightList:
     lines = _checked(terms)
     with writing(matter, actor) as write:
-        others = matter.highlight_lists.exclude(pk=edited.pk if edited else None)
+        others = matter.highlight_lists.exclude(pk__in=[edited.pk] if edited else [])
         if name.casefold() in {other.casefold() for other in others.values_list("name", flat=True)}:
             raise Refusal(f"There is a list named {name!r} already.")
         if others.count() >= MOST_LISTS:
@@ -100,9 +100,9 @@ def _checked(terms: str) -> list[str]:
     for number, line in enumerate(lines, 1):
         try:
             if line and not _searches(line):
-                faults.append(f"Line {number} ({line[:LABEL]}): This has no word to mark.")
+                faults.append(f"Line {number} “{line[:LABEL]}”: This has no word to mark.")
         except QueryError as error:
-            faults.append(f"Line {number} ({line[:LABEL]}), at character {error.start + 1}: {error}")
+            faults.append(f"Line {number} “{line[:LABEL]}”, at character {error.start + 1}: {error}")
     if faults:
         more = f" And {len(faults) - FAULTS_NAMED} more lines." if faults[FAULTS_NAMED:] else ""
         raise Refusal(" ".join(faults[:FAULTS_NAMED]) + more)

@@ -8,7 +8,7 @@ const counts = Object.assign(document.createElement("nav"), { className: "lists"
 function draw() {
   counts.replaceChildren(...listCounts(root));
   counts.hidden = !counts.firstChild;
-  if (localStorage.keys !== "off") counts.firstChild?.insertAdjacentHTML("beforeend", '<span class="push muted">Next hit <kbd>l</kbd></span>');
+  if (localStorage.keys !== "off") counts.firstChild?.insertAdjacentHTML("beforeend", '<span class="push muted">Next hit <kbd>L</kbd></span>');
 }
 
 document.addEventListener("keydown", (event) => {

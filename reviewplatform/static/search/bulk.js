@@ -107,6 +107,7 @@ choosing.addEventListener("submit", (event) => {
   const which = typed.get("which") === "all" ? { q: page.q, families: "families" in page } : { documents: ticked() };
   attempt(event.submitter, async () => draw(await call(page.api, { ...which, values, train: typed.has("train") })));
 });
+choosing.addEventListener("input", () => (part("problem").hidden = true));
 previewing.addEventListener("input", drawTotal);
 previewing.addEventListener("submit", (event) => {
   event.preventDefault();
