@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from django.db.models import Count, F, Q, QuerySet, Window
 from django.db.models.functions import Coalesce, RowNumber
 
-from apps.documents.models import Document
+from apps.documents.models import Document, document_key
 from apps.matters.models import Matter
 
 SHOWN = 200
@@ -63,15 +63,21 @@ def families_of(documents: Sequence[Document]) -> dict[int, Family]:
 
 def members_by_family(matter: Matter, numbers: Sequence[int], *, alone: bool = False) -> dict[int, list[int]]:
     """For each of these numbers that is for review, those of its family that are, in order; or with `alone`, itself."""
-    rows = Document.objects.numbered(matter, list(numbers)).filter(state=Document.State.LIVE)
-    keys = {number: head or key for number, key, head in rows.values_list("number", "pk", "head")}
+    keys = [document_key(matter.pk, number) for number in numbers]
+
+    def live(keys: Sequence[int]) -> list[tuple[int, int, int | None]]:
+        return list(whole_families(keys).filter(state=Document.State.LIVE).values_list("number", "pk", "head"))
+
+    rows, wanted = live(keys), set(numbers)
+    heads = {number: head or key for number, key, head in rows if number in wanted}
     if alone:
-        return {number: [number] for number in keys}
+        return {number: [number] for number in heads}
+    if not set(heads.values()) <= set(keys):  # Some are attachments, whose families were not among the rows.
+        rows = live(list(heads.values()))
     members = defaultdict(list)
-    relatives = whole_families(list(keys.values())).filter(state=Document.State.LIVE)
-    for number, key, head in relatives.values_list("number", "pk", "head"):
+    for number, key, head in rows:
         members[head or key].append(number)
-    return {number: members[key] for number, key in keys.items()}
+    return {number: members[key] for number, key in heads.items()}
 
 
 def whole_families(keys: Sequence[int]) -> QuerySet[Document]:

@@ -1,4 +1,6 @@
+from functools import lru_cache
 from pathlib import Path
+from uuid import UUID
 
 from django.db import models
 from django.urls import reverse
@@ -63,7 +65,7 @@ class Review(models.Model):
 
     @property
     def request(self) -> "Request":
-        return self.requests.get(version=self.request_version)
+        return _request(self.matter.uuid, self.pk, self.request_version)
 
     @property
     def scope(self) -> "Scope | None":
@@ -152,3 +154,9 @@ class Round(models.Model):
     @property
     def model_path(self) -> Path:
         return self.review.folder / f"{self.number}.model"
+
+
+@lru_cache(maxsize=64)
+def _request(matter: UUID, review: int, version: int) -> Request:
+    """A version never changes, and every refill of a queue asks for it."""
+    return Request.objects.get(review=review, version=version)

@@ -12,7 +12,7 @@ from apps.documents.families import members_by_family
 from apps.documents.models import Document
 from apps.matters.models import User
 from apps.matters.writes import writing
-from apps.modeling.judgments import judgments_of, warm_judgments
+from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Round
 from apps.modeling.orders import first_in_order, order_of
 from apps.modeling.ranking import best_numbers
@@ -32,11 +32,13 @@ Source = Callable[[BitMap, int], list[int]]
 
 def lease_documents(review: Review, round_: Round | None, user: User, *, count: int, queue: str) -> list[int]:
     """What the user holds in this queue, in reading order: renewed, and topped up to `count` and its family's end."""
-    warm_judgments(review)
+    # Catching up is slow in a new process and after bulk coding, so it is done before the lock is taken.
+    judgments = judgments_of(review)
     order = order_of(review) if queue == Queue.RANKED else None
     with writing(review.matter, user) as write:
         now = timezone.now()
-        review.refresh_from_db(fields=["scope_set"])  # It changes under this lock too.
+        if judgments.ledger_position != write.counters.ledger:
+            judgments = judgments_of(review)
         side = side_queue_named(review, queue)
         allowed = servable(review, side) if side else scope_of(review)
         mine = assignments(review).filter(state=LEASED, holder=user, review=review, queue=queue)
@@ -55,7 +57,7 @@ def lease_documents(review: Review, round_: Round | None, user: User, *, count: 
         taken = assignments(review).filter(Q(state=ASKED) | Q(expires_at__gt=now), state__in=[LEASED, ASKED])
         if side:  # What a person holds in the review's own queue follows them here.
             taken = taken.exclude(state=LEASED, holder=user, review=review, queue__in=Queue.values)
-        coded = bitmap_of(done_in(review, side)["number"]) if side else judgments_of(review).coded
+        coded = bitmap_of(done_in(review, side)["number"]) if side else judgments.coded
         unavailable = BitMap(numbers) | coded
         unavailable.update(taken.values_list("number", flat=True), skips(review, user).values_list("number", flat=True))
         fresh: list[int] = []

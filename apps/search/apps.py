@@ -6,10 +6,13 @@ class SearchConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.documents.builders import register_builder
+        from apps.documents.signals import documents_withdrawn
         from apps.documents.viewing import register_marker, register_panel
         from apps.matters.jobs import register_job
+        from apps.matters.signals import sweep
         from apps.modeling.searches import register_searches
         from apps.search.fields import register_filters
+        from apps.search.listing.export_files import remove_exports, remove_old_exports
         from apps.search.rankings import register_ranking
 
         register_builder(
@@ -17,6 +20,8 @@ class SearchConfig(AppConfig):
         )
         register_job("index", "apps.search.indexing.run_indexing")
         register_job("export-results", "apps.search.listing.exports.run_export")
+        documents_withdrawn.connect(lambda write, **_: remove_exports(write.matter), weak=False)
+        sweep.connect(lambda **_: remove_old_exports(), weak=False)
         register_filters("apps.search.document_filters.filters")
         register_filters("apps.search.saved.filters.filters")
         register_filters("apps.search.bulk.filters.filters")

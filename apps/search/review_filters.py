@@ -14,6 +14,7 @@ from apps.matters.errors import Refusal
 from apps.matters.models import User
 from apps.modeling.models import Review
 from apps.modeling.ranking import all_scores
+from apps.search.coded import coded_with
 from apps.search.core import ranges
 from apps.search.core.index import Index
 from apps.search.core.nodes import Phrase, QueryError
@@ -38,19 +39,18 @@ def filters(searcher: Searcher) -> Iterator[FilterField]:
 
 
 def _coded(field: Field, typed: str) -> BitMap:
-    codings = field.codings.filter(value__isnull=False)
-    if typed == "*":
-        return BitMap(codings.values_list("number", flat=True))
     if field.kind == Field.Kind.TEXT:
-        return _saying(codings.values_list("number", "value").iterator(), typed)
+        notes = field.codings.filter(value__isnull=False)
+        if typed == "*":
+            return BitMap(notes.values_list("number", flat=True))
+        return _saying(notes.values_list("number", "value").iterator(), typed)
     try:
-        wanted = parse_value(field, typed)
+        wanted = None if typed == "*" else parse_value(field, typed)
     except Refusal as refusal:
         raise ValueError(f"{refusal} For any value, write *.") from refusal
-    if field.kind == Field.Kind.CHOICES:
-        rows = codings.values_list("number", "value").iterator()
-        return BitMap(number for number, value in rows if set(wanted or [None]) <= set(value or ()))
-    return BitMap(codings.filter(value=wanted).values_list("number", flat=True))
+    if wanted is None and typed != "*":
+        raise ValueError(f"Give a value of {field}, or * for any.")
+    return coded_with(field.matter, field, wanted if isinstance(wanted, list) else [wanted])
 
 
 def _saying(notes: Iterator[tuple[int, Any]], typed: str) -> BitMap:

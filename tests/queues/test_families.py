@@ -51,6 +51,7 @@ def test_a_review_can_serve_documents_singly(family, desk, supervisor):
 
 def test_a_document_costs_the_same_however_large_its_family(add_family, pages_as, reviewer):
     costs, client = [], pages_as(reviewer)
+    client.get("/matters/acme/documents/0/")
     for first, size in [(60, 2), (62, 300)]:
         add_family(*[Content("text", text="words")] * size)
         with CaptureQueriesContext(connection) as queries:

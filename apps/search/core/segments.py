@@ -10,7 +10,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -135,8 +135,15 @@ class SegmentBuilder:
         if self._waiting_bytes > BYTES_AT_ONCE:
             self._number_words()
 
+    def _number_few_words(self) -> None:
+        """For a page's snippets or highlights, which must not wait a second for numba to load."""
+        zones, numbers = [text.split() for text in self._waiting], defaultdict[bytes, int](count(1).__next__)
+        self._stream.extend(map(numbers.__getitem__, chain.from_iterable(zones)))
+        self._lengths.extend(map(len, zones))
+        self._words += numbers
+
     def _number_words(self) -> None:
-        from apps.modeling.core.scanning import number_chunks  # Imports numba, which reading an index does not need.
+        from apps.modeling.core.scanning import number_chunks
 
         content, ends = b"".join(self._waiting), np.cumsum([0, *map(len, self._waiting)])
         self._table, stream, ends, new = number_chunks(
@@ -148,7 +155,7 @@ class SegmentBuilder:
         self._waiting, self._waiting_bytes = [], 0
 
     def finish(self) -> Segment:
-        self._number_words()
+        (self._number_words if self._lengths else self._number_few_words)()
         lengths = np.array(self._lengths)
         (documents, fields), lengths = np.array(self._zones).reshape(-1, 2)[lengths > 0].T, lengths[lengths > 0]
         blocks = (lengths >> BLOCK_BITS) + 1

@@ -1,6 +1,5 @@
 """Results as a CSV or XLSX file, in the list's order and with its columns. A long one is made by a job."""
 
-import time
 import uuid
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,10 +12,11 @@ from django.shortcuts import get_object_or_404
 from apps.matters.access import Access
 from apps.matters.errors import Conflict
 from apps.matters.jobs import create_job
-from apps.matters.models import Job, Matter
+from apps.matters.models import Job
 from apps.matters.progress import Progress, silent
 from apps.matters.writes import writing
 from apps.search.listing.columns import Column, Table
+from apps.search.listing.export_files import export_folder
 from apps.search.listing.orders import order_of
 from apps.search.listing.results import Request, table_for
 from apps.search.listing.saved_words import worded
@@ -27,7 +27,6 @@ KIND = "export-results"
 NAME = "Search results"
 AT_ONCE = 3_000
 CHUNK = 500
-KEPT_SECONDS = 24 * 3600
 
 
 def export_results(
@@ -39,11 +38,10 @@ def export_results(
     shown = table.chosen(access, columns)
     order = order_of(table.searcher, found, asked.sort, families=asked.families)
     numbers, keys, name = order.between(0, len(order.numbers)), [column.key for column in shown], uuid.uuid4().hex
-    _clear_old(access.matter)
     if is_long := len(numbers) > AT_ONCE:
         # The job lists the documents that were counted here, whatever is loaded or coded meanwhile.
-        _folder(access.matter).mkdir(parents=True, exist_ok=True)
-        np.save(_folder(access.matter) / f"{name}.npy", numbers)
+        export_folder(access.matter).mkdir(parents=True, exist_ok=True)
+        np.save(export_folder(access.matter) / f"{name}.npy", numbers)
     with writing(access.matter, access.user) as write:
         details = {"families": asked.families, "format": format, "columns": keys}
         write.audit("search.exported", query=asked.q, count=len(numbers), **details)
@@ -67,11 +65,10 @@ def access_export(access: Access, pk: int) -> Job:
 
 
 def download_export(access: Access, job: Job) -> FileResponse:
-    _clear_old(access.matter)
     if job.state != Job.State.DONE:
         raise Conflict(job.error or "This export is not finished yet.")
     if not _path(job).exists():
-        raise Conflict("An export is kept for a day. Export the results again.")
+        raise Conflict("An export is kept for a day, or until a load is withdrawn. Export the results again.")
     with writing(access.matter, access.user) as write:
         write.audit("export.downloaded", job=job.pk)
     format = job.arguments["format"]
@@ -89,15 +86,5 @@ def _lines(table: Table, numbers: np.ndarray, columns: list[Column], progress: P
             yield [document.identifier, document.title if document.subject or document.name else "", *cells]
 
 
-def _clear_old(matter: Matter) -> None:
-    for path in _folder(matter).glob("*"):
-        if time.time() - path.stat().st_mtime > KEPT_SECONDS:
-            path.unlink(missing_ok=True)
-
-
-def _folder(matter: Matter) -> Path:
-    return matter.folder / "exports"
-
-
 def _path(job: Job) -> Path:
-    return _folder(job.matter) / f"{job.arguments['file']}.{job.arguments['format']}"
+    return export_folder(job.matter) / f"{job.arguments['file']}.{job.arguments['format']}"

@@ -71,3 +71,12 @@ def test_the_engine_agrees_with_brute_force_on_5000_queries():
             assert set(Evaluation(index, None).documents(read)) == expected, str(query)
             telling += 0 < len(expected) < len(documents)
     assert telling > 2500
+
+
+def test_a_large_segment_is_built_as_a_small_one_is(monkeypatch):
+    small = random_index(random.Random(1))[1]
+    monkeypatch.setattr("apps.search.core.segments.BYTES_AT_ONCE", 150)
+    for one, other in zip(small.segments, random_index(random.Random(1))[1].segments, strict=True):
+        assert {name: array.tolist() for name, array in one.arrays.items()} == {
+            name: array.tolist() for name, array in other.arrays.items()
+        }

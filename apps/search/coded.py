@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +14,7 @@ from django.db.models.functions import Cast
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.coding.models import Coding, Field
-from apps.matters.models import Matter
+from apps.matters.models import Counters, Matter
 
 
 @dataclass
@@ -38,6 +39,15 @@ def coded_among(matter: Matter, fields: list[Field], ledger: int, among: Abstrac
         if ledger != known.ledger:
             _catch_up(known, fields, ledger)
         return {key: documents.intersection_cardinality(among) for key, documents in known.documents.items()}
+
+
+def coded_with(matter: Matter, wanted: Field, values: Sequence[Any]) -> BitMap:
+    """The documents that have all of these values of the field. None stands for any."""
+    known, ledger = _known(matter.folder), Counters.objects.get(pk=matter.pk).ledger
+    with known.lock:
+        if ledger != known.ledger:
+            _catch_up(known, list(Field.objects.filter(matter=matter)), ledger)
+        return BitMap.intersection(*(known.documents.get((wanted.pk, value), BitMap()) for value in values)).copy()
 
 
 def _catch_up(known: _Known, fields: list[Field], ledger: int) -> None:
