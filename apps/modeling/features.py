@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from django.db.models import Max, QuerySet
 from filelock import FileLock
@@ -17,6 +18,7 @@ STAGE = "Making features"
 DOCUMENTS_A_QUERY = 1000
 CHANGES_AT_ONCE = 100
 SOURCE_COLUMNS = ("number", "text__content", "subject", "sender", "to", "cc", "date")
+LONGEST_TEXT = 20_000_000  # More would tell the model nothing, and could take more memory than there is.
 CHARACTERS_A_BATCH = 4_000_000
 
 
@@ -69,7 +71,7 @@ def _write(matter: Matter, total: int, progress: Progress, *, afresh: bool) -> N
     changed = iter(revisions.filter(number__lt=first).values_list("number", flat=True))
     while numbers := list(islice(changed, CHANGES_AT_ONCE)):
         rows = Document.objects.numbered(matter, numbers).filter(rankable=True).values_list(*SOURCE_COLUMNS)
-        writer.override(dict.fromkeys(numbers, Source("")) | {number: Source(*source) for number, *source in rows})
+        writer.override(dict.fromkeys(numbers, Source("")) | {number: _source(*source) for number, *source in rows})
     writer.revised = revised
     while (start := writer.count) < total:
         for sources in _batches(matter, start, min(start + DOCUMENTS_A_QUERY, total)):
@@ -86,9 +88,13 @@ def _batches(matter: Matter, start: int, stop: int) -> Iterator[list[Source]]:
     characters = 0
     for number, text, subject, sender, to, cc, date in rows.iterator(chunk_size=50):
         batch += [Source("")] * (number - start - len(batch))
-        batch.append(Source(text or "", subject, sender, to, cc, date))
+        batch.append(_source(text, subject, sender, to, cc, date))
         characters += len(text or "")
         if characters > CHARACTERS_A_BATCH:
             yield batch
             start, batch, characters = number + 1, [], 0
     yield batch + [Source("")] * (stop - start - len(batch))
+
+
+def _source(text: str, *headers: Any) -> Source:
+    return Source(text[:LONGEST_TEXT], *headers)

@@ -44,7 +44,10 @@ def _number_chunks(
     content: np.ndarray, ends: np.ndarray, table: np.ndarray, known: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The table, each chunk's number, where each text's numbers end, and where each new chunk starts."""
-    numbers, new = np.empty(len(content) // 2, np.uint32), np.empty(len(content) // 2, np.int64)
+    chunks = 0
+    for place in range(1, len(content)):
+        chunks += (content[uint64(place)] == _SPACE) & (content[uint64(place - 1)] != _SPACE)
+    numbers, new = np.empty(chunks, np.uint32), np.empty(chunks, np.uint32)
     number_ends = np.zeros(len(ends), np.int64)
     filled = added = 0
     for text in range(1, len(ends)):
