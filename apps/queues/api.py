@@ -128,12 +128,14 @@ class QueueEndpoint(MatterEndpoint):
 
 
 class NextDocuments(QueueEndpoint):
+    answer = ServingData()  # Made once: building its fields takes longer than using them.
+
     @extend_schema(request=Next, responses=ServingData)
     def post(self, request: Request, pk: int) -> Response:
         """Your open leases, renewed and topped up to `count` with the likeliest relevant documents."""
         review, body = self.review(pk), self.valid(Next)
         serving = serve(review, self.access.user, count=body["count"], queue=body["queue"], have=body["have"])
-        data = ServingData(serving).data
+        data = self.answer.to_representation(serving)
         if body["html"]:
             for document, served in zip(data["documents"], serving.documents, strict=True):
                 document["html"] = render_viewer(self.access, served)

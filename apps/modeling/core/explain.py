@@ -9,7 +9,7 @@ from apps.modeling.core.ranker import Model
 from apps.modeling.core.stopwords import MAIL_WORDS, STOP_WORDS
 from apps.modeling.core.store import Features
 from apps.modeling.core.weighting import TF
-from apps.modeling.core.words import LONGEST_WORD, chunks, term, words
+from apps.modeling.core.words import LONGEST_WORD, spaced, term, words
 
 SEARCHED = 50_000  # Characters of a text.
 CANDIDATES = 200
@@ -26,16 +26,30 @@ def driving_words(features: Features, model: Model, number: int, text: str, limi
     strongest = np.argsort(-contributions, kind="stable")[:CANDIDATES]
     strongest = strongest[contributions[strongest] > FAINTEST * contributions.max(initial=0)]
 
-    written: dict[str, set[str]] = {}
-    for chunk in {chunk for piece in chunks(text[:SEARCHED]) for chunk in piece}:
-        for name, word in _remembered(chunk) if len(chunk) <= LONGEST_WORD else _telling_words(chunk):
-            written.setdefault(name, set()).add(word)
+    content = spaced(f" {text[:SEARCHED]} ")
+    accented = [] if content.isascii() else [chunk for chunk in set(content.split()) if not chunk.isascii()]
+    unusual = [pair for chunk in accented for pair in _words_of(chunk)]
     found: list[str] = []
     for column in columns[strongest].tolist():
         if len(found) >= limit:
             break
-        found += sorted(written.get(features.vocabulary.term(column), ()))
+        name = features.vocabulary.term(column)
+        # A stem differs from its words in its last two letters at most, so the rest of the text need not be read.
+        starting = [pair for chunk in _starting(content, name[: max(len(name) - 2, 1)]) for pair in _words_of(chunk)]
+        found += sorted({word for stem, word in (*starting, *unusual) if stem == name})
     return sorted(found[:limit])
+
+
+def _starting(content: bytes, root: str) -> set[bytes]:
+    found, end, opening = set(), 0, f" {root}".encode()
+    while (start := content.find(opening, end)) >= 0:
+        end = content.index(b" ", start + 1)
+        found.add(content[start + 1 : end])
+    return found
+
+
+def _words_of(chunk: bytes) -> list[tuple[str, str]]:
+    return _remembered(chunk) if len(chunk) <= LONGEST_WORD else _telling_words(chunk)
 
 
 def _telling_words(chunk: bytes) -> list[tuple[str, str]]:

@@ -23,7 +23,7 @@ class Command(commands.Command):
         # Stop at once, and not after the task in hand as `celery worker` would: a load takes hours, and resumes.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         queue = options["queue"]
-        os.nice(10 if queue == "jobs" else 4)  # A round yields to a reviewer's request, and bulk work to both.
+        os.nice(15 if queue == "jobs" else 10)  # A round yields to a reviewer's request, and bulk work to both.
         threading.Thread(target=beat_and_sweep, args=[queue], daemon=True).start()
         worker_starting.send_robust(None, queue=queue)
         os.environ["CELERY_SKIP_CHECKS"] = "1"
