@@ -1,3 +1,4 @@
+import base64
 import binascii
 import io
 from email import message_from_bytes, policy
@@ -169,3 +170,58 @@ def test_a_calendar_is_parted_into_its_items_and_a_broken_one_keeps_its_words():
     data = calendar(EVENT % (1, 1), EVENT % (1, 2), EVENT % (2, 3), broken, ZONE)
     series, single, raw = (read for read in contents(data) if read.kind == "calendar")
     assert ("pier 2" in series.text, single.date.hour, "Site visit, pier 4" in raw.text) == (True, 14, True)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda data: b"%-10d\n%s<?xml version='1.0'?><plist/>" % (len(data), data),
+        lambda data: b">" + ENVELOPE + data,
+        lambda data: b"Microsoft Mail Internet Headers Version 2.0\n" + data,
+        lambda data: b"Received: by x\nX-Report: " + b"y\n " * 9000 + b"z\n" + data,
+        lambda data: data.decode().encode("utf-16"),
+        lambda data: data.replace(b"\n", b"\r"),
+        lambda data: data.replace(b"\n", b"\r\r\n"),
+        lambda data: data.replace(b"Subject: Pier ", b"Subject: Pier\n"),
+        lambda data: data.replace(b"To:", b"To :"),
+        lambda data: data.replace(b"boundary=", b"lost="),
+    ],
+)
+def test_a_message_that_was_saved_oddly_is_the_same_message(saved):
+    data = mail("Pier four", attachments={"n.txt": b"notes"})
+    assert [read.text for read in contents(saved(data))] == ["The numbers are attached.", "notes"]
+    assert family(saved(data)).fingerprint == family(data).fingerprint
+
+
+def test_a_text_that_starts_with_a_number_is_not_cut_as_apple_mail_is():
+    assert contents(text := b"14\nFrom: a\nTo: b\n\nThe rest")[0].text == text.decode()
+
+
+@pytest.mark.parametrize(
+    ("rest", "texts"),
+    [
+        (b"Content-Transfer-Encoding: base64\n\nb25lIA==\ndHdv\n", ["one two"]),
+        (b"Content-Transfer-Encoding: base64\n\nb25l\n\nList footer\n", ["one\n\nList footer"]),
+        (b"Content-Type: text/plain; format=flowed; delsp=yes\n\nconfi \ndential  \nnote", ["confidential note"]),
+        (b"Content-Type: multipart/mixed; boundary=b\n\none\n--b\n\ntwo\n--b--\nthree", ["one\n\ntwo\n\nthree"]),
+        (b"Content-Type: multipart/mixed; boundary=b\n\nThis is in MIME format.\n--b\n\none\n--b--\n", ["one"]),
+        (
+            b"Content-Type: message/rfc822\nContent-Transfer-Encoding: quoted-printable\n\nTo:a\nCc:b\n\ncaf=\n=C3=A9",
+            ["", "café"],
+        ),
+        (b"Content-Type: text/html\n\n<nav>Pay</nav><input value=Acme><select><option>1<option>2", ["Pay\nAcme 1 2"]),
+    ],
+)
+def test_no_words_of_a_body_are_lost_or_broken(rest, texts):
+    assert [read.text for read in contents(b"From: a@x\nMIME-Version: 1.0\n" + rest)] == texts
+
+
+def test_a_short_plain_version_is_kept_beside_a_long_formatted_one():
+    [read] = contents(with_html("Shred it", "<p>Our spring offers are here at last").as_bytes())
+    assert read.text == "Our spring offers are here at last\n\n[In another version of the body]\nShred it"
+
+
+def test_a_picture_written_into_the_body_is_an_attachment():
+    message = with_html("See", f'See<img src="data:image/png;base64,{base64.b64encode(PNG).decode()}">')
+    [picture] = read_message(message.as_bytes()).embedded
+    assert (picture.path, picture.blob.read(), picture.inline) == ("picture 1.png", PNG, True)

@@ -111,3 +111,8 @@ def test_without_tesseract_a_scan_says_what_to_install_and_typed_pages_are_kept(
 def test_a_language_that_is_not_installed_is_named(family, monkeypatch):
     monkeypatch.setenv("REVIEWPLATFORM_OCR_LANGUAGES", "eng+zzz")
     assert "language 'zzz'" in family(saved(scan("Words"), "PNG"))[0].exception
+
+
+def test_a_pdf_is_read_behind_a_web_servers_warning_but_not_where_a_text_quotes_its_start(family):
+    assert family(b"Warning: undefined index\n" + pdf("The harbour lease"))[0].text == "The harbour lease"
+    assert family(b"It starts with\n%PDF-1.4 and goes on")[0].kind == "text"

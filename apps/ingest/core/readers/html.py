@@ -9,13 +9,15 @@ from selectolax.lexbor import LexborHTMLParser
 
 from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import HEAD_BYTES, Blob
-from apps.ingest.core.readers.office.findings import SAVED_PROPERTIES, Findings, Hidden, Section, has_words
+from apps.ingest.core.readers.office.findings import SAVED_PROPERTIES, SOFT_HYPHEN, Findings, Hidden, Section, has_words
 from apps.ingest.core.readers.office.grid import Grid
 from apps.ingest.core.readers.reading import Reading
 from apps.ingest.core.readers.text import decode, unicode_form
 
 PARAGRAPHS = "p, h1, h2, h3, h4, h5, h6, blockquote, table, ul, ol, pre, hr"
 LINES = "div, tr, li, dt, dd, section, article, header, footer, address, center, caption"
+LINES += ", main, nav, aside, figure, figcaption, details, summary, form, fieldset, legend, textarea"
+WORDS = "td, th, option, button, label"
 # Marks that survive the collapsing of white space: noncharacters, which Unicode keeps for such internal use.
 PARAGRAPH, LINE, BREAK = "\ufdd0", "\ufdd1", "\ufdd2"
 HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|mso-hide\s*:\s*all", re.IGNORECASE)
@@ -121,16 +123,19 @@ def html_to_text(markup: str) -> str:
 
 def _text(page: LexborHTMLParser) -> str:
     page.strip_tags(["script", "style", "template"])
+    for node in page.css("input[value]"):  # What was typed into a form.
+        if (node.attrs.get("type") or "").lower() not in ("hidden", "checkbox", "radio", "password"):
+            node.insert_after(f" {node.attrs.get('value') or ''} ")
     for node in page.css("pre"):
         node.insert_before(PARAGRAPH + node.text().replace("\n", BREAK) + PARAGRAPH)
         node.decompose()
-    for selector, mark in ((PARAGRAPHS, PARAGRAPH), (LINES, LINE), ("td, th", " ")):
+    for selector, mark in ((PARAGRAPHS, PARAGRAPH), (LINES, LINE), (WORDS, " ")):
         for node in page.css(selector):
             node.insert_before(mark)
             node.insert_after(mark)
     for node in page.css("br"):
         node.insert_after(BREAK)
-    text = " ".join((page.body.text() if page.body else "").split())
+    text = " ".join((page.body.text() if page.body else "").replace(SOFT_HYPHEN, "").split())
     return re.sub(f" ?[{PARAGRAPH}{LINE}{BREAK}][{PARAGRAPH}{LINE}{BREAK} ]*", _line_ends, text).strip()
 
 

@@ -1,6 +1,5 @@
 """Internet mail (RFC 5322 and MIME)."""
 
-import codecs
 import re
 from collections import defaultdict
 from datetime import UTC, datetime
@@ -11,9 +10,10 @@ from itertools import groupby
 
 from apps.documents.core.content import Content
 from apps.ingest.core.aids import Aids
-from apps.ingest.core.blobs import Blob
+from apps.ingest.core.blobs import HEAD_BYTES, Blob
 from apps.ingest.core.dates import AmbiguousDate, in_utc, parse_date
 from apps.ingest.core.mbox import ENVELOPE_HEADER, unquoted
+from apps.ingest.core.readers.mail_files import unwrapped, with_whole_headers
 from apps.ingest.core.readers.mail_parts import RAW, Parts, header_text
 from apps.ingest.core.readers.reading import Reading
 
@@ -38,11 +38,15 @@ _HEADER = re.compile(r"([^:]+):[ \t]*(.*(?:\n[ \t].*)*)\n")
 
 
 def is_mail(head: bytes) -> bool:
-    headers = _HEADERS.match(_unmarked(head))
+    start = unwrapped(head)
+    if (headers := _HEADERS.match(start)) and not start.startswith((b"\n", b"\r\n"), headers.end()):
+        headers = _HEADERS.match(with_whole_headers(start))
     if headers is None:
         return False
     known = KNOWN_HEADERS.intersection(_HEADER_NAME.findall(headers[1].lower()))
-    return len(known) >= 2 or head.startswith(ENVELOPE_HEADER)
+    # Servers can add more headers than the start of a file holds.
+    only_headers = b"received" in known and headers.end() > HEAD_BYTES - 1000
+    return len(known) >= 2 or only_headers or head.startswith(ENVELOPE_HEADER)
 
 
 def read_mail(blob: Blob, aids: Aids) -> Reading:
@@ -90,7 +94,7 @@ def read_message(data: bytes) -> Reading:
 
 
 def parsed(data: bytes) -> Message:
-    data = _unmarked(data)
+    data = unwrapped(data)
     if data.startswith(b"From "):  # An mbox of one message.
         data = unquoted(data)
     # Most mail has one part and tidy headers, and needs none of the parser's going through it line by line.
@@ -101,7 +105,7 @@ def parsed(data: bytes) -> Message:
         if message.get_content_maintype() not in ("multipart", "message"):
             message.set_payload(data[tidy.end() :].decode("ascii", "surrogateescape"))
             return message
-    return message_from_bytes(data, policy=RAW)
+    return message_from_bytes(data if tidy else with_whole_headers(data), policy=RAW)
 
 
 def _plain(people: str) -> str:
@@ -118,7 +122,3 @@ def _date(written: str) -> datetime | None:
         return parse_date(written, None, UTC) if written else None
     except AmbiguousDate:
         return None
-
-
-def _unmarked(data: bytes) -> bytes:
-    return data.removeprefix(codecs.BOM_UTF8).lstrip(b"\r\n")

@@ -3,7 +3,9 @@
 import base64
 import binascii
 import mimetypes
+import quopri
 import re
+from contextlib import suppress
 from email import message_from_bytes, policy
 from email.message import Message
 from html import unescape
@@ -27,6 +29,13 @@ TNEF, RIGHTS_MANAGED = b"\x78\x9f\x3e\x22", b"\x76\xe8\x04\x60\xc4\x11\xe3\x86"
 _WORDS = re.compile(r"[^\W_]+").findall
 _TARGETS = re.compile(r"""\b(href|src|alt)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE).findall
 _REFERENCES = re.compile(r"""cid:([^\s"'<>)]+)""", re.IGNORECASE).findall
+_PASTED = re.compile(
+    r"""=\s*["']?data:image/(png|jpe?g|gif|bmp|webp|tiff);base64,([\w+/=\s]+)""", re.IGNORECASE
+).findall
+_BOUNDARY = re.compile(rb'^--([^\s"]{1,200})[ \t]*\r?\nContent-', re.IGNORECASE | re.MULTILINE)
+_ABOUT_MIME = re.compile(r"\bmime\b|multi-?part", re.IGNORECASE)
+_FOOTER = re.compile(r"\n\r?\n(?=[^\n]*[^A-Za-z0-9+/=\r\n])")
+_NOT_QUOTED_PRINTABLE = re.compile(rb"=(?![0-9A-F]{2}|\r?\n)")
 _UUENCODED = re.compile(r"^begin [0-7]{3,4} (.+)\n((?:[!-`][ -`]*\n)+) ?\n?end$", re.MULTILINE)
 
 
@@ -58,8 +67,13 @@ class Parts:
     def _read(self, part: Message) -> list[Body]:
         media_type = part.get_content_type()
         if media_type.startswith("multipart/") and part.is_multipart():
-            return self._read_several(media_type, cast(list[Message], part.get_payload()))
+            bodies = self._read_several(media_type, cast(list[Message], part.get_payload()))
+            return [*_outside_parts(part.preamble), *bodies, *_outside_parts(part.epilogue)]
         name, data = _file_name(part), _bytes_of(part)
+        if media_type.startswith("multipart/") and (boundary := _BOUNDARY.search(data)):  # Not the one that it names.
+            header = b'Content-Type: %s; boundary="%s"\n\n' % (media_type.encode("ascii", "replace"), boundary[1])
+            if (parted := message_from_bytes(header + data, policy=RAW)).is_multipart():
+                return self._read(parted)
         exception = "" if data.strip() else stated_exception(part)
         # A multipart whose boundary never comes has only text.
         is_text = media_type in BODIES or media_type.startswith("multipart/")
@@ -107,15 +121,26 @@ class Parts:
         else:
             text = decode(data, part.get_content_charset("utf-8"))
         if media_type == "text/html":
+            if ";base64," in text:
+                self._take_pasted(text)
             shown = html_to_text(text).strip()
             links = ["".join(value) for name, *value in _TARGETS(text) if name.lower() != "alt"]
             links = [unescape(link) for link in links if not link.lower().startswith("cid:")]
             return [Body(shown, text, " ".join([*shown.split(), *links]))] if text.strip() else []
+        if " \n" in text and str(part.get_param("delsp")).lower() == "yes":  # RFC 3676: a break inside a word.
+            text = re.sub(r"(?<!^--) \n(?=[^>\n])", "", text, flags=re.MULTILINE)
         if "begin " in text:
             text = _UUENCODED.sub(self._detach, text)
         if (text := text.strip()).startswith("-----BEGIN PGP MESSAGE-----"):
             self.exception = ENCRYPTED
         return [Body(text, "", " ".join(text.split()))] if text else []
+
+    def _take_pasted(self, markup: str) -> None:
+        """Web mail can write a pasted screenshot into the body itself."""
+        for extension, encoded in dict.fromkeys(_PASTED(markup)):
+            with suppress(ValueError):
+                name = f"picture {len(self.attachments) + 1}.{extension.lower()}"
+                self.attachments.append(File(name, Blob.of(base64.b64decode(encoded + "==")), inline=True))
 
     def _detach(self, found: re.Match[str]) -> str:
         try:
@@ -165,16 +190,24 @@ def _one_of(alternatives: list[list[Body]]) -> list[Body]:
     known = set(_WORDS(f"{richest.said} {_hints(richest.markup)}".casefold()))
     said = " ".join([richest.said, *sorted(set().union(*words) - known)])
     fullest = max(range(len(versions)), key=lambda index: len(words[index]))
-    # A stub such as "This message is in HTML" gives way.
+    # A stub such as "This message is in HTML" comes last.
     stub = len(words[0]) < 20 and len(words[fullest]) > 1.5 * len(words[0])
     chosen = fullest if stub or words[0] < words[fullest] else 0
     lines, seen = [versions[chosen].text], words[chosen]
-    for version, its_words in list(zip(versions, words, strict=True))[int(stub) :]:
+    for version, its_words in zip(versions, words, strict=True):
         if not its_words <= seen:
             more = [line for line in version.text.splitlines() if not seen.issuperset(_WORDS(line.casefold()))]
             lines += ["", "[In another version of the body]", *more]
             seen = seen | its_words
     return [Body("\n".join(lines), richest.markup, said)]
+
+
+def _outside_parts(written: str | None) -> list[Body]:
+    """Mail programs hide it, and mostly it only says what MIME is. But scripts and lists put their words there."""
+    if not written or not _WORDS(written) or (len(written) < 600 and _ABOUT_MIME.search(written)):
+        return []
+    text = decode(written.encode("utf-8", "surrogateescape")).strip()
+    return [Body(text, "", " ".join(text.split()))]
 
 
 def _hints(markup: str) -> str:
@@ -195,12 +228,27 @@ def _signed_content(data: bytes) -> bytes | None:
 
 
 def _bytes_of(part: Message) -> bytes:
+    encoding = str(part.get("content-transfer-encoding", "")).strip().lower()
     if not part.is_multipart():
-        return cast(bytes, part.get_payload(decode=True))
+        return (encoding == "base64" and _pieced_base64(part)) or cast(bytes, part.get_payload(decode=True))
     data = b"".join(inner.as_bytes(policy=RAW) for inner in cast(list[Message], part.get_payload()))
     # MIME forbids encoding an attached message, so the parser does not decode one; some mailers do it anyway.
-    encoded = str(part.get("content-transfer-encoding", "")).strip().lower() == "base64" and b":" not in data
-    return base64.b64decode(data + b"==") if encoded else data
+    if encoding == "quoted-printable" and not _NOT_QUOTED_PRINTABLE.search(data):
+        return quopri.decodestring(data)
+    return base64.b64decode(data + b"==") if encoding == "base64" and b":" not in data else data
+
+
+def _pieced_base64(part: Message) -> bytes | None:
+    """If it was encoded in pieces, or a list added its footer unencoded. The parser would stop at the first padding."""
+    written = cast(str, part.get_payload())
+    is_body = part.get_content_maintype() == "text" and not _file_name(part)
+    encoded, *footer = _FOOTER.split(written, maxsplit=1) if is_body else [written]
+    padding = encoded.find("=")
+    if footer or (padding >= 0 and encoded[padding:].strip("= \t\r\n")):
+        with suppress(ValueError):
+            data = b"".join(base64.b64decode(piece + "==") for piece in encoded.split("="))
+            return b"\n\n".join([data, *map(str.encode, footer)])
+    return None
 
 
 def _file_name(part: Message) -> str:

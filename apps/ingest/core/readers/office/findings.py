@@ -21,6 +21,7 @@ _MARKS = re.compile(f"[{_DELETED}{_INSERTED}{_END}]")
 _RUN = re.compile(r"[^\0-\x1d]+")
 _BLANK_LINES = re.compile(r"\n{3,}")
 _LINK_FIELD = re.compile(r'HYPERLINK\s+"([^"]+)"')
+SOFT_HYPHEN = "\xad"  # It shows only at the end of a line, and would keep a search from finding its word.
 has_words = re.compile(r"[^\W_]").search
 # As Office names them when it saves as HTML or XML.
 SAVED_PROPERTIES = {name.lower(): name for name in ("Title", "Subject", "Author", "Keywords", "Created", "Company")}
@@ -141,7 +142,7 @@ class Findings:
         content.metadata = metadata
         content.hidden = ", ".join(kind for kind in Hidden if kind in self.hidden)
         if self._has_words():
-            content.text = self.text()
+            content.text = self.text().replace(SOFT_HYPHEN, "")
         elif failure is None:
             inside = "; the files and pictures in it are documents of their own" if self.embedded else ""
             failure = Unreadable(Reason.NO_TEXT, f"it opens, but has no words{inside}")
