@@ -178,3 +178,19 @@ def emf(text):
     words = text.encode("utf-16-le")
     header = struct.pack("<II32x4s44x", 1, 88, b" EMF")
     return header + struct.pack("<II28xiiII24x", 84, 76 + len(words), 0, 0, len(text), 76) + words
+
+
+def xls95_streams(word, code_page, more=()):
+    """`word` is the sheet's name, its one cell, and the note on that. `more` are records, by type."""
+
+    def record(kind, data=b""):
+        return struct.pack("<HH", kind, len(data)) + data
+
+    def start(kind):
+        return record(0x809, struct.pack("<HH4x", 0x500, kind))
+
+    text = word.encode(f"cp{code_page}")
+    book = start(5) + record(0x42, struct.pack("<H", code_page))
+    book += record(0x85, struct.pack("<IHB", len(book) + 15 + len(text), 0, len(text)) + text) + record(0xA)
+    cell = record(0x204, struct.pack("<6xH", len(text)) + text) + record(0x1C, struct.pack("<4xH", len(text)) + text)
+    return {"Book": book + start(0x10) + cell + b"".join(record(*each) for each in more) + record(0xA)}

@@ -30,6 +30,8 @@ COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
 OFFICE_FOLDERS = ("word/", "xl/", "ppt/", "visio/", "fixeddoc")
 OPENDOCUMENT = (b"application/vnd.oasis.opendocument", b"application/vnd.sun.xml")
 OFFICE_PART = re.compile(rb"\0(?:word|xl|ppt)/")
+IWORK_PART = "index/document.iwa"
+SPLIT_NAME = re.compile(r"\.(z\d\d|(zip|7z|tar|tgz|gz)\.\d{3})$", re.IGNORECASE)
 TAR_MARKS = (b"ustar\0", b"ustar ")
 ZIP_ENCRYPTED, ZIP_UTF8 = 1, 1 << 11
 ZIP_DEFLATE64 = 9
@@ -148,6 +150,8 @@ def _is_zip(blob: Blob) -> bool:
             if "mimetype" in names and "content.xml" in names:
                 with archive.open(names["mimetype"]) as media_type:
                     return not media_type.read(64).startswith(OPENDOCUMENT)
+            if IWORK_PART in names:
+                return False
             return not ("_rels/.rels" in names and any(name.startswith(OFFICE_FOLDERS) for name in names))
     except (*DAMAGE, RuntimeError):
         # Unpacking it, or reading it as a document, will report the damage.
@@ -155,16 +159,29 @@ def _is_zip(blob: Blob) -> bool:
         return not self_extracting and not head.startswith(first_parts, 30)
 
 
+def is_split_part(name: str, blob: Blob) -> bool:
+    """Only its name shows it, since a part starts anywhere. The last of a zip's parts is a .zip, and counts them."""
+    if not name.lower().endswith(".zip"):
+        return bool(SPLIT_NAME.search(name))
+    with blob.open() as stream:
+        stream.seek(max(0, blob.size - 1024))
+        _, found, end = stream.read().rpartition(b"PK\x05\x06")
+    return bool(found) and end[:2] not in (b"\0\0", b"\xff\xff")
+
+
+def zip_path(info: zipfile.ZipInfo) -> str:
+    path = info.filename
+    if not info.flag_bits & ZIP_UTF8 and not path.isascii():
+        with suppress(UnicodeError):  # macOS and Linux write UTF-8 without saying so.
+            path = path.encode("cp437").decode()
+    return path.replace("\\", "/")
+
+
 def _zip_members(blob: Blob, name: str, aids: Aids) -> Iterator[Member]:
     with blob.open() as stream, zipfile.ZipFile(stream) as archive:
         opener = None
         for index, info in enumerate(archive.infolist()):
-            path = info.filename
-            if not info.flag_bits & ZIP_UTF8 and not path.isascii():
-                with suppress(UnicodeError):  # macOS and Linux write UTF-8 without saying so.
-                    path = path.encode("cp437").decode()
-            path = path.replace("\\", "/")
-            if path.endswith("/"):
+            if (path := zip_path(info)).endswith("/"):
                 continue
             if info.flag_bits & ZIP_ENCRYPTED or info.compress_type == ZIP_DEFLATE64:
                 from apps.ingest.core.zips import Opener

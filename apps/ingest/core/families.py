@@ -10,7 +10,7 @@ from apps.documents.core.content import Content, storable
 from apps.ingest.core.aids import Aids
 from apps.ingest.core.aside import set_aside
 from apps.ingest.core.blobs import Blob
-from apps.ingest.core.containers import Container, File, container_of, unpack
+from apps.ingest.core.containers import Container, File, container_of, is_split_part, unpack
 from apps.ingest.core.limits import (
     ARCHIVE_BYTES,
     MEMBER_BYTES,
@@ -25,6 +25,7 @@ from apps.ingest.core.readers.reading import Reading
 from apps.ingest.core.readers.registry import reader_of
 
 HELD_BYTES = 16 << 20  # Of one family's attachments. The rest wait on disk.
+SPLIT = str(Unreadable(Reason.UNSUPPORTED, "it is one part of a split archive; unpack the parts and load their files"))
 
 
 @dataclass(slots=True)
@@ -57,6 +58,12 @@ def read_family(
     return Family(gathering.members, fingerprint if file.blob and file.blob.size else None)
 
 
+def _is_split(name: str, blob: Blob, read: Content) -> bool:
+    """A part looks damaged or unknown or, if the archive was not compressed, like text."""
+    doubtful = read.kind == "text" or read.exception.startswith((Reason.CORRUPT, Reason.UNSUPPORTED))
+    return doubtful and is_split_part(name, blob)
+
+
 class _Gathering:
     def __init__(self, file: File, aids: Aids, keep_head: bool, begin: Callable[[int, int], None]) -> None:
         self.members: list[Relative] = []
@@ -70,6 +77,8 @@ class _Gathering:
         reading = Reading(Content("archive"))
         try:
             reading = self._read(file, depth)
+            if file.blob and _is_split(file.path, file.blob, reading.content):
+                reading.content.kind, reading.content.exception = "archive", SPLIT
             self._append(file, reading.content, parent, path)
             packs = reading.content.kind != "email"
             if packs and reading.content.kind != "archive":

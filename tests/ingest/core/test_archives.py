@@ -148,3 +148,18 @@ def test_a_name_in_utf8_is_read_though_the_zip_does_not_say_so(tmp_path):
     data = zipped({"caf--": b"words"}).replace(b"caf--", "café".encode())
     assert not zipfile.ZipFile(io.BytesIO(data)).infolist()[0].flag_bits & 0x800
     assert list(unpacked(data, tmp_path)) == ["café"]
+
+
+def test_each_part_of_a_split_archive_says_what_it_is(tmp_path):
+    whole = hand_zipped({"a.txt": b"words " * 2000}, bytes)
+    last = whole[8000:-18] + b"\2\0" + whole[-16:]
+    parts = {"a.z01": whole[:4000], "a.z02": whole[4000:8000], "a.zip": last, "b.7z.001": seven_zipped(FILES)[:50]}
+    for name, data in (parts | {"whole.zip.001": whole, "memo.zip": b"words"}).items():
+        head = read_family(File(name, Blob.of(data)), Aids(tmp_path)).members[0].content
+        assert ("split archive" in head.exception) == (name in parts), name
+
+
+def test_a_pages_document_is_one_exception_and_not_an_archive(tmp_path):
+    data = zipped({"Index/Document.iwa": b"\0\1", "Metadata/DocumentIdentifier": b"ABC"})
+    [member] = read_family(File("plan.pages", Blob.of(data)), Aids(tmp_path)).members
+    assert member.content.exception.startswith("unsupported: it is from Pages")

@@ -305,3 +305,23 @@ def test_a_compound_file_reads_back_as_written(tree):
 def test_a_large_compound_file_reads_back_as_written():
     tree = {"large": hashlib.shake_128().digest(8 << 20), "small": b"x"}
     assert tree_of(OleFileIO(io.BytesIO(write_compound(tree)), raise_defects=DEFECT_INCORRECT)) == tree
+
+
+def test_excel_95_is_read_in_the_code_page_that_it_names():
+    content = read(write_compound(files.xls95_streams("Смета", 1251))).content
+    assert content.text == "Смета\nСмета\fComments\nСмета\tA1\t\tСмета"
+
+
+def test_an_old_workbooks_links_are_kept():
+    link = (
+        bytes(32)
+        + bytes.fromhex("e0c9ea79f9bace118c8200aa004ba90b24000000")
+        + "https://x.example\0".encode("utf-16-le")
+    )
+    text = read(write_compound(files.xls95_streams("Here", 1252, [(0x1B8, link)]))).content.text
+    assert text.endswith("\fLinks\nhttps://x.example")
+
+
+def test_a_soft_hyphen_does_not_part_a_word():
+    assert read(docx(paragraph("kick\xadback"))).content.text == "kickback"
+    assert read(b"MIME-Version: 1.0\nContent-Type: text/html\n\nkick&shy;back").content.text == "kickback"

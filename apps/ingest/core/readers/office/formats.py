@@ -10,6 +10,7 @@ from olefile import OleFileIO
 from python_calamine import CalamineError
 
 from apps.ingest.core.aids import Aids
+from apps.ingest.core.containers import IWORK_PART
 from apps.ingest.core.limits import Reason, Unreadable
 from apps.ingest.core.readers.office import compound, encryption, flat, objects, odf, pictures
 from apps.ingest.core.readers.office.doc import read_doc
@@ -85,6 +86,8 @@ def _read_zip(found: Findings, data: bytes, aids: Aids) -> None:
         found.kind = odf.KINDS.get(media_type.partition("-")[0], "unknown")
         odf.read_odf(found, encryption.decrypt_odf(package, aids))
         return
+    if IWORK_PART in package:
+        raise Unreadable(Reason.UNSUPPORTED, "it is from Pages, Numbers or Keynote; export it in an Office format")
     package.add_properties()
     main = next((link.part for link in package.links("").values() if link.type in ("officeDocument", "document")), "")
     folder = main.partition("/")[0].lower()

@@ -1,5 +1,6 @@
 """Excel 5 to 2003 ([MS-XLS]): what a workbook holds besides its cells."""
 
+import re
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from enum import IntEnum
 from olefile import OleFileIO
 
 from apps.ingest.core.readers.office.cells import Concealed, add_cells, cell_name, header_text
+from apps.ingest.core.readers.office.codepages import codec_of
 from apps.ingest.core.readers.office.doc import word_art
 from apps.ingest.core.readers.office.findings import Findings, Section
 from apps.ingest.core.readers.office.objects import add_storage
@@ -19,12 +21,14 @@ class Type(IntEnum):
     FOOTER = 0x15
     NOTE = 0x1C
     CONTINUE = 0x3C
+    CODE_PAGE = 0x42
     OBJECT = 0x5D
     COLUMNS = 0x7D
     SHEET = 0x85
     PICTURES = 0xEB
     DRAWING = 0xEC
     TEXT = 0x1B6
+    LINK = 0x1B8
     LABEL = 0x204
     ROW = 0x208
     START = 0x809
@@ -32,6 +36,10 @@ class Type(IntEnum):
 
 
 WANTED = frozenset(map(int, Type)) - {Type.CONTINUE}
+# [MS-OSHARED] 2.3.7.6: the class id of a link to the web, and the length of its address.
+_ADDRESS = re.compile(
+    re.escape(bytes.fromhex("e0c9ea79f9bace118c8200aa004ba90b")) + rb"....((?:(?!\0\0)..)*)", re.DOTALL
+)
 
 
 def read_xls(found: Findings, file: OleFileIO, main: bytes, codec: str) -> None:
@@ -84,6 +92,8 @@ class _Book:
             if position == 0:
                 self.old = data[1] < 6
             self.number, self.sheet = self.sheets.get(position, (self.number, self.sheet))
+        elif kind == Type.CODE_PAGE and self.old:
+            self.codec = codec_of(int.from_bytes(data[:2], "little"))
         elif kind == Type.SHEET:
             self.sheets[int.from_bytes(data[:4], "little")] = (len(self.sheets), self._string(data[6:], 1))
         elif kind == Type.COLUMNS and data[8] & 1:
@@ -92,6 +102,8 @@ class _Book:
             self.found.add(Section.HEADERS, header_text(self._string(data, 1 if self.old else 2)), self.sheet)
         elif kind == Type.CHART_TEXT:
             self.found.add(Section.CHARTS, self._string(data[2:], 1), self.sheet)
+        elif kind == Type.LINK and (address := _ADDRESS.search(data)):
+            self.found.add(Section.LINKS, address[1].decode("utf-16-le", "replace"))
         elif kind == Type.PICTURES:
             self.pictures += parts
         elif kind == Type.DRAWING:
