@@ -6,6 +6,8 @@ from pathlib import Path
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 from zoneinfo import ZoneInfo
 
+from django.conf import settings
+
 from apps.documents.core.content import storable
 from apps.ingest.core.dates import DateOrder
 from apps.ingest.core.items import Input, Options
@@ -59,7 +61,8 @@ class Order:
                 for index, label in enumerate(self.labels)
             ]
         paths = [os.fsdecode(unquote_to_bytes(path)) for path in self.paths]
-        return [Input(Path(path), label, path) for path, label in zip(paths, self.labels, strict=True)]
+        closed = settings.DATA_FOLDER.resolve()
+        return [Input(Path(path), label, path, closed=closed) for path, label in zip(paths, self.labels, strict=True)]
 
     def place_of(self, source: str) -> str:
         """What the load knew a file by, from the source that it gave the file. Its inputs may be gone."""

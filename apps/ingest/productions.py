@@ -171,7 +171,8 @@ class Productions:
             if not entry.document or entry.produced.blobs():
                 completing.describe(entry.content, entry.produced)
 
-        natives = [(entry, entry.produced.native) for entry in _textless(entries) if entry.produced.native]
+        wanting = [entry for entry in entries if completing.wants_native(entry.content)]
+        natives = [(entry, entry.produced.native) for entry in wanting if entry.produced.native]
         for (entry, _), family in zip(natives, self._families([file for _, file in natives]), strict=True):
             completing.take_native(entry.item, entry.produced, family)
 

@@ -203,3 +203,43 @@ def test_a_folder_loads_loose_with_a_hint_or_by_its_load_file_with_what_is_left_
 
 def test_a_dat_file_that_is_not_text_is_one_document(load):
     assert load({"winmail.dat": b"\x78\x9f\x3e\x22\0\0\x01"}).rejected == 0
+
+
+def test_a_path_does_not_lead_into_a_data_folder_that_lies_in_the_volume(matter, load, settings, tmp_path):
+    settings.DATA_FOLDER = tmp_path / "site"
+    load({"t.dat": dat("DocID|TextPath", "A|site/secret-key"), "site/secret-key": b"secret"})
+    [record] = exported(matter)
+    assert (record["text"], record["exception"].endswith("is in the data folder")) == ("", True)
+
+
+def test_a_text_folder_is_enough_and_is_named_by_bates_number_or_id(matter, load):
+    rows = dat("DocID|BEGBATES", "D1|A001", "D2|A002")
+    load({"v/DATA/t.dat": rows, "v/TEXT/01/a001.txt": b"one", "v/TEXT/01/D2.TXT": b"two"})
+    assert [record["text"] for record in exported(matter)] == ["one", "two"]
+
+
+def test_a_slip_sheets_text_gives_way_to_the_natives(matter, load):
+    slip = "Document Produced in Native Format"
+    rows = dat("DocID|Text|NativePath", f"A|{slip}|a.csv", "B|Redacted|a.csv", f"C|{slip}|c.pdf")
+    load({"t.dat": rows, "a.csv": b"berth,fee", "c.pdf": b"%PDF-1.4 cut"})
+    one, two, three = exported(matter)
+    assert (one["text"], one["metadata"], two["text"]) == ("berth,fee", {"text as produced": slip}, "Redacted")
+    assert (three["text"], three["exception"][:7]) == (slip, "corrupt")
+
+
+def test_a_table_that_came_with_a_production_and_was_not_loaded_is_listed(load):
+    files = production() | {"VOL001/DATA/VOL001.csv": b"the same rows", "VOL001/privilege log.csv": b"withheld"}
+    done = load({"p.zip": zipped(files)}, load_files=["VOL001/DATA/VOL001.dat"], dates="day-first")
+    assert done.problems.get().reason.endswith("names them: VOL001/privilege log.csv.")
+
+
+def test_a_zip_file_made_on_a_mac_has_its_accented_names(matter, load):
+    data = zipped({"t.dat": dat("DocID|TextPath", "A|café.txt"), "caf__.txt": b"words"})
+    load({"p.zip": data.replace(b"caf__", "café".encode())}, load_files=["t.dat"])
+    assert exported(matter)[0]["text"] == "words"
+
+
+def test_a_huge_quoted_line_of_an_opt_file_is_one_bad_line(load):
+    lines = b'A1,V,a.txt,Y,,,1\n"' + b"x" * 200_000 + b"\n"
+    done = load({"t.dat": dat("DocID|Text", "A1|words"), "t.opt": lines, "a.txt": scan("page")})
+    assert outcomes(done) == {"documents": 1, "rejected": 1}

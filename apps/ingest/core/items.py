@@ -27,6 +27,7 @@ class Input:
     parts: tuple["Input", ...] = ()  # Of a production whose folders were uploaded side by side.
     alone: bool = False  # It was uploaded, so what lies beside it is nothing of its own.
     fence: Path | None = None  # No file is taken from outside this folder.
+    closed: Path | None = None  # Nor from inside this one, the data folder, should its volume hold that.
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,10 @@ from pathlib import Path
 from apps.documents.core.content import storable
 from apps.ingest.core.containers import DAMAGE, decompressed
 from apps.ingest.core.items import Input, Item, Options
-from apps.ingest.core.loadfiles.finding import FORMATS, JSON_LINES, LoadFile, format_of, is_table, opened
+from apps.ingest.core.loadfiles.finding import FORMATS, JSON_LINES, LoadFile, format_of, is_table, opened, stem_of
 from apps.ingest.core.loadfiles.plans import Plan, documents_of
 from apps.ingest.core.loadfiles.production import notice, production_items
 from apps.ingest.core.loadfiles.values import fill
-from apps.ingest.core.loadfiles.volumes import FILES_FOLDER
 from apps.ingest.core.tables import UnreadableTable
 
 __all__ = ["check_table", "count_rows", "is_table", "table_items"]
@@ -40,10 +39,11 @@ def count_rows(given: Input, options: Options) -> int:
 
 
 def table_items(given: Input, options: Options, scratch: Path) -> Iterator[Item]:
-    used: set[str] = set()
+    used, stems = set[str](), set[str]()
     with opened(given) as files:
         for file in files:
             plan, label = Plan(file, options), storable(file.label)
+            stems.update(stem_of(each.label) for each in (file, *plan.images, *plan.shared_images))
             if plan.is_production:
                 yield from production_items(plan, scratch, used)
                 continue
@@ -53,7 +53,7 @@ def table_items(given: Input, options: Options, scratch: Path) -> Iterator[Item]
                     fill(item, row, plan)
                 yield item
         if given.load_files:
-            yield from _unnamed(given, files, used)
+            yield from _unnamed(given, files, used, stems)
 
 
 def _count(file: LoadFile, options: Options) -> int:
@@ -67,11 +67,12 @@ def _count(file: LoadFile, options: Options) -> int:
     return lines
 
 
-def _unnamed(given: Input, files: list[LoadFile], used: set[str]) -> Iterator[Item]:
+def _unnamed(given: Input, files: list[LoadFile], used: set[str], stems: set[str]) -> Iterator[Item]:
     """A whole folder or zip file was given, so what is left out of it is said."""
 
     def is_left_out(path: str) -> bool:
-        is_load_file = format_of(path) in FORMATS and not any(map(FILES_FOLDER.fullmatch, path.split("/")))
+        # The same rows often come in several formats under one name. Any other table, such as a log, is left out.
+        is_load_file = format_of(path) in FORMATS and stem_of(path) in stems
         return not (path in used or is_load_file or path.startswith("__MACOSX/") or path.endswith(".DS_Store"))
 
     if left := list(filter(is_left_out, files[0].volume.files())):

@@ -24,6 +24,12 @@ _EXTENSIONS = {
 }
 KINDS = {extension: kind for kind, extensions in _EXTENSIONS.items() for extension in extensions.split()}
 MOST_MISSING_SHOWN = 5
+SLIP_SHEET_CHARACTERS = 400
+_SLIP_SHEET = re.compile(
+    r"\b(produced|provided)\s+((in|as)\s+(an?\s+|its\s+)?)?native|\bnative\s+(\w+\s+)?(placeholder|produced)"
+    r"|\bsee\s+native",
+    re.IGNORECASE,
+)
 _COUNTER = re.compile(r"(.*?)([0-9]+)([^0-9]*)")
 
 
@@ -89,13 +95,24 @@ def describe(content: Content, produced: Produced) -> None:
             content.kind = "image"
 
 
+def wants_native(content: Content) -> bool:
+    """The text that comes with a native is often only that of the slip sheet which stands for it among the images."""
+    text = content.text.strip()
+    return not text or (len(text) <= SLIP_SHEET_CHARACTERS and bool(_SLIP_SHEET.search(text)))
+
+
 def take_native(item: Item, produced: Produced, family: Family) -> None:
     """The row's values stand, and the native gives the rest."""
     assert item.family is not None
     row, read = item.family.members[0].content, family.members[0].content
     for name in ("subject", "sender", "to", "cc", "bcc", "date"):
         setattr(row, name, getattr(row, name) or getattr(read, name))
-    row.kind, row.text, row.exception = read.kind, read.text, read.exception
+    if row.text.strip() and not read.text:
+        row.kind, row.exception = read.kind, read.exception  # Its slip sheet does not make it readable.
+    else:
+        if row.text.strip() not in read.text:
+            row.metadata["text as produced"] = row.text.strip()
+        row.kind, row.text, row.exception = read.kind, read.text, read.exception
     row.hidden, row.formatted, row.metadata = read.hidden, read.formatted, read.metadata | row.metadata
     row.page_count = len(produced.pages) or read.page_count
     own = [member for member in family.members if member.parent == 0 and not member.content.set_aside]

@@ -182,7 +182,7 @@ def _volume(given: Input) -> Volume:
 
 
 def _named(given: Input) -> LoadFile:
-    volume, folder = (Volume(), "") if given.alone else volume_around(given.path, given.fence)
+    volume, folder = (Volume(), "") if given.alone else volume_around(given.path, given.fence, given.closed)
     return LoadFile(given.label, given.origin, volume, folder, lambda: given.path.open("rb"))
 
 

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import BinaryIO, NamedTuple
 
@@ -44,7 +45,8 @@ def read_opt(stream: BinaryIO) -> Iterator[Listed | Row]:
     document, skipping = None, False
     for number, line in _lines(stream):
         if '"' in line:
-            line = ",".join(next(csv.reader([line.replace("\0", " ")], skipinitialspace=True)))
+            with suppress(csv.Error):
+                line = ",".join(next(csv.reader([line.replace("\0", " ")], skipinitialspace=True)))
         match = _OPT.fullmatch(line)
         starts = (match[3] or "").upper() == "Y" if match else bool(_OPT_BREAK.search(line))
         if starts:

@@ -1,5 +1,6 @@
 """How a load file is to be read, settled from its first rows before anything is loaded."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -31,6 +32,7 @@ NUMBER_THEM = "If it has no header, add --no-header and give columns by number: 
 CHOOSE_TEXT = "Choose the column that holds the text, or the paths of the text, natives or images."
 
 _TEXT_PATH = re.compile(r"[^\n]{1,1000}\.txt", re.IGNORECASE)
+_TEXT_FOLDER = re.compile(r"((full)?texts?|txt|ocr)[ _-]?\d*", re.IGNORECASE)
 
 
 def documents_of(file: LoadFile) -> Iterator[Listed | Row]:
@@ -69,7 +71,25 @@ class Plan:
     def is_production(self) -> bool:
         """Its rows have files or families, which plain rows need not wait for."""
         has_files = bool(self.images or self.shared_images or self.fields & (PATHS | FAMILY))
-        return has_files or self.options.overlay
+        return has_files or self.options.overlay or self._has_unlisted_text
+
+    @cached_property
+    def unlisted_text(self) -> dict[str, str]:
+        """A table with no column for it may still come with a folder of text files, named by Bates number or id."""
+        file = self.file
+        if self.fields & {"text", "text_path"} or self.options.overlay:
+            return {}
+        found = {}
+        for top in dict.fromkeys([posixpath.dirname(file.folder), file.folder]):
+            for name, is_folder in sorted(file.volume.entries(top).items()):
+                if is_folder and _TEXT_FOLDER.fullmatch(name):
+                    paths = file.volume.files(posixpath.join(top, name))
+                    found.update({stem_of(path): path for path in paths if path.lower().endswith(".txt")})
+        return found
+
+    @property
+    def _has_unlisted_text(self) -> bool:
+        return not self._keys.isdisjoint(self.unlisted_text)
 
     def rows(self) -> Iterator[Row]:
         return iter(()) if self.is_image_list else self.file.read(self._read)
@@ -101,7 +121,8 @@ class Plan:
             raise UnreadableTable(first)
         if not self.fields & KEYS and (self.options.overlay or self.images):
             raise UnreadableTable("It needs a column of ids, such as BEGBATES.", "Name it with --column NAME=id.")
-        if not (self.fields & CONTENTS or self.images or self.shared_images or self.options.overlay):
+        has_files = self.images or self.shared_images or self._has_unlisted_text
+        if not (self.fields & CONTENTS or has_files or self.options.overlay):
             raise UnreadableTable("It has no text.", f"{NEEDS_TEXT} {SAY_WHICH}", on_page=CHOOSE_TEXT)
 
     def _read(self, stream: BinaryIO) -> Iterator[Row]:

@@ -5,10 +5,8 @@ The rows and image lists are put aside on disk first, so that memory grows with 
 
 import pickle
 import posixpath
-import re
 import tempfile
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,7 +17,7 @@ from apps.ingest.core.families import digest
 from apps.ingest.core.items import Item
 from apps.ingest.core.limits import Unreadable
 from apps.ingest.core.loadfiles.columns import FAMILY, plain
-from apps.ingest.core.loadfiles.finding import LoadFile, stem_of
+from apps.ingest.core.loadfiles.finding import LoadFile
 from apps.ingest.core.loadfiles.imagelists import ImageLine, Listed
 from apps.ingest.core.loadfiles.kinship import Kinship, Ties
 from apps.ingest.core.loadfiles.plans import Plan, documents_of
@@ -29,7 +27,6 @@ from apps.ingest.core.readers.text import decode
 from apps.ingest.core.tables import Row
 
 OVERLAY_ROW_BYTES = 32 << 10  # Changing a document holds the matter's lock for as long as adding one of this size.
-_TEXT_FOLDER = re.compile(r"((full)?texts?|txt|ocr)[ _-]?\d*", re.IGNORECASE)
 
 
 def notice(source: str, warning: str) -> Item:
@@ -126,7 +123,8 @@ class _Production:
                 produced.images.append(Image(storable(line.key)[:255], file, line.frame))
         produced.declared_pages = listed.count
         content.text = content.text or storable("\n".join(listed.text))
-        if written := fields.get("text_path") or self._unlisted_text.get(listed.key.casefold(), ""):
+        named = (self.plan.unlisted_text.get(key.casefold()) for key in (content.bates_begin, content.identifier))
+        if written := fields.get("text_path") or next(filter(None, named), ""):
             self._add_text(content, produced, written)
         item.sha256 = digest(item.sha256, content.text, *(blob.sha256 for blob in produced.blobs())).hex()
         # The files stay on disk, and a batch needs enough of them to keep every extractor busy.
@@ -156,20 +154,6 @@ class _Production:
             produced.missing.append(storable(f"its {what} {written[:500]} {error.detail}"))
             return None
         return File(storable(posixpath.basename(path)), blob)
-
-    @cached_property
-    def _unlisted_text(self) -> dict[str, str]:
-        """A table with no column for it may still come with a folder of text files, named by Bates number."""
-        file = self.plan.file
-        if self.plan.fields & {"text", "text_path"} or self.plan.options.overlay:
-            return {}
-        found = {}
-        for top in dict.fromkeys([posixpath.dirname(file.folder), file.folder]):
-            for name, is_folder in sorted(file.volume.entries(top).items()):
-                if is_folder and _TEXT_FOLDER.fullmatch(name):
-                    paths = file.volume.files(posixpath.join(top, name))
-                    found.update({stem_of(path): path for path in paths if path.lower().endswith(".txt")})
-        return found
 
     def _unclaimed(self) -> Iterator[Item]:
         """Not loaded by themselves, since that would take the id of a row that is yet to be mended."""

@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING
 
 from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
-from apps.ingest.core.containers import DAMAGE
+from apps.ingest.core.containers import DAMAGE, zip_path
 from apps.ingest.core.limits import MEMBER_BYTES, Allowance, Reason, Unreadable
 
 if TYPE_CHECKING:
@@ -91,9 +91,10 @@ class Volume:
 
 
 class Folder(Volume):
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, closed: Path | None = None) -> None:
         super().__init__()
         self.root = root.resolve()
+        self._closed = closed if closed and closed.is_relative_to(self.root) else None
 
     def entries(self, folder: str) -> dict[str, bool]:
         try:
@@ -116,6 +117,8 @@ class Folder(Volume):
         file = Path(os.path.realpath(self.root / path))
         if not file.is_relative_to(self.root):
             raise Unreadable(Reason.NOT_A_FILE, "is a link that leads outside the volume")
+        if self._closed and file.is_relative_to(self._closed):
+            raise Unreadable(Reason.INACCESSIBLE, "is in the data folder")
         if not file.is_file():
             raise Unreadable(Reason.NOT_A_FILE, "is not a file")
         return file
@@ -160,7 +163,7 @@ class Zip(Volume):
         allowance = Allowance(path.stat().st_size)
         for index, info in enumerate(self._archive.infolist()):
             allowance.spend(MEMBER_BYTES + info.file_size)
-            parts = [part for part in info.filename.replace("\\", "/").split("/") if part not in ("", ".", "..")]
+            parts = [part for part in zip_path(info).split("/") if part not in ("", ".", "..")]
             if parts and not info.filename.endswith(("/", "\\")):
                 self._members["/".join(parts)] = index
                 for depth, part in enumerate(parts):
@@ -201,9 +204,9 @@ class Zip(Volume):
         return Opener(self._archive.fp, Aids(Path()))
 
 
-def volume_around(load_file: Path, fence: Path | None = None) -> tuple[Volume, str]:
+def volume_around(load_file: Path, fence: Path | None = None, closed: Path | None = None) -> tuple[Volume, str]:
     """A load file's own folder, or the one above if that is laid out as a production; and its folder within that."""
-    own, above = Folder(load_file.parent), Folder(load_file.parent.parent)
+    own, above = Folder(load_file.parent, closed), Folder(load_file.parent.parent, closed)
     if DATA_FOLDER.fullmatch(own.root.name) and (fence is None or above.root.is_relative_to(fence)):
         folders = [name for name, is_folder in above.entries("").items() if is_folder]
         if any(FILES_FOLDER.fullmatch(name) or _VOLUME_FOLDER.fullmatch(name) for name in folders):
