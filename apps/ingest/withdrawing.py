@@ -24,7 +24,7 @@ from apps.matters.errors import Conflict
 from apps.matters.jobs import ACTIVE, create_job, retry_job
 from apps.matters.models import Job, User
 from apps.matters.progress import Progress
-from apps.matters.writes import writing
+from apps.matters.writes import Write, writing
 
 COPIES_AT_ONCE = 300
 # So many are checked while the person waits. The job checks them all before it changes anything.
@@ -158,6 +158,7 @@ def _withdraw(withdrawal: Withdrawal, share: Share, aids: Aids) -> None:
     load = withdrawal.load
     changes = _changes(load, share, aids)
     with writing(load.matter, withdrawal.job.created_by) as write:
+        _report_orphans(write, load, share)
         if share.going:
             withdraw_documents(write, [document.number for document in share.going])
         for key, (parent, head) in share.moves.items():
@@ -174,6 +175,22 @@ def _withdraw(withdrawal: Withdrawal, share: Share, aids: Aids) -> None:
         )
         if share.staying:
             write.audit("copies.withdrawn", load=load.pk, numbers=[document.number for document in share.staying])
+
+
+def _report_orphans(write: Write, load: Load, share: Share) -> None:
+    """Loading their parent again cannot mend these families, since a parent is numbered before its attachments."""
+    names = {document.pk: document.identifier for document in share.going}
+    keys = [key for key, (parent, _) in share.moves.items() if parent is None]
+    for orphan in Document.objects.filter(pk__in=keys, parent__in=names):
+        parent = names[orphan.parent_id or 0]
+        write.audit("document.orphaned", document=orphan.identifier, parent=parent, load=load.pk)
+        reason = f"Its parent {parent} was withdrawn, so it has none. To mend that, withdraw this load and load both."
+        for source, other in (
+            orphan.copies.exclude(job__load=None).order_by("pk").values_list("source", "job__load")[:1]
+        ):
+            Problem.objects.create(
+                load_id=other, kind=Problem.Kind.WARNING, source=source, reason=reason, document=orphan
+            )
 
 
 def _pass_on(load: Load, share: Share) -> None:

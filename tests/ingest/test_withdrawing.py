@@ -82,10 +82,19 @@ def test_what_a_retry_found_goes_or_stays_with_its_family(clerk, matter, tmp_pat
 
 def test_another_loads_attachment_outlives_its_withdrawn_parent(clerk, matter, tmp_path):
     first = load_paths(matter, [put(tmp_path, {"1.csv": b"id,parent id,text\nA1,,parent\n"})])
-    load_paths(matter, [put(tmp_path, {"2.csv": b"id,parent id,text\nA2,A1,child\n"})])
+    second = load_paths(matter, [put(tmp_path, {"2.csv": b"id,parent id,text\nA2,A1,child\n"})])
     assert exported(matter)[1]["parent"] == "A1"
     clerk.do(f"loads/{first.pk}/withdrawal/")
     assert [(record["id"], record["parent"]) for record in exported(matter)] == [("A2", None)]
+    assert second.problems.get().reason.startswith("Its parent A1 was withdrawn")
+
+
+def test_a_later_volumes_attachment_goes_without_its_parent_or_its_own_attachment(clerk, matter, tmp_path):
+    rows = [b"A1,,parent", b"A2,A1,child", b"A3,A2,grandchild"]
+    loads = [load_paths(matter, [put(tmp_path, {"t.csv": b"id,parent id,text\n" + row})]) for row in rows]
+    clerk.code("A1")
+    clerk.do(f"loads/{loads[1].pk}/withdrawal/")
+    assert [(record["id"], record["parent"]) for record in exported(matter)] == [("A1", None), ("A3", None)]
 
 
 def test_a_load_that_has_not_ended_is_not_withdrawn(clerk, matter):
