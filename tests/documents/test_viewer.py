@@ -59,6 +59,13 @@ def test_a_spreadsheet_is_shown_as_tables_whose_cells_stay_text(matter, client):
     assert "would not show: hidden sheets" in page
 
 
+@pytest.mark.parametrize("text", ["Item Sum Rope 12", "Item\tSum\nRope\t12"])
+def test_a_spreadsheets_text_from_a_load_file_is_shown_as_it_came(matter, client, text):
+    with writing(matter, None) as write:
+        add_documents(write, [NewDocument(Content("spreadsheet", text=text))])
+    assert f'<div class="prose">{text}</div>' in client.get(FIRST).text
+
+
 def test_a_native_is_downloaded_and_never_shown_as_a_page(load, client):
     load(data := b"<html><script>alert(1)</script>Words</html>")
     answer = client.get(f"{FIRST}native/")
