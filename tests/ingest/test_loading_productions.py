@@ -243,3 +243,15 @@ def test_a_huge_quoted_line_of_an_opt_file_is_one_bad_line(load):
     lines = b'A1,V,a.txt,Y,,,1\n"' + b"x" * 200_000 + b"\n"
     done = load({"t.dat": dat("DocID|Text", "A1|words"), "t.opt": lines, "a.txt": scan("page")})
     assert outcomes(done) == {"documents": 1, "rejected": 1}
+
+
+def test_an_image_column_may_list_several_files(load):
+    files = {"t.dat": dat("BEGBATES|ENDBATES|Text|Image Path", r"A1|A2|words|V\IMG\1.tif; V\IMG\2.tif")}
+    load(files | {"IMG/1.tif": scan("one"), "IMG/2.tif": scan("two")})
+    assert pages() == [("A1", "A1", 0), ("A1", "A2", 0)]
+
+
+def test_an_lfp_files_text_that_belongs_to_no_page_is_reported(matter, load):
+    lines = b"FT,Z1,1,1,lost\nFT,A1,1,1,kept\nIM,A1,D,0,@V;;1.tif;2\nFT,Z2,1,1,lost\n"
+    done = load({"t.lfp": lines, "1.tif": scan("one")})
+    assert ([line for _, line, _ in problems(done)], exported(matter)[0]["text"]) == (["t.lfp:1", "t.lfp:4"], "kept")

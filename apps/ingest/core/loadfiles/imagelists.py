@@ -67,7 +67,7 @@ def read_lfp(stream: BinaryIO) -> Iterator[Listed | Row]:
     """As `read_opt`."""
     document, head, skipping = None, "", False
     text: list[str] = []  # Some programs write a page's text before its image, and some after.
-    text_key = ""
+    text_key, text_line = "", 0
     for number, line in _lines(stream):
         problem = encoding_problem(line)
         if not problem and (image := _LFP_IMAGE.fullmatch(line)):
@@ -93,14 +93,22 @@ def read_lfp(stream: BinaryIO) -> Iterator[Listed | Row]:
             key, said = line.split(",")[1].strip(), _WORD_PLACE.sub(" ", words[1]).strip()
             if document and key in (document.key, *(page.key for page in document.images[-1:])):
                 document.text.append(said)
+            elif text and key == text_key:
+                text.append(said)
             else:
-                text, text_key = [*(text if key == text_key else []), said], key
+                yield from _stray(text, text_key, text_line)
+                text, text_key, text_line = [said], key, number
         elif not _LFP_OTHER.match(line):
             yield Row(number, {}, problem or "It is not an LFP line, such as IM,key,D,0,@volume;folder;file;2.")
             if _LFP_BREAK.match(line):
                 yield from _finished(document)
                 document, head, skipping = None, head if ",C," in line.upper() else "", True
     yield from _finished(document)
+    yield from _stray(text, text_key, text_line)
+
+
+def _stray(text: list[str], key: str, line: int) -> Iterable[Row]:
+    return [Row(line, {}, f"It is text for {key[:255]}, whose IM line is not beside it.")] if any(text) else ()
 
 
 def _finished(document: Listed | None) -> Iterable[Listed]:

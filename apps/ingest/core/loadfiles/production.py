@@ -5,6 +5,7 @@ The rows and image lists are put aside on disk first, so that memory grows with 
 
 import pickle
 import posixpath
+import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,6 +28,7 @@ from apps.ingest.core.readers.text import decode
 from apps.ingest.core.tables import Row
 
 OVERLAY_ROW_BYTES = 32 << 10  # Changing a document holds the matter's lock for as long as adding one of this size.
+_BETWEEN_IMAGES = re.compile(r"(?:(?<=\.(?:tif|jpg|png|pdf))|(?<=\.(?:tiff|jpeg)))\s*[;|,\n]\s*", re.IGNORECASE)
 
 
 def notice(source: str, warning: str) -> Item:
@@ -111,7 +113,8 @@ class _Production:
         content, table = item.family.members[0].content, self.plan.file
         images, listed = (self.lists[found[0]], found[1]) if found else (table, Listed(0, content.identifier))
         if not listed.images and "image_path" in fields:
-            listed.images = [ImageLine(0, content.bates_begin or content.identifier, fields["image_path"])]
+            paths = _BETWEEN_IMAGES.split(fields["image_path"])
+            listed.images = [ImageLine(0, content.bates_begin or content.identifier, path) for path in paths if path]
         if written := fields.get("native_path") or listed.native:
             produced.native = self._file(produced, "native", written, table if "native_path" in fields else images)
         files: dict[str, File | None] = {}
