@@ -155,3 +155,8 @@ def test_a_missing_path_is_refused_before_anything_is_loaded(matter, tmp_path):
     with pytest.raises(Refusal, match="no file or folder"):
         load_paths(matter, [put(tmp_path, {"memo": b"memo"}), tmp_path / "absent"])
     assert not matter.loads.exists()
+
+
+def test_folders_nested_without_end_are_one_exception(matter, tmp_path):
+    put(tmp_path, {"memo": b"words", "a/" * 250 + "deep": b"more words"})
+    assert outcomes(load_paths(matter, [tmp_path])) == {"documents": 1, "exceptions": 1}

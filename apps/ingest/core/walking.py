@@ -16,6 +16,8 @@ from apps.ingest.core.items import Input, Item, Options
 from apps.ingest.core.limits import ARCHIVE_BYTES, Allowance, OverExpanded, Reason, Unreadable, check_depth
 from apps.ingest.core.unpacking import Unpacker
 
+MAX_FOLDERS_DEEP = 200
+
 
 class Walk:
     """Surveys the inputs when made. `total` then grows as containers inside them are opened. Close it after."""
@@ -122,6 +124,9 @@ class Walk:
 
 def _paths(folder: Path, prefix: str = "") -> Iterator[tuple[str, str]]:
     """The path of each file below `folder`, and why it cannot be read if that is known already."""
+    if prefix.count("/") > MAX_FOLDERS_DEEP:
+        yield prefix.rstrip("/"), str(Unreadable(Reason.OVER_A_LIMIT, f"it lies over {MAX_FOLDERS_DEEP} folders deep"))
+        return
     try:
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
