@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 
-from apps.documents.models import Document
+from apps.documents.models import Copy, Document
 from apps.ingest.core.limits import Reason
 from apps.ingest.exceptions import Selection
 from apps.ingest.loads import ordering
-from apps.ingest.models import Attempt, Upload
+from apps.ingest.models import Attempt, Load, Upload
 from apps.ingest.orders import Order
 from apps.ingest.passwords import keep_passwords
 from apps.ingest.transfers import hand_over
@@ -65,13 +65,26 @@ def retry_earlier_loads(
         return jobs
     for load in matter.loads.filter(job__state=Job.State.DONE, withdrawal=None).select_related("job"):
         pairs = [(f"{Order.encode(new)}/", f"{old}/") for new in paths for old in load.job.arguments["paths"]]
-        selection = Selection(reason=Reason.ENCRYPTED, load=load.pk)
-        if any(new.startswith(old) or old.startswith(new) for new, old in pairs) and selection.documents(matter)[:1]:
-            job = run_job(retry_exceptions(matter, selection, passwords=passwords, actor=None, send=False), progress)
-            if job.state == Job.State.FAILED:
-                raise Refusal(f"{job.title} stopped. {job.error}")
-            jobs.append(job)
+        if any(new.startswith(old) or old.startswith(new) for new, old in pairs):
+            jobs += _retry_encrypted(load, passwords, progress)
     return jobs
+
+
+def retry_duplicates(load: Load, passwords: Sequence[str], progress: Progress) -> list[Job]:
+    """A file that its passwords opened may be a duplicate of one that an earlier load could not open."""
+    shared = Copy.objects.filter(document=OuterRef("pk")).exclude(job=load.job_id)
+    locked = Selection(reason=Reason.ENCRYPTED, load=load.pk).documents(load.matter).filter(Exists(shared))
+    return _retry_encrypted(load, passwords, progress) if passwords and locked.exists() else []
+
+
+def _retry_encrypted(load: Load, passwords: Sequence[str], progress: Progress) -> list[Job]:
+    selection = Selection(reason=Reason.ENCRYPTED, load=load.pk)
+    if not selection.documents(load.matter).exists():
+        return []
+    job = run_job(retry_exceptions(load.matter, selection, passwords=passwords, actor=None, send=False), progress)
+    if job.state == Job.State.FAILED:
+        raise Refusal(f"{job.title} stopped. {job.error}")
+    return [job]
 
 
 def retries_of(matter: Matter, kinds: Sequence[str] = KINDS) -> QuerySet[Job]:

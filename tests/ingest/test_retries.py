@@ -221,3 +221,11 @@ def test_what_was_set_aside_comes_back_one_or_all(clerk, matter, admin, pages_as
     assert all("IconIndex" in record["text"] and not record["metadata"] for record in exported(matter))
     assert Document.objects.filter(rankable=True, state="").count() == 3
     assert "Nothing of the kind" in clerk.refusal("set-aside/bring-back/")
+
+
+def test_a_loads_passwords_open_the_earlier_exception_of_which_it_brings_a_duplicate(matter, tmp_path):
+    locked = pdf("The harbour lease", password=PASSWORD)
+    put(tmp_path, {"ann.pdf": locked, "bob.pdf": locked, "passwords": PASSWORD.encode()})
+    load_paths(matter, [tmp_path / "ann.pdf"])
+    call_command("load", "acme", tmp_path / "bob.pdf", passwords=tmp_path / "passwords", stdout=io.StringIO())
+    assert [(record["text"], len(record["copies"])) for record in exported(matter)] == [("The harbour lease", 2)]

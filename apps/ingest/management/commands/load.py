@@ -9,7 +9,7 @@ from apps.ingest.loads import load_paths
 from apps.ingest.management.table_options import add_table_options, production_hints, table_options
 from apps.ingest.models import Load
 from apps.ingest.passwords import passwords_in
-from apps.ingest.retries import retry_earlier_loads
+from apps.ingest.retries import retry_duplicates, retry_earlier_loads
 from apps.matters import commands
 from apps.matters.errors import Refusal
 from apps.matters.matters import matter_named
@@ -60,6 +60,7 @@ class Command(commands.Command):
                 progress=progress,
                 **tables,
             )
+            retries += retry_duplicates(load, passwords, progress)
         for job in retries:
             counts = [f"{count:,} {name.replace('_', ' ')}" for name, count in job.result.items() if count]
             self.stdout.write(f"Tried the passwords on an earlier load's exceptions: {', '.join(counts)}")
