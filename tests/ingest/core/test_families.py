@@ -118,3 +118,11 @@ def test_any_difference_in_what_was_said_or_to_whom_makes_another_document(chang
 def test_the_kind_comes_from_the_content_not_the_name(data, kind, reason):
     read = content(data, "misleading.eml")
     assert (read.kind, read.exception.partition(":")[0], read.rankable) == (kind, reason, not reason)
+
+
+def test_recipients_in_x_headers_part_two_copies_by_name_and_not_by_spelling():
+    def fingerprint(header):
+        return family(b"From: a@example.com\nMessage-ID: <1>\n" + header + b"\n\nWords").fingerprint
+
+    assert fingerprint(b"X-To: All Staff") == fingerprint(b"X-To: All Staff <??SAll Staff>")
+    assert fingerprint(b"X-To: All Staff") != fingerprint(b"X-To: All Staff\nX-bcc: Ann")

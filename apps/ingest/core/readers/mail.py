@@ -17,6 +17,7 @@ from apps.ingest.core.readers.mail_files import unwrapped, with_whole_headers
 from apps.ingest.core.readers.mail_parts import RAW, Parts, header_text
 from apps.ingest.core.readers.reading import Reading
 
+PEOPLE = ("from", "to", "cc", "bcc")
 SHOWN_HEADERS = {"from", "to", "cc", "bcc", "subject", "date"}
 TRANSPORT_HEADERS = {"message-id", "received", "mime-version", "content-type", "return-path", "delivered-to"}
 KNOWN_HEADERS = {name.encode() for name in SHOWN_HEADERS | TRANSPORT_HEADERS}
@@ -68,7 +69,7 @@ def read_message(data: bytes) -> Reading:
     opening = "".join(f"{name.title()}: {header(name)}\n" for name in typed if not name.startswith("x-"))
     written_date = header_text(headers["date"][0]) if headers["date"] else ""
     # Mail converted from Notes or Exchange may name its people only in X-From, X-To, X-cc and X-bcc.
-    people = [header(name) or header(f"x-{name}") for name in ("from", "to", "cc", "bcc")]
+    people = [header(name) or header(f"x-{name}") for name in PEOPLE]
     parts = Parts(message)
     content = Content(
         KINDS.get(".".join(header("x-message-class").lower().split(".")[:2]), "email"),
@@ -90,7 +91,9 @@ def read_message(data: bytes) -> Reading:
     # the sender's copy tells who else was told, and must not be merged into a recipient's.
     when = content.date.isoformat() if content.date else written_date
     said = " ".join(body.said for body in parts.bodies)
-    return Reading(content, parts.attachments, [*map(_plain, people), when, content.subject, opening, said])
+    # Of an X- header only the names count: each mailbox's export spells the addresses beside them in its own way.
+    named = [header(name) or re.sub("<[^<>]*>", "", shown) or shown for name, shown in zip(PEOPLE, people, strict=True)]
+    return Reading(content, parts.attachments, [*map(_plain, named), when, content.subject, opening, said])
 
 
 def parsed(data: bytes) -> Message:
