@@ -7,6 +7,7 @@ import codecs
 import re
 
 EMLX_LINE_BYTES = 11
+_USUAL_START = re.compile(rb"[\w-]++:[^\r\n]*+\r?\n")
 # Apple Mail's .emlx starts with the message's length, and ends with its flags.
 _EMLX = re.compile(rb"(\d{1,10}) *\n")
 _BANNER = re.compile(rb"(?:>From |Microsoft Mail Internet Headers )[^\n]*\n")
@@ -19,6 +20,8 @@ _NO_HEADER = re.compile(rb"\n(?![ \t]|[!-9;-~]+:)")
 
 def unwrapped(data: bytes) -> bytes:
     """It may be given only the start of a file."""
+    if _USUAL_START.match(data):
+        return data
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
     data = data.removeprefix(codecs.BOM_UTF8).lstrip(b"\r\n")
