@@ -33,6 +33,7 @@ _PASTED = re.compile(
     r"""=\s*["']?data:image/(png|jpe?g|gif|bmp|webp|tiff);base64,([\w+/=\s]+)""", re.IGNORECASE
 ).findall
 _BOUNDARY = re.compile(rb'^--([^\s"]{1,200})[ \t]*\r?\nContent-', re.IGNORECASE | re.MULTILINE)
+_BREAKS_WORDS = re.compile(r'delsp="?yes', re.IGNORECASE).search  # RFC 3676.
 _ABOUT_MIME = re.compile(r"\bmime\b|multi-?part", re.IGNORECASE)
 _FOOTER = re.compile(r"\n\r?\n(?=[^\n]*[^A-Za-z0-9+/=\r\n])")
 _NOT_QUOTED_PRINTABLE = re.compile(rb"=(?![0-9A-F]{2}|\r?\n)")
@@ -127,7 +128,7 @@ class Parts:
             links = ["".join(value) for name, *value in _TARGETS(text) if name.lower() != "alt"]
             links = [unescape(link) for link in links if not link.lower().startswith("cid:")]
             return [Body(shown, text, " ".join([*shown.split(), *links]))] if text.strip() else []
-        if " \n" in text and str(part.get_param("delsp")).lower() == "yes":  # RFC 3676: a break inside a word.
+        if _BREAKS_WORDS(str(part.get("content-type"))):
             text = re.sub(r"(?<!^--) \n(?=[^>\n])", "", text, flags=re.MULTILINE)
         if "begin " in text:
             text = _UUENCODED.sub(self._detach, text)
