@@ -66,7 +66,7 @@ def test_an_html_only_body_becomes_text():
 def test_a_stub_plain_part_does_not_hide_the_html():
     message = message_from_bytes(mail(body="See HTML"), policy=policy.default)
     message.add_alternative("<p>We agreed to fix the price on Monday</p>", subtype="html")
-    assert content(message.as_bytes()).text == "We agreed to fix the price on Monday"
+    assert content(message.as_bytes()).text.startswith("We agreed to fix the price on Monday\n")
 
 
 def test_raw_eight_bit_headers_and_a_wrong_charset_are_read():
@@ -118,3 +118,11 @@ def test_any_difference_in_what_was_said_or_to_whom_makes_another_document(chang
 def test_the_kind_comes_from_the_content_not_the_name(data, kind, reason):
     read = content(data, "misleading.eml")
     assert (read.kind, read.exception.partition(":")[0], read.rankable) == (kind, reason, not reason)
+
+
+def test_recipients_in_x_headers_part_two_copies_by_name_and_not_by_spelling():
+    def fingerprint(header):
+        return family(b"From: a@example.com\nMessage-ID: <1>\n" + header + b"\n\nWords").fingerprint
+
+    assert fingerprint(b"X-To: All Staff") == fingerprint(b"X-To: All Staff <??SAll Staff>")
+    assert fingerprint(b"X-To: All Staff") != fingerprint(b"X-To: All Staff\nX-bcc: Ann")

@@ -1,6 +1,5 @@
 """Internet mail (RFC 5322 and MIME)."""
 
-import codecs
 import re
 from collections import defaultdict
 from datetime import UTC, datetime
@@ -11,12 +10,14 @@ from itertools import groupby
 
 from apps.documents.core.content import Content
 from apps.ingest.core.aids import Aids
-from apps.ingest.core.blobs import Blob
+from apps.ingest.core.blobs import HEAD_BYTES, Blob
 from apps.ingest.core.dates import AmbiguousDate, in_utc, parse_date
 from apps.ingest.core.mbox import ENVELOPE_HEADER, unquoted
+from apps.ingest.core.readers.mail_files import unwrapped, with_whole_headers
 from apps.ingest.core.readers.mail_parts import RAW, Parts, header_text
 from apps.ingest.core.readers.reading import Reading
 
+PEOPLE = ("from", "to", "cc", "bcc")
 SHOWN_HEADERS = {"from", "to", "cc", "bcc", "subject", "date"}
 TRANSPORT_HEADERS = {"message-id", "received", "mime-version", "content-type", "return-path", "delivered-to"}
 KNOWN_HEADERS = {name.encode() for name in SHOWN_HEADERS | TRANSPORT_HEADERS}
@@ -38,11 +39,15 @@ _HEADER = re.compile(r"([^:]+):[ \t]*(.*(?:\n[ \t].*)*)\n")
 
 
 def is_mail(head: bytes) -> bool:
-    headers = _HEADERS.match(_unmarked(head))
+    start = unwrapped(head)
+    if (headers := _HEADERS.match(start)) and not start.startswith((b"\n", b"\r\n"), headers.end()):
+        headers = _HEADERS.match(with_whole_headers(start))
     if headers is None:
         return False
     known = KNOWN_HEADERS.intersection(_HEADER_NAME.findall(headers[1].lower()))
-    return len(known) >= 2 or head.startswith(ENVELOPE_HEADER)
+    # Servers can add more headers than the start of a file holds.
+    only_headers = b"received" in known and headers.end() > HEAD_BYTES - 1000
+    return len(known) >= 2 or only_headers or head.startswith(ENVELOPE_HEADER)
 
 
 def read_mail(blob: Blob, aids: Aids) -> Reading:
@@ -64,7 +69,7 @@ def read_message(data: bytes) -> Reading:
     opening = "".join(f"{name.title()}: {header(name)}\n" for name in typed if not name.startswith("x-"))
     written_date = header_text(headers["date"][0]) if headers["date"] else ""
     # Mail converted from Notes or Exchange may name its people only in X-From, X-To, X-cc and X-bcc.
-    people = [header(name) or header(f"x-{name}") for name in ("from", "to", "cc", "bcc")]
+    people = [header(name) or header(f"x-{name}") for name in PEOPLE]
     parts = Parts(message)
     content = Content(
         KINDS.get(".".join(header("x-message-class").lower().split(".")[:2]), "email"),
@@ -86,11 +91,13 @@ def read_message(data: bytes) -> Reading:
     # the sender's copy tells who else was told, and must not be merged into a recipient's.
     when = content.date.isoformat() if content.date else written_date
     said = " ".join(body.said for body in parts.bodies)
-    return Reading(content, parts.attachments, [*map(_plain, people), when, content.subject, opening, said])
+    # Of an X- header only the names count: each mailbox's export spells the addresses beside them in its own way.
+    named = [header(name) or re.sub("<[^<>]*>", "", shown) or shown for name, shown in zip(PEOPLE, people, strict=True)]
+    return Reading(content, parts.attachments, [*map(_plain, named), when, content.subject, opening, said])
 
 
 def parsed(data: bytes) -> Message:
-    data = _unmarked(data)
+    data = unwrapped(data)
     if data.startswith(b"From "):  # An mbox of one message.
         data = unquoted(data)
     # Most mail has one part and tidy headers, and needs none of the parser's going through it line by line.
@@ -101,7 +108,7 @@ def parsed(data: bytes) -> Message:
         if message.get_content_maintype() not in ("multipart", "message"):
             message.set_payload(data[tidy.end() :].decode("ascii", "surrogateescape"))
             return message
-    return message_from_bytes(data, policy=RAW)
+    return message_from_bytes(data if tidy else with_whole_headers(data), policy=RAW)
 
 
 def _plain(people: str) -> str:
@@ -118,7 +125,3 @@ def _date(written: str) -> datetime | None:
         return parse_date(written, None, UTC) if written else None
     except AmbiguousDate:
         return None
-
-
-def _unmarked(data: bytes) -> bytes:
-    return data.removeprefix(codecs.BOM_UTF8).lstrip(b"\r\n")
