@@ -25,6 +25,8 @@ TABLE_ROWS = 100
 PAGES_AT_ONCE = 20
 LONGEST_TEXT = 2_000_000_000
 
+Row = tuple[int | None, list[str]]  # Its number in the sheet, where that is known, and its cells.
+
 _panels: list[str] = []
 _markers: list[str] = []
 
@@ -41,12 +43,14 @@ class TextPart:
         return re.findall(r"(?s).{1,3000}[^\n]*\n?", self.text.replace("\f", "\n"))
 
     @property
-    def sheets(self) -> list[tuple[str, list[list[list[str]]]]]:
+    def sheets(self) -> list[tuple[str, list[list[Row]]]]:
         """A spreadsheet's text as each sheet's name and its rows, in runs. The first may go on from an earlier part."""
         sheets = []
         for index, sheet in enumerate(self.text.split("\f")):
-            name, _, body = sheet.partition("\n") if index or not self.offset else ("", "", sheet)
-            rows = [line.split("\t") for line in body.split("\n") if line.strip()]
+            from_top = bool(index or not self.offset)
+            name, _, body = sheet.partition("\n") if from_top else ("", "", sheet)
+            lines = enumerate(body.split("\n"), 1)
+            rows = [(number if from_top else None, line.split("\t")) for number, line in lines if line.strip()]
             sheets.append((name, [rows[start : start + TABLE_ROWS] for start in range(0, len(rows), TABLE_ROWS)]))
         return sheets
 

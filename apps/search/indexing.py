@@ -25,6 +25,7 @@ from apps.search.core.sets import bitmap_of
 from apps.search.core.store import DamagedIndex, Manifest, Stored, open_index, publish, read_manifest, save_segment
 
 KIND = "index"
+ADDING = ("load", "retry", "replace", "bring-back")  # The jobs that add documents, and index them as they end.
 STAGE = "Indexing"
 SEGMENT_WORDS = 12_000_000
 DOCUMENTS_A_QUERY = 1000
@@ -48,7 +49,7 @@ def current_index(matter: Matter) -> Index:
         index = open_index(index_folder(matter))
         if index.marks.get("documents", 0) == numbers_issued(matter):
             return index
-        if matter.jobs.filter(state__in=ACTIVE).exclude(kind=KIND).exists():
+        if matter.jobs.filter(state__in=ACTIVE, kind__in=ADDING).exists():
             return index
     with writing(matter, None) as write:
         if not matter.jobs.filter(state__in=ACTIVE, kind=KIND).exists():

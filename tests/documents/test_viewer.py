@@ -55,7 +55,7 @@ def test_a_spreadsheet_is_shown_as_tables_whose_cells_stay_text(matter, client):
         add_documents(write, [NewDocument(Content("spreadsheet", text=text, hidden="hidden sheets"))])
     page = client.get(FIRST).text
     assert "<h3>Costs</h3>" in page
-    assert "<tr><td>Item<td>Sum<tr><td>&lt;b&gt;Rope<td>12</table>" in page
+    assert '<tr data-row="1"><td>Item<td>Sum<tr data-row="2"><td>&lt;b&gt;Rope<td>12</table>' in page
     assert "would not show: hidden sheets" in page
 
 

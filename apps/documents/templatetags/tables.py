@@ -4,7 +4,7 @@ from django import template
 from django.utils.safestring import SafeString
 
 from apps.documents.models import Document
-from apps.documents.viewing import TextPart
+from apps.documents.viewing import Row, TextPart
 
 LONGEST_SHEET_NAME = 100
 
@@ -21,6 +21,11 @@ def is_tabular(document: Document, part: TextPart) -> bool:
 
 
 @register.filter
-def table_rows(rows: list[list[str]]) -> SafeString:
-    """A template's own loop takes a third of a second over the cells of one part of a spreadsheet."""
-    return SafeString("".join(f"<tr><td>{'<td>'.join(map(escape, row))}" for row in rows))
+def table_rows(rows: list[Row]) -> SafeString:
+    """A template's own loop takes a third of a second over the cells of one part of a spreadsheet.
+
+    The style sheet draws rows' numbers and columns' letters, so that they are no part of the text.
+    """
+    letters = "<th>" * max(len(cells) for _, cells in rows)
+    body = "".join(f'<tr data-row="{number or ""}"><td>{"<td>".join(map(escape, cells))}' for number, cells in rows)
+    return SafeString(f'<tr data-row="" aria-hidden="true">{letters}{body}')

@@ -25,11 +25,14 @@ DEFLATE64 = 9  # What Windows uses for a zip file of over 2 GB.
 DATA_FOLDER = re.compile(r"data|dat|meta[ _-]?data|load[ _-]?files?|concordance", re.IGNORECASE)
 FILES_FOLDER = re.compile(r"(images?|img|tiffs?|pdfs?|(full)?texts?|txt|ocr|natives?([ _-]?files)?)[ _-]?\d*", re.I)
 _VOLUME_FOLDER = re.compile(r"vol(ume)?[ _-]?\d+", re.IGNORECASE)
+_NUMBER = re.compile(r"[0-9]+")
 _ROOTED = re.compile(r"(file:)?/*[a-z]:/*|(file:)?/+", re.IGNORECASE)
 
 
 class Volume:
     """Paths within it have forward slashes, and its top is "". This one is empty: a load file that came alone."""
+
+    name = ""
 
     def __init__(self) -> None:
         self._spellings = lru_cache(maxsize=512)(self._list_spellings)
@@ -74,6 +77,9 @@ class Volume:
             for depth in range(len(above), -1, -1):
                 if found := self._follow("/".join(above[:depth]), parts[dropped:]):
                     return found
+            # Volumes often reuse file names, so VOL002's file must not be taken from VOL001.
+            if _is_sibling(parts[dropped], [self.name, *above]):
+                break
         raise Unreadable(Reason.INACCESSIBLE, "is not in the volume")
 
     def _follow(self, path: str, parts: list[str]) -> str | None:
@@ -94,6 +100,7 @@ class Folder(Volume):
     def __init__(self, root: Path, closed: Path | None = None) -> None:
         super().__init__()
         self.root = root.resolve()
+        self.name = self.root.name
         self._closed = closed if closed and closed.is_relative_to(self.root) else None
 
     def entries(self, folder: str) -> dict[str, bool]:
@@ -216,3 +223,9 @@ def volume_around(load_file: Path, fence: Path | None = None, closed: Path | Non
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def _is_sibling(folder: str, ours: list[str]) -> bool:
+    """Its name is that of one of our own folders, but for its number."""
+    names = set(map(_folded, ours))
+    return _folded(folder) not in names and _NUMBER.sub("0", _folded(folder)) in {_NUMBER.sub("0", n) for n in names}
