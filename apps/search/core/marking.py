@@ -8,14 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
-
-import numpy as np
 
 from apps.search.core.evaluation import zones_of
 from apps.search.core.nodes import ANY_WORD, Choice, Match, Near, Phrase, Span, Word, Words
-from apps.search.core.segments import BLOCK_BITS, Segment
+from apps.search.core.segments import Entry, SegmentBuilder
 from apps.search.core.spans import find
 from apps.search.core.words import composed, located, spaced
 
@@ -70,33 +68,17 @@ class Marker:
         likely = sorted({place for clue in present & self._by_clue.keys() for place in self._by_clue[clue]})
         found: list[list[tuple[int, int, Term]]] = [[] for _ in texts]
         if likely and any(spellings):
-            segment, origins = _segment_of(spellings)
+            builder = SegmentBuilder()
+            for place, text in enumerate(texts):
+                builder.add(Entry(place, [("text", text)]))
+            segment = builder.finish()
             for term in map(self._terms.__getitem__, likely):
                 for length, starts in find(segment, term.words.span).items():
                     wanted, room = zones_of(term.words.field), MOST_MARKS
-                    for start, zone in zip(starts.tolist(), segment.zones_at(starts).tolist(), strict=True):
-                        if fields[zone] in wanted and (room := room - 1) >= 0:
-                            found[zone].append((start - origins[zone], length, term))
+                    for place, first in zip(*segment.places_of(starts), strict=True):
+                        if fields[place] in wanted and (room := room - 1) >= 0:
+                            found[place].append((first, length, term))
         return [_in_characters(text, some) for text, some in zip(texts, found, strict=True)]
-
-
-def _segment_of(zones: Sequence[list[bytes]]) -> tuple[Segment, list[int]]:
-    """As much of one as `find` reads, and where each zone begins. A builder would load numba into the web process."""
-    blocks = np.array([(len(words) >> BLOCK_BITS) + 1 for words in zones])
-    origins = ((blocks.cumsum() - blocks) << BLOCK_BITS).tolist()
-    spellings = sorted(set(chain(*zones)))
-    ranks = {spelling: rank for rank, spelling in enumerate(spellings)}
-    stream = np.fromiter(map(ranks.__getitem__, chain(*zones)), np.int64)
-    positions = np.concatenate([np.arange(len(words)) + at for words, at in zip(zones, origins, strict=True)])
-    arrays = {
-        "numbers": np.zeros(1, np.uint32),
-        "block_zones": np.arange(len(zones)).repeat(blocks),
-        "spellings": np.frombuffer(b"\n".join([*spellings, b""]), np.uint8),
-        "spelling_starts": np.cumsum([0, *(len(spelling) + 1 for spelling in spellings)]),
-        "position_starts": np.r_[0, np.bincount(stream).cumsum()],
-        "positions": positions[stream.argsort(kind="stable")].astype(np.int32),
-    }
-    return Segment(arrays), origins
 
 
 def _clues(span: Span) -> set[bytes]:

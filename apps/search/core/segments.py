@@ -91,6 +91,12 @@ class Segment:
     def zones_at(self, positions: np.ndarray) -> np.ndarray:
         return self.arrays["block_zones"].take(positions >> BLOCK_BITS)
 
+    def places_of(self, positions: np.ndarray) -> tuple[list[int], list[int]]:
+        """For each, its document's place in `numbers`, and how many words of its zone come before it."""
+        zones = self.zones_at(positions)
+        origins = self.arrays["block_zones"].searchsorted(zones) << BLOCK_BITS
+        return self.arrays["zone_documents"][zones].tolist(), (positions - origins).tolist()
+
     def owners(self, fields: frozenset[str]) -> np.ndarray:
         """For each zone, its document's place in `numbers`; or one past the last, if it is of another field."""
         if (owners := self._owners.get(fields)) is None:
