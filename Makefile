@@ -16,7 +16,9 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Compiled here, in case Python is set not to keep bytecode: the site starts many processes.
 setup: .venv/.installed
+	@$(BIN)/python -m compileall -q apps reviewplatform benchmarks
 
 .venv/.installed: requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "reviewplatform needs Python 3.11 or newer")'

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -20,6 +21,10 @@ from tests.desk import Desk
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection would go through all the libraries that the tests import.
 
 
 @pytest.hookimpl(wrapper=True)
