@@ -21,9 +21,9 @@ VALUES_NAMED = 12
 
 
 def filters(searcher: Searcher) -> Iterator[FilterField]:
-    index, in_zone = searcher.index, partial(ranges.period, zone=ZoneInfo(searcher.matter.time_zone))
-    yield FilterField("date", partial(_between, index, "date", in_zone), "2001-05..2001-08", ("sent",))
-    yield FilterField("size", partial(_between, index, "size", ranges.size), ">10MB")
+    index, dates = searcher.index, partial(ranges.dates, zone=ZoneInfo(searcher.matter.time_zone))
+    yield FilterField("date", partial(_between, index, "date", dates), "2001-05..2001-08", ("sent",))
+    yield FilterField("size", partial(_between, index, "size", partial(ranges.interval, one=ranges.size)), ">10MB")
     yield FilterField("id", partial(_with_id, searcher), "RP-0000010..RP-0000050", ("docid",))
     yield FilterField("bates", partial(_with_bates, index), "ABC0001..ABC0050")
     yield FilterField("custodian", partial(_labelled, index, "custodian"), "lay*")
@@ -34,8 +34,8 @@ def filters(searcher: Searcher) -> Iterator[FilterField]:
     yield FilterField("is", partial(_being, index), "attachment")
 
 
-def _between(index: Index, figure: str, one: Callable[[str], ranges.Interval], typed: str) -> BitMap:
-    (low, high), values = ranges.interval(typed, one), index.figure(figure)
+def _between(index: Index, figure: str, read: Callable[[str], ranges.Interval], typed: str) -> BitMap:
+    (low, high), values = read(typed), index.figure(figure)
     return bitmap_of(np.flatnonzero((values >= low) & (values < high) & (values != NO_VALUE)))
 
 

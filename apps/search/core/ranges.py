@@ -22,6 +22,10 @@ _RANGE = re.compile(r"\[?\s*(.*?)\s*(?:\.\.+|\s(?:to|through|[-–—])\s)\s*(.*
 _COMPARISON = re.compile(r"([<>]=?|=?)\s*(.*)", re.DOTALL)
 _UNITS = {"": 0, "b": 0, "bytes": 0, "k": 10, "kb": 10, "m": 20, "mb": 20, "g": 30, "gb": 30}
 _DEFAULTS = (datetime(4, 1, 1, tzinfo=UTC), datetime(8, 3, 3, 3, 3, 3, tzinfo=UTC))
+_TIME = re.compile(
+    r"[T\s,]\s*[0-9]{1,2}(?:(?::[0-9]{2}){1,2}(?:\s*[ap]m)?|\s*[ap]m)\s*(?:Z|UTC|GMT|[+-][0-9]{2}:?[0-9]{2})?$", re.I
+)
+_DASHED = re.compile(r"([0-9]{4}(?:-[0-9]{2}){0,2})[-–—]([0-9]{4}(?:-[0-9]{2}){0,2})")
 _DIGITS = "0123456789"
 
 
@@ -41,6 +45,12 @@ def interval(typed: str, one: Callable[[str], Interval]) -> Interval:
     return bounds.get(sign, (low, high))
 
 
+def dates(typed: str, zone: tzinfo) -> Interval:
+    """A range may also be written 2000-2001."""
+    ends = _DASHED.fullmatch(typed)
+    return interval(f"{ends[1]}..{ends[2]}" if ends else typed, lambda end: period(end, zone))
+
+
 def is_range(typed: str) -> bool:
     return bool(_RANGE.fullmatch(typed)) or typed.startswith(("<", ">"))
 
@@ -49,6 +59,9 @@ def period(typed: str, zone: tzinfo) -> Interval:
     """In Unix seconds: the whole year, month, day or minute that is named."""
     advice = f"{typed!r} is not a date. Write 2001, 2001-05, 2001-05-14 or a range such as 2001-05..2001-08."
     year_first = bool(re.match(r"[0-9]{4}", typed))
+    day = _TIME.sub("", typed)
+    if ":" in day:
+        raise ValueError(f"{typed!r} is not a date and time. Write 2001-05-14T10:00, or 2001-05-14T10:00-05:00.")
     try:
         # What differs between readings with different defaults was not written.
         one, other = (parser.parse(typed, default=default.replace(tzinfo=zone)) for default in _DEFAULTS)
@@ -56,7 +69,9 @@ def period(typed: str, zone: tzinfo) -> Interval:
         lacking = [
             unit for unit in ("year", "month", "day", "hour", "minute") if getattr(one, unit) != getattr(other, unit)
         ]
-        if "year" in lacking or not re.search(r"[0-9]{4}", typed):
+        # dateutil makes something of any spare number: "May 14-16, 2001" would be 20:01 on a day of 2016.
+        years = [int(year) for year in re.findall(r"(?<![0-9])[0-9]{4}", day)]
+        if "year" in lacking or years != [one.year] or (day == typed and "hour" not in lacking):
             raise ValueError
         steps = {"month": {"years": 1}, "day": {"months": 1}, "hour": {"days": 1}, "minute": {"hours": 1}}
         end = one + relativedelta(**steps[lacking[0]] if lacking else {"minutes": 1})  # type: ignore[arg-type]
