@@ -24,8 +24,8 @@ def filters(searcher: Searcher) -> Iterator[FilterField]:
     index, dates = searcher.index, partial(ranges.dates, zone=ZoneInfo(searcher.matter.time_zone))
     yield FilterField("date", partial(_between, index, "date", dates), "2001-05..2001-08", ("sent",))
     yield FilterField("size", partial(_between, index, "size", partial(ranges.interval, one=ranges.size)), ">10MB")
-    yield FilterField("id", partial(_with_id, searcher), "RP-0000010..RP-0000050", ("docid",))
-    yield FilterField("bates", partial(_with_bates, index), "ABC0001..ABC0050")
+    yield FilterField("id", partial(_any_listed, partial(_with_id, searcher)), "RP-0000010..RP-0000050", ("docid",))
+    yield FilterField("bates", partial(_any_listed, partial(_with_bates, index)), "ABC0001..ABC0050")
     yield FilterField("custodian", partial(_labelled, index, "custodian"), "lay*")
     yield FilterField("type", partial(_labelled, index, "type"), "spreadsheet", ("kind",))
     yield FilterField("domain", partial(_of_domain, index), "example.com")
@@ -37,6 +37,19 @@ def filters(searcher: Searcher) -> Iterator[FilterField]:
 def _between(index: Index, figure: str, read: Callable[[str], ranges.Interval], typed: str) -> BitMap:
     (low, high), values = read(typed), index.figure(figure)
     return bitmap_of(np.flatnonzero((values >= low) & (values < high) & (values != NO_VALUE)))
+
+
+def _any_listed(find: Callable[[str], BitMap], typed: str) -> BitMap:
+    """A pasted list of numbers. An id may itself have a space or a dash, so it is first tried whole."""
+    if found := find(typed):
+        return found
+    if len(listed := re.split(r"(?<=[0-9])[\s,;]+", typed)) > 1 and not ranges.is_range(typed):
+        return BitMap.union(BitMap(), *(_any_listed(find, each) for each in listed if each))
+    if short := re.fullmatch(r"(\D+([0-9]{4,15}))[-–]([0-9]{1,15})", typed):
+        last = short[2][: -len(short[3])] + short[3]
+        if int(last) > int(short[2]):
+            raise ValueError(f"No document has that number. For a range, write {short[1]}..{last}.")
+    return found
 
 
 def _with_id(searcher: Searcher, typed: str) -> BitMap:
@@ -72,6 +85,8 @@ def _labelled(index: Index, facet: str, typed: str) -> BitMap:
     values = index.facet(facet).values
     pattern = typed.casefold().replace("[", "[[]")
     meant = {value for value in values if value.casefold() == typed.casefold()}
+    if not meant and re.search(r"\w!$", typed):
+        return _labelled(index, facet, f"{typed[:-1]}*")
     meant = meant or {value for value in values if fnmatchcase(value.casefold(), pattern)}
     if not meant and not re.search(r"[*?]", typed):
         likely = sorted(values, key=lambda value: (typed.casefold() not in value.casefold(), value))
@@ -83,6 +98,8 @@ def _labelled(index: Index, facet: str, typed: str) -> BitMap:
 def _of_domain(index: Index, typed: str) -> BitMap:
     """Of any participant. A domain includes those below it, unless it is written with its @."""
     pattern = typed.lower().removeprefix("*@").removeprefix("@").replace("[", "[[]")
+    if re.search(r"[\s,;@]", pattern):
+        raise ValueError("Write domain:(a.com OR b.com) for several domains, or participant:ann@a.com for an address.")
     if "." not in pattern and "*" not in pattern:
         raise ValueError(f"Write a whole domain, such as {pattern}.com, or {pattern}.* for any ending.")
     patterns = [pattern] if "@" in typed else [pattern, f"*.{pattern}"]
