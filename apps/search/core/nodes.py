@@ -47,7 +47,7 @@ class Phrase:
         words = [part for part in self.parts if isinstance(part, Word) and part.match is not Match.REGEX]
         if len(words) == len(self.parts):
             return '"' + " ".join(str(word).strip('"') for word in words) + '"'
-        return "(" + " ".join(map(str, self.parts)) + ")"
+        return "(" + " ".join(f"({part})" if isinstance(part, Phrase) else str(part) for part in self.parts) + ")"
 
 
 @dataclass(frozen=True)

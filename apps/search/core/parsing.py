@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from apps.search.core import tokens
+from apps.search.core.habits import check_run
 from apps.search.core.nodes import (
     ANY_WORD,
     And,
@@ -28,6 +29,8 @@ from apps.search.core.nodes import (
 MOST_CHARACTERS = 200_000
 MOST_DEPTH = 50
 LONGEST_DISTANCE = 100_000
+# What is in quotes, or one of the marks that come unseen with pasted text and would hide an operator beside them.
+_UNSEEN = re.compile(r'(["“”„](?:\\.|[^"“”„\\])*+["“”„]?)|[\u200b\u200e\u200f\u202a-\u202e\ufeff]', re.DOTALL)
 
 
 class FieldMeaning(NamedTuple):
@@ -42,6 +45,7 @@ Fields = Callable[[str], FieldMeaning]
 def parse(text: str, fields: Fields) -> Query:
     if len(text) > MOST_CHARACTERS:
         raise QueryError(f"A query may have up to {MOST_CHARACTERS:,} characters.", MOST_CHARACTERS)
+    text = _UNSEEN.sub(lambda found: found[1] or " ", text)
     if not text.strip():
         raise QueryError("Type something to search for.")
     try:
@@ -51,7 +55,7 @@ def parse(text: str, fields: Fields) -> Query:
     except UnexpectedToken as error:
         raise _explained(text, error.token) from error
     _check_depth(tree)
-    return _Reader(fields).query(tree, None)
+    return _Reader(text, fields).query(tree, None)
 
 
 @cache
@@ -61,6 +65,7 @@ def _parser() -> Lark:
 
 @dataclass
 class _Reader:
+    text: str
     fields: Fields
 
     def query(self, tree: Tree[Token], field: FieldMeaning | None) -> Query:
@@ -108,6 +113,7 @@ class _Reader:
 
     def _phrase(self, tree: Tree[Token], whole: bool) -> Span:
         parts = [part for child in tree.children for part in self._parts(child)]
+        check_run(self.text, tree.children, self._is_field)
         if whole and parts == [ANY_WORD]:
             return ANY_WORD
         # As in *@example.com, where the star stands for whatever comes before.
@@ -131,6 +137,12 @@ class _Reader:
             raise _at(child, "This field is searched by words, and has no ranges.")
         else:
             yield from tokens.bare_words(child, child.start_pos)
+
+    def _is_field(self, name: str) -> bool:
+        try:
+            return bool(self.fields(name))
+        except LookupError:
+            return False
 
     def _field(self, token: Token) -> FieldMeaning:
         name = token[:-1]

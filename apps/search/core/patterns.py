@@ -13,8 +13,11 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import extract
 
 from apps.search.core.nodes import Match, Word
+from apps.search.core.words import spaced
 
 _WILDCARDS = {"*": ".*", "?": ".", "=": "[0-9]"}
+# A class, a count, a group's flags or an escape, and then whether it may be left out.
+_PIECE = re.compile(r"(\[(?:\[:\w+:\]|\\.|[^]\\])*+\]|(?:\\[pPx])?\{[^{}]*\}|\(\?[^:)>]*[:)>]|\\?.)([?*]|\{0[,\d]*\})?")
 
 
 class Vocabulary:
@@ -82,6 +85,18 @@ def check_regex(pattern: str) -> str:
         _whole_lines(pattern)
     except re2.error as error:
         return error.args[0].decode(errors="replace")
+    return ""
+
+
+def never_in_a_word(pattern: str) -> str:
+    """The first thing that a valid expression asks for and no indexed word has, such as a hyphen or an accent."""
+    for piece, optional in _PIECE.findall(pattern):
+        if optional or piece in tuple(".^$|()*+?"):
+            continue
+        if len(piece) == 1 and spaced(piece).decode() != piece.lower():
+            return piece
+        if re.fullmatch(r"\\[\WsW]|\[(?!\^)(\\s|[^\w\\]|\\\W)+\]", piece):
+            return piece
     return ""
 
 

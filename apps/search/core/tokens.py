@@ -3,7 +3,7 @@
 import re
 
 from apps.search.core.nodes import Match, QueryError, Word
-from apps.search.core.patterns import check_regex
+from apps.search.core.patterns import check_regex, never_in_a_word
 from apps.search.core.words import spaced
 
 MOST_DIFFERENCES = 3
@@ -34,6 +34,9 @@ def quoted_words(typed: str, start: int) -> list[Word]:
 def regex_word(pattern: str, start: int, end: int) -> Word:
     if fault := check_regex(pattern):
         raise QueryError(f"That is not a regular expression that can be used: {fault}.", start, end)
+    if piece := never_in_a_word(pattern):
+        advice = "A regular expression matches one word, without accents. Write ===-==-==== or /colou?r/ /[0-9]+/."
+        raise QueryError(f"No word has “{piece}” in it. {advice}", start, end)
     return Word(pattern, Match.REGEX)
 
 
@@ -45,8 +48,8 @@ def _words(typed: str, start: int) -> list[Word]:
     end = start + len(typed)
     if typed.startswith("##"):
         return [regex_word(typed[2:], start, end)]
-    rooted = re.sub(r"(?<=\w)!(?=[,;.]?$)", "*", typed)
-    stemmed = bool(re.search(r"\w~[,;.]?$", rooted))
+    rooted = re.sub(r"(?<=[\w?])!+(?![\w!])|[＊∗]", "*", typed)
+    stemmed = bool(re.search(r"\w~[,;.'’]*$", rooted))
     pieces = re.split(r"([*?=%])", rooted)
     pieces[::2] = [spaced(piece).decode() for piece in pieces[::2]]
     words = [word for text in "".join(pieces).split() for word in _word(text, start, end)]
