@@ -15,6 +15,7 @@ from rapidfuzz.process import extract
 from apps.search.core.nodes import Match, Word
 from apps.search.core.words import spaced
 
+REMEMBERED = 200
 _WILDCARDS = {"*": ".*", "?": ".", "=": "[0-9]"}
 # A class, a count, a group's flags or an escape, and then whether it may be left out.
 _PIECE = re.compile(r"(\[(?:\[:\w+:\]|\\.|[^]\\])*+\]|(?:\\[pPx])?\{[^{}]*\}|\(\?[^:)>]*[:)>]|\\?.)([?*]|\{0[,\d]*\})?")
@@ -26,6 +27,7 @@ class Vocabulary:
     def __init__(self, spellings: memoryview, starts: np.ndarray) -> None:
         self.spellings, self.starts = spellings, starts
         self._starts = starts.data  # Indexed several times faster than the array.
+        self._expansions: dict[Word, np.ndarray] = {}  # A page asks again, to show them and to mark their hits.
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -35,7 +37,13 @@ class Vocabulary:
 
     def find(self, word: Word) -> np.ndarray:
         """The numbers of the words that it stands for, in order."""
-        return np.fromiter(self._found(word), np.int64)
+        if (numbers := self._expansions.get(word)) is None:
+            numbers = np.fromiter(self._found(word), np.int64)
+            if word.match is not Match.EXACT:
+                if len(self._expansions) >= REMEMBERED:
+                    self._expansions = {}
+                self._expansions[word] = numbers
+        return numbers
 
     def _found(self, word: Word) -> Iterator[int]:
         text = word.text
