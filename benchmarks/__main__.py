@@ -5,7 +5,6 @@ The collection is spliced up to the size. Set DATABASE_URL and REDIS_URL to time
 
 import argparse
 import sys
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import httpx
@@ -15,7 +14,6 @@ from benchmarks import latency, loading
 from benchmarks.judged import Topic, documents_of, topics_of
 from benchmarks.ranking import coded_sample, feature_speeds
 from benchmarks.rounds import round_times
-from benchmarks.search import search_times
 from benchmarks.site import Site
 from benchmarks.splice import read_rows, splice
 
@@ -34,16 +32,10 @@ def start_review(api: httpx.Client, documents: Path, topic: Topic) -> str:
     return review
 
 
-def print_times(times: Mapping[str, Sequence[float]]) -> None:
-    for name, samples in times.items():
-        print(f"{name}: median {np.median(samples):.1f} ms, p95 {np.percentile(samples, 95):.1f} ms")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path)
     parser.add_argument("--size", type=int, default=1_000_000)
-    parser.add_argument("--search", action="store_true", help="also time searches, beside SQLite FTS5")
     options = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     with Site() as site:
@@ -58,15 +50,13 @@ def main() -> None:
         site.add_user("sam", MATTER, "supervisor")
         api = site.start().api("sam", MATTER)
         review = start_review(api, documents, topic)
-        print_times(latency.api_latencies(api, review, topic.relevant))
-        print_times({"key press to paint": latency.key_to_paint(site, MATTER, review, topic.relevant)})
-        if options.search:
-            print_times(search_times(api, documents, site.folder))
+        latency.print_times(latency.api_latencies(api, review, topic.relevant))
+        latency.print_times({"key press to paint": latency.key_to_paint(site, MATTER, review, topic.relevant)})
         private = max(memory.rss - memory.shared for memory in (each.memory_info() for each in site.processes()))
         print(f"private memory of the largest process: {private >> 20} MiB")
 
         site.stop()
-        print_times(times := round_times(site, MATTER, "sam", topic.relevant))
+        latency.print_times(times := round_times(site, MATTER, "sam", topic.relevant))
         print(f"round to baseline: {np.median(times['whole round']) / np.median(times['baseline round']):.2f}")
 
 

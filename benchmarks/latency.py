@@ -3,11 +3,12 @@
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import httpx
+import numpy as np
 from playwright.sync_api import sync_playwright
 
 from benchmarks.site import Site, wait_until
@@ -54,6 +55,11 @@ def api_latencies(api: httpx.Client, review: str, relevant: Container[str]) -> d
             timed("dashboard", partial(api.get, f"{review}dashboard/"))
     api.post(f"{review}release/")
     return times
+
+
+def print_times(times: Mapping[str, Sequence[float]]) -> None:
+    for name, samples in times.items():
+        print(f"{name}: median {np.median(samples):.1f} ms, p95 {np.percentile(samples, 95):.1f} ms")
 
 
 def wait_for_training(api: httpx.Client, review: str, decisions: int, every: float = 0.5) -> None:

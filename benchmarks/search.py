@@ -1,5 +1,9 @@
-"""Searches through the API beside SQLite FTS5 in this process: count, first page by BM25, facets and timeline."""
+"""Searches beside SQLite FTS5: python -m benchmarks.search DOCS.jsonl[.gz] [--size N]
 
+Each gives the count, the first page by BM25, facets and a timeline: ours through the API, and FTS5 in this process.
+"""
+
+import argparse
 import re
 import sqlite3
 import time
@@ -10,9 +14,11 @@ from pathlib import Path
 
 import httpx
 
+from benchmarks.judged import documents_of
+from benchmarks.latency import print_times
 from benchmarks.queries import Queries
-from benchmarks.site import wait_until
-from benchmarks.splice import read_rows
+from benchmarks.site import Site, wait_until
+from benchmarks.splice import read_rows, splice
 
 QUERIES = 100
 TERMS = 200
@@ -88,3 +94,19 @@ def _unique_hits(fts5: sqlite3.Connection, terms: list[str]) -> None:
 
 def _since(start: float) -> float:
     return (time.perf_counter() - start) * 1000
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source", type=Path)
+    parser.add_argument("--size", type=int, default=1_000_000)
+    options = parser.parse_args()
+    with Site() as site:
+        splice(options.source, site.folder / "spliced", options.size)
+        site.run("load", "benchmark", documents := documents_of(site.folder / "spliced"))
+        site.add_user("sam", "benchmark", "supervisor")
+        print_times(search_times(site.start().api("sam", "benchmark"), documents, site.folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,14 @@ class Vocabulary:
         elif word.match is Match.WILDCARD:
             root, *rest = re.split(r"([*?=])", text)
             pattern = root + "".join(_WILDCARDS.get(piece, piece) for piece in rest)
-            yield from self._starting(root) if rest == ["*", ""] else self._matching(self._starting(root), pattern)
+            longest = max(rest[1::2], key=len)
+            if rest == ["*", ""]:
+                yield from self._starting(root)
+            elif len(longest) > 1 and not root:
+                holding = self._holding([longest])
+                yield from holding[list(self._subset(holding)._matching(range(len(holding)), pattern))].tolist()
+            else:
+                yield from self._matching(self._starting(root), pattern)
         elif word.match is Match.STEM:
             stemmer = Stemmer.Stemmer("english", 0)
             stem = stemmer.stemWord(text)
@@ -65,11 +73,35 @@ class Vocabulary:
             yield from (number for number, other in zip(numbers, stems, strict=True) if other == stem)
         else:
             root = text.partition("%")[0] if "%" in text.rstrip("%") else ""
-            numbers, meant = self._starting(root), text.replace("%", "")
-            near = extract(
-                meant, self._words(numbers), scorer=Levenshtein.distance, score_cutoff=text.count("%"), limit=None
-            )
-            yield from sorted(numbers[place] for _, _, place in near)
+            yield from self._alike(text.replace("%", ""), text.count("%"), root)
+
+    def _alike(self, meant: str, differences: int, root: str) -> list[int]:
+        # Cut a word into one piece more than the differences allowed, and one piece must be left whole.
+        cuts = [len(meant) * place // (differences + 1) for place in range(differences + 2)]
+        pieces = [meant[start:stop] for start, stop in pairwise(cuts)]
+        if root or min(map(len, pieces)) < 2:
+            numbers, words = list(self._starting(root)), self._words(self._starting(root))
+        else:
+            holding = self._holding(pieces)
+            numbers, words = holding.tolist(), self._subset(holding)._words(range(len(holding)))
+        near = extract(meant, words, scorer=Levenshtein.distance, score_cutoff=differences, limit=None)
+        return sorted(numbers[place] for _, _, place in near)
+
+    def _holding(self, pieces: list[str]) -> np.ndarray:
+        """The words that have any of these in them. With no root to go by, this spares a slower look at each word."""
+        spellings, found = np.asarray(self.spellings), []
+        for first, *others in map(str.encode, pieces):
+            places = np.flatnonzero((spellings[:-1] == first) & (spellings[1:] == others[0]))
+            for offset, byte in enumerate(others[1:], 2):
+                places = places[spellings.take(places + offset, mode="clip") == byte]
+            found.append(self.starts.searchsorted(places, "right") - 1)
+        return np.unique(np.concatenate(found))
+
+    def _subset(self, numbers: np.ndarray) -> "Vocabulary":
+        lengths = self.starts[numbers + 1] - self.starts[numbers]
+        starts = np.r_[0, lengths.cumsum()]
+        places = np.arange(starts[-1]) + (self.starts[numbers] - starts[:-1]).repeat(lengths)
+        return Vocabulary(np.asarray(self.spellings).take(places).data, starts)
 
     def _starting(self, root: str) -> range:
         return range(bisect_left(self, root.encode()), bisect_left(self, root.encode() + b"\xff"))

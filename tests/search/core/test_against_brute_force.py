@@ -12,9 +12,9 @@ from tests.search.brute_force import matches
 WORDS = "gas gases gasket cap caps capping cup and not die dying 15 1415 会 社 elan".split()  # noqa: SIM905
 WRITTEN = {"gas": "GAS", "elan": "Élan", "cap": "Cap"}
 PATTERNS = {
-    Match.WILDCARD: ["gas*", "ca*", "*s", "c?p", "*a*e*", "==15", "?", "zz*"],
+    Match.WILDCARD: ["gas*", "ca*", "*s", "c?p", "*a*e*", "==15", "?", "zz*", "*ap?", "*ase*", "*zz"],
     Match.STEM: ["cap", "died", "gases"],
-    Match.FUZZY: ["c%ap", "%gas", "cop%", "ga%%ses"],
+    Match.FUZZY: ["c%ap", "%gas", "cop%", "ga%%ses", "gases%", "%%cupping", "%dyng"],
     Match.REGEX: ["ca(p|ps)", "[0-9]+", "[^g]+", "x*"],
 }
 FIELDS = ["text", "subject", "from", "to", "colour"]
