@@ -9,7 +9,7 @@ from typing import NamedTuple
 import orjson
 from django.db import connection
 
-from apps.documents.bulk import insert_rows, rows_having
+from apps.documents.bulk import compress_quickly, insert_rows, rows_having
 from apps.documents.core.content import Content
 from apps.documents.models import Copy, Document, Text, document_key
 from apps.matters.writes import Write
@@ -66,6 +66,7 @@ def add_documents(write: Write, documents: Sequence[NewDocument]) -> int:
         place = (first + index, matter_id, start + index, identifiers[index], parent, heads[index])
         date, metadata = adapt_date(new.content.date), orjson.dumps(new.content.metadata)
         rows.append((*place, *_file_of(new), *_said_in(new.content), state_of(new.content), date, metadata.decode()))
+    compress_quickly()
     insert_rows(Document, DOCUMENT_COLUMNS, rows)
     insert_rows(Text, ("document_id", "content"), [(key, new.content.text) for key, new in enumerate(documents, first)])
     write.counters.documents += len(documents)
