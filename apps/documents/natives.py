@@ -16,6 +16,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
 
 from apps.documents.bulk import insert_rows, rows_having
+from apps.documents.core.disk import sync
 from apps.documents.models import Copy, Document, Native, Page, document_key
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
@@ -159,19 +160,11 @@ def _write_pack(matter: Matter, originals: Sequence[Original]) -> list[Packed]:
     path.parent.mkdir(exist_ok=True)
     partial.replace(path)
     for folder in path.parents[:3]:
-        _sync_folder(folder)
+        sync(folder)
     return [
         Packed(matter.pk, original.sha256, path.name, offset, original.size)
         for original, offset in zip(originals, offsets, strict=True)
     ]
-
-
-def _sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def _pack_path(matter: Matter, pack: str) -> Path:

@@ -9,7 +9,8 @@ from django.db.models import Max, QuerySet
 from filelock import FileLock
 
 from apps.documents.models import Document
-from apps.matters.models import Counters, Matter
+from apps.documents.viewing import numbers_issued
+from apps.matters.models import Matter
 from apps.matters.progress import Progress
 from apps.modeling.core.store import DamagedFeatures, Features, Source, open_features
 from apps.modeling.core.writer import FeatureWriter
@@ -38,7 +39,7 @@ def update_features(matter: Matter, progress: Progress) -> None:
             features = current_features(matter)
         except DamagedFeatures:
             features = None
-        total = _document_count(matter)
+        total = numbers_issued(matter)
         if features is None or features.count != total or _revised(matter, features.manifest.revised).exists():
             # Features that are ahead of the database belong to another history, as after restoring a backup.
             _write(matter, total, progress, afresh=features is None or features.count > total)
@@ -47,7 +48,7 @@ def update_features(matter: Matter, progress: Progress) -> None:
 def rebuild_features(matter: Matter, progress: Progress) -> None:
     """Make them all again. The old ones serve until the new are whole."""
     with _lock(matter):
-        _write(matter, _document_count(matter), progress, afresh=True)
+        _write(matter, numbers_issued(matter), progress, afresh=True)
 
 
 def _lock(matter: Matter) -> FileLock:
@@ -57,10 +58,6 @@ def _lock(matter: Matter) -> FileLock:
 
 def _revised(matter: Matter, since: int) -> QuerySet[Document]:
     return Document.objects.filter(matter=matter, revised__gt=since)
-
-
-def _document_count(matter: Matter) -> int:
-    return Counters.objects.get(matter=matter).documents
 
 
 def _write(matter: Matter, total: int, progress: Progress, *, afresh: bool) -> None:
@@ -77,7 +74,7 @@ def _write(matter: Matter, total: int, progress: Progress, *, afresh: bool) -> N
         for sources in _batches(matter, start, min(start + DOCUMENTS_A_QUERY, total)):
             writer.append(sources)
         progress(STAGE, writer.count - first, total - first)
-        total = _document_count(matter)  # A large load has this run beside it, and is still adding.
+        total = numbers_issued(matter)  # A large load has this run beside it, and is still adding.
     writer.publish()
 
 

@@ -1,6 +1,5 @@
 """What is known about a review's documents. Each process keeps it in memory and reads only what has changed."""
 
-from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -13,6 +12,7 @@ from django.db.models.functions import Cast
 from pyroaring import FrozenBitMap
 
 from apps.coding.models import Coding
+from apps.documents.core.bitmaps import bitmap_of
 from apps.modeling.models import Request, Review
 
 ROW = np.dtype([("number", "i8"), ("relevant", "?"), ("trains", "?"), ("doubted", "?"), ("first_read", "i8")])
@@ -39,7 +39,7 @@ class Judgments:
     @cached_property
     def coded(self) -> FrozenBitMap:
         """The numbers of the settled rows."""
-        return FrozenBitMap(array("I", self.settled["number"].astype(np.uint32).tobytes()))
+        return FrozenBitMap(bitmap_of(self.settled["number"]))
 
 
 def judgments_of(review: Review) -> Judgments:

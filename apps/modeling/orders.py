@@ -1,7 +1,6 @@
 """Serving a review in an order other than its model's. Each order is a file of numbers, the first to serve first."""
 
 import hashlib
-from array import array
 from functools import lru_cache
 from pathlib import Path
 from uuid import uuid4
@@ -9,6 +8,7 @@ from uuid import uuid4
 import numpy as np
 from pyroaring import AbstractBitMap, FrozenBitMap
 
+from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
 from apps.modeling.models import MODEL, Review
@@ -98,12 +98,12 @@ def order_name(review: Review) -> str:
 
 
 def _below(numbers: AbstractBitMap, stop: int) -> np.ndarray:
-    return np.asarray(numbers.to_array(), np.uint32)[: numbers.rank(stop - 1)]
+    return numbers_in(numbers)[: numbers.rank(stop - 1)]
 
 
 @lru_cache(maxsize=32)
 def _members(path: Path, written: int) -> FrozenBitMap:
-    return FrozenBitMap(array("I", np.sort(np.load(path)).tobytes()))
+    return FrozenBitMap(bitmap_of(np.sort(np.load(path))))
 
 
 def _path(matter: Matter, kind: str, argument: str) -> Path:

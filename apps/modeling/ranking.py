@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 from pyroaring import AbstractBitMap
 
+from apps.documents.core.bitmaps import numbers_in
 from apps.matters.models import Matter
 from apps.modeling.core import ranker
 from apps.modeling.core.explain import driving_words
@@ -41,7 +42,7 @@ def best_numbers(round_: Round, unavailable: AbstractBitMap, count: int) -> list
     if len(best) < count:
         # The head is used up, as when no worker is alive, or lacks a document whose decision was taken back.
         with _files_of(round_):
-            scores, excluded = np.load(round_.scores_path), np.asarray(unavailable.to_array(), np.int64)
+            scores, excluded = np.load(round_.scores_path), numbers_in(unavailable).astype(np.int64)
             best = head_within(scores, scope_numbers(round_.review), excluded, count).tolist()
     return best
 

@@ -9,6 +9,7 @@ import numpy as np
 from filelock import FileLock
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
+from apps.documents.core.bitmaps import numbers_in
 from apps.documents.models import Document
 from apps.documents.sets import digest_of, store_set, stored_set
 from apps.documents.viewing import document_count, numbers_for_review
@@ -116,4 +117,4 @@ def add_scope(write: Write, review: Review, selection: Selection, cause: str, re
 
 @lru_cache(maxsize=16)
 def _numbers(digest: str) -> np.ndarray:
-    return np.asarray(stored_set(digest).to_array(), np.int64)
+    return numbers_in(stored_set(digest)).astype(np.int64)

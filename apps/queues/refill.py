@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 from pyroaring import AbstractBitMap, BitMap
 
+from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.families import members_by_family
 from apps.documents.models import Document
 from apps.matters.models import User
@@ -20,7 +21,6 @@ from apps.modeling.scopes import scope_of, within_scope
 from apps.queues.leases import ASKED, CLOSED, LEASE, LEASED, assignments, grant, skips
 from apps.queues.models import Queue, SideQueue
 from apps.queues.side_queues import done_in, servable, side_queue_named
-from apps.search.core.sets import bitmap_of
 
 MAX_LEASES = 200
 # A larger family is given out this many at a time.

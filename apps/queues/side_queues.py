@@ -10,6 +10,7 @@ from django.http import Http404
 from django.utils import timezone
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
+from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.sets import store_set, stored_set
 from apps.documents.viewing import numbers_for_review
 from apps.matters.errors import Conflict, Refusal
@@ -20,7 +21,6 @@ from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review
 from apps.modeling.scopes import culled_from, within_scope
 from apps.queues.models import Assignment, Queue, SideQueue
-from apps.search.core.sets import bitmap_of
 from apps.search.saved.freezing import freeze
 
 MAX_SAMPLE = 10_000

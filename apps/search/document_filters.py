@@ -9,11 +9,11 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from pyroaring import BitMap
 
+from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.models import Document
 from apps.search.core import ranges
 from apps.search.core.index import Index
 from apps.search.core.segments import NO_VALUE
-from apps.search.core.sets import bitmap_of
 from apps.search.fields import FilterField
 from apps.search.searching import Searcher
 

@@ -10,6 +10,7 @@ from django.db.models import Max, QuerySet
 from filelock import FileLock
 from pyroaring import BitMap
 
+from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.models import NUMBER_BITS, Copy, Document, document_key
 from apps.documents.viewing import numbers_issued
 from apps.matters.errors import Refusal
@@ -21,7 +22,6 @@ from apps.search.core.evaluation import HEADERS
 from apps.search.core.index import Index
 from apps.search.core.ranges import serial
 from apps.search.core.segments import NO_VALUE, Entry, Segment, SegmentBuilder
-from apps.search.core.sets import bitmap_of
 from apps.search.core.store import DamagedIndex, Manifest, Stored, open_index, publish, read_manifest, save_segment
 
 KIND = "index"

@@ -10,6 +10,7 @@ from pyroaring import BitMap
 
 from apps.coding.importing import parse_value
 from apps.coding.models import Coding, Field
+from apps.documents.core.bitmaps import bitmap_of
 from apps.matters.errors import Refusal
 from apps.matters.models import User
 from apps.modeling.models import Review
@@ -19,7 +20,6 @@ from apps.search.core import ranges
 from apps.search.core.index import Index
 from apps.search.core.nodes import Phrase, QueryError
 from apps.search.core.segments import Entry, SegmentBuilder
-from apps.search.core.sets import bitmap_of
 from apps.search.core.tokens import quoted_words
 from apps.search.fields import FilterField
 from apps.search.searching import Searcher

@@ -13,12 +13,12 @@ from apps.documents.builders import build_derived
 from apps.documents.core.content import Content
 from apps.matters.progress import silent
 from apps.matters.writes import writing
-from apps.search.core.hits import hits_in
 from apps.search.core.marking import Marker, Style, Term
 from apps.search.core.parsing import parse
 from apps.search.core.words import composed
 from apps.search.highlights.lists import marker_of
 from apps.search.models import HighlightList
+from tests.search.hits import hits_in
 
 API = "/api/v1/matters/acme/highlight-lists/"
 QUERIES = ["amp", "leak*", "le*", "cafe", "b&w", "leak w/2 mark", "(leak OR b) amp", "leak NOT w/1 b", "leak~", "法"]

@@ -4,8 +4,6 @@ import hashlib
 import io
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -62,16 +60,6 @@ class Blob:
             return hasher.hexdigest()
         with self.held.open("rb") as file:
             return hashlib.file_digest(file, lambda: hasher).hexdigest()
-
-    @contextmanager
-    def on_disk(self, scratch: Path) -> Iterator[Path]:
-        """For libraries and programs that want a path."""
-        if isinstance(self.held, Path):
-            yield self.held
-        else:
-            with tempfile.NamedTemporaryFile(dir=scratch, buffering=0) as file:
-                file.write(self.held)
-                yield Path(file.name)
 
     def spilled(self, scratch: Path) -> "Blob":
         """The same bytes, out of memory."""

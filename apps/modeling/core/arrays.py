@@ -6,12 +6,13 @@ cut off by the next.
 
 import json
 import mmap
-import os
 import uuid
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
+
+from apps.documents.core.disk import sync
 
 FORMAT = 1  # Raise it when the files or the terms change: features of another format are rebuilt.
 MANIFEST = "manifest.json"
@@ -93,9 +94,9 @@ def publish_arrays(folder: Path, manifest: Manifest) -> None:
     draft = folder / f"{MANIFEST}.draft"
     draft.write_text(json.dumps(asdict(manifest)))
     for path in (*(folder / file for file in manifest.files.values()), draft, folder):
-        _sync(path)
+        sync(path)
     draft.replace(folder / MANIFEST)
-    _sync(folder)
+    sync(folder)
     for path in folder.iterdir():
         if path.stem in TYPES and path.name not in manifest.files.values():
             path.unlink()
@@ -103,11 +104,3 @@ def publish_arrays(folder: Path, manifest: Manifest) -> None:
 
 def _size(manifest: Manifest, name: str) -> int:
     return manifest.lengths[name] * np.dtype(TYPES[name]).itemsize
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

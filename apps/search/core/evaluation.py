@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from pyroaring import AbstractBitMap, BitMap
 
+from apps.documents.core.bitmaps import bitmap_of
 from apps.search.core.index import Counts, Index
 from apps.search.core.nodes import ANY_WORD, And, Choice, Filter, Match, Near, Not, Or, Phrase, Query, Span, Word, Words
-from apps.search.core.sets import bitmap_of
 
 # The fields of the index that each name in a query searches. Any other name is a column of a table, by that name.
 HEADERS = ("from", "to", "cc", "bcc")

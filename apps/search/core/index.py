@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
+from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.search.core.nodes import ANY_WORD, Span, Word
 from apps.search.core.segments import FIGURES, NO_VALUE, Segment
-from apps.search.core.sets import bitmap_of, numbers_in
 from apps.search.core.spans import find
 
 # numpy lets go of the interpreter's lock, so segments are searched side by side.

@@ -3,8 +3,8 @@
 import numpy as np
 from pyroaring import AbstractBitMap, BitMap
 
+from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.search.core.index import Index
-from apps.search.core.sets import bitmap_of, numbers_in
 
 NO_TERM, SEVERAL = -1, -2
 

@@ -3,7 +3,7 @@
 import numpy as np
 from pyroaring import AbstractBitMap, BitMap
 
-from apps.search.core.sets import bitmap_of, numbers_in
+from apps.documents.core.bitmaps import bitmap_of, numbers_in
 
 UNIT = 1000  # Weights are added in thousandths, so that 0.1 and 0.7 reach a threshold of 0.8.
 

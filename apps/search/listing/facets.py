@@ -8,11 +8,11 @@ from pyroaring import AbstractBitMap
 
 from apps.coding.fields import value_in_words
 from apps.coding.models import Field
+from apps.documents.core.bitmaps import numbers_in
 from apps.search.coded import coded_among
 from apps.search.core.index import Index
 from apps.search.core.nodes import Filter, Not
 from apps.search.core.ordering import stretch
-from apps.search.core.sets import numbers_in
 from apps.search.searching import Searcher
 
 VALUES = 25

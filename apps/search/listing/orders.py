@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from apps.documents.core.bitmaps import numbers_in
 from apps.matters.errors import Refusal
 from apps.modeling.models import Review
 from apps.modeling.ranking import all_scores
 from apps.search.core.evaluation import sought
 from apps.search.core.ordering import place_of, stretch
 from apps.search.core.segments import NO_VALUE
-from apps.search.core.sets import numbers_in
 from apps.search.searching import Found, Searcher
 
 SORTS = {"relevance": "Best match", "newest": "Newest first", "oldest": "Oldest first", "loaded": "Order of loading"}

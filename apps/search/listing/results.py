@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from apps.documents.core.bitmaps import numbers_in
 from apps.matters.access import Access
 from apps.matters.models import Counters
 from apps.matters.writes import writing
 from apps.search.core.nodes import Or
-from apps.search.core.sets import numbers_in
 from apps.search.listing.columns import Column, Row, Table
 from apps.search.listing.excerpts import Excerpt, excerpts_of
 from apps.search.listing.facets import Facet, coding_facets, label_facets

@@ -12,12 +12,12 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from django.utils import timezone
 
+from apps.documents.core.bitmaps import numbers_in
 from apps.matters.models import Matter
 from apps.search.core.index import Index
 from apps.search.core.months import DAY, Calendar, calendar_of, gaps_in
 from apps.search.core.nodes import quoted
 from apps.search.core.segments import NO_VALUE
-from apps.search.core.sets import numbers_in
 from apps.search.searching import Searcher
 
 NO_CUSTODIAN = "(no custodian)"

@@ -3,6 +3,7 @@
 import numpy as np
 from django.utils.module_loading import import_string
 
+from apps.documents.core.bitmaps import numbers_in
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
@@ -11,7 +12,6 @@ from apps.modeling.scopes import scoping, widen_scope
 from apps.modeling.searches import Selection
 from apps.search.core.evaluation import sought
 from apps.search.core.segments import NO_VALUE
-from apps.search.core.sets import numbers_in
 from apps.search.rankings import RANKINGS
 from apps.search.saved.freezing import freeze, matching
 from apps.search.searching import BadQuery, Searcher

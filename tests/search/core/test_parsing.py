@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.search.core.hits import hits_in
 from apps.search.core.nodes import QueryError
 from apps.search.core.parsing import FieldMeaning, parse
 from apps.search.core.words import composed, located, spaced
+from tests.search.hits import hits_in
 
 
 def fields(name):

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from apps.search import spreadsheets
-from apps.search.core.hits import hits_in
 from apps.search.core.nodes import Match, Near, Phrase, Word, Words
 from apps.search.core.places import NOWHERE, characters_of, places_in, seek, word_count
 from apps.search.core.segments import Entry, SegmentBuilder
 from apps.search.core.snippets import snippet
 from apps.search.core.words import composed
 from apps.search.listing.orders import Order
+from tests.search.hits import hits_in
 
 SPANS = [Word("gas"), Phrase((Word("gas"), Word("cafe"))), Near(Word("ca*", Match.WILDCARD), Word("油"), 3)]
 PIECES = ["gas", "GAS,", "cafe\u0301", "café", "cap", "石油", "-----", "\n", "x" * 70, "😀"]

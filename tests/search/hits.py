@@ -1,4 +1,4 @@
-"""Where a query hits in one text, for highlights and snippets. It is the index's own matching, so they agree."""
+"""Where a query hits in one whole text, worked out plainly, to check highlights and snippets against."""
 
 from collections.abc import Iterable
 
