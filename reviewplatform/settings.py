@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "apps.modeling",
     "apps.search",
     "apps.queues",
+    "apps.validation",
     "apps.reports",
     "apps.workspace",
 ]
