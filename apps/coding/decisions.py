@@ -61,7 +61,7 @@ def code_document(
             now = before.get(field.pk)
             if seen and field.name in seen and now not in (seen[field.name], checked[field.pk]):
                 raise Conflict(f"{field} was changed meanwhile, to {value_in_words(now) or 'nothing'!r}.")
-        if unmet := unmet_requirement(offered, before | checked):
+        if origin.purpose != Decision.Purpose.BLIND and (unmet := unmet_requirement(offered, before | checked)):
             raise Refusal(unmet)
         decisions = [
             Decision(field_id=field_id, number=document.number, value=value, key=key, **asdict(origin))

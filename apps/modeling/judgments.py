@@ -55,7 +55,7 @@ def judgments_of(review: Review) -> Judgments:
     revisions = list(review.requests.filter(change__in=DOUBTS)) if review.request_version > 1 else []
 
     def doubted(relevant: bool, position: int, queue: str, version: int | None) -> bool:
-        return _doubted(revisions, relevant, position, version if queue == review.queue else None)
+        return _doubted(revisions, relevant, position, version if queue.partition("/")[0] == review.queue else None)
 
     fresh = [
         (number, value == "true", trains, bool(revisions) and doubted(value == "true", *made), read or 0)

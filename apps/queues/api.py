@@ -19,20 +19,24 @@ from apps.modeling.api import RequestData
 from apps.modeling.models import Review
 from apps.modeling.reviews import access_review
 from apps.queues import leases, questions, reviewing
-from apps.queues.models import Queue
+from apps.queues.models import Queue, SideQueue
 from apps.queues.refill import MAX_LEASES
 from apps.queues.remainder import remainder_of
 from apps.queues.serving import serve
+from apps.queues.side_queues import side_queue_named
 
 
-class Next(serializers.Serializer[Any]):
-    count = serializers.IntegerField(min_value=1, max_value=MAX_LEASES, default=10)
+class InQueue(serializers.Serializer[Any]):
     queue = serializers.RegexField(
         r"^(ranked|no-text|side-[0-9]+)$",
         default=Queue.RANKED.value,
         help_text="ranked, no-text, or a side queue's key.",
         error_messages={"invalid": "Give ranked, no-text, or a side queue's key, such as side-1."},
     )
+
+
+class Next(InQueue):
+    count = serializers.IntegerField(min_value=1, max_value=MAX_LEASES, default=10)
     have = serializers.ListField(
         child=serializers.CharField(), default=list, max_length=1000, help_text="Ids that need not be sent again."
     )
@@ -81,7 +85,11 @@ class Verdict(serializers.BooleanField):
     default_empty_html = empty
 
 
-class NewDecision(OfDocument, Careful):
+class Skipped(OfDocument, InQueue):
+    pass
+
+
+class NewDecision(OfDocument, InQueue, Careful):
     relevant = Verdict()
     values = serializers.DictField(default=dict, help_text="Other fields, by name. Null clears one.")
     request_version = serializers.IntegerField(
@@ -94,7 +102,7 @@ class Receipt(OfDocument):
     position = serializers.IntegerField(help_text="Its place in the matter's ledger.")
 
 
-class Undo(serializers.Serializer[Any]):
+class Undo(InQueue):
     key = serializers.CharField(max_length=200, help_text="The key of your decision.")
 
 
@@ -123,6 +131,9 @@ class QueueEndpoint(MatterEndpoint):
 
     def review(self, pk: int) -> Review:
         return access_review(self.access.matter, pk)
+
+    def side(self, review: Review, body: dict[str, Any]) -> SideQueue | None:
+        return side_queue_named(review, body.pop("queue"), self.access.user)
 
     def about_document(self, serializer: type[OfDocument]) -> tuple[Document, dict[str, Any]]:
         body = self.valid(serializer)
@@ -154,7 +165,8 @@ class Decisions(QueueEndpoint):
     def post(self, request: Request, pk: int) -> Response:
         """Code a document. The answer comes once the decision is on disk."""
         review, (document, body) = self.review(pk), self.about_document(NewDecision)
-        decision = reviewing.decide(review, document, self.access.user, **body)[0]
+        side = self.side(review, body)
+        decision = reviewing.decide(review, document, self.access.user, side=side, **body)[0]
         return Response({"document": document.identifier, "key": decision.key, "position": decision.position}, 201)
 
 
@@ -162,7 +174,8 @@ class UndoDecision(QueueEndpoint):
     @extend_schema(request=Undo, responses={204: None})
     def post(self, request: Request, pk: int) -> Response:
         """Take back one of your decisions. Its document returns to the front of your queue."""
-        reviewing.undo(self.review(pk), self.access.user, **self.valid(Undo))
+        review, body = self.review(pk), self.valid(Undo)
+        reviewing.undo(review, self.access.user, key=body["key"], side=self.side(review, body))
         return Response(status=204)
 
 
@@ -181,10 +194,11 @@ class Skips(QueueEndpoint):
 
 
 class UndoSkip(QueueEndpoint):
-    @extend_schema(request=OfDocument, responses={204: None})
+    @extend_schema(request=Skipped, responses={204: None})
     def post(self, request: Request, pk: int) -> Response:
         """Take a skipped document back, unless someone else has it by now."""
-        leases.undo_skip(self.review(pk), self.about_document(OfDocument)[0], self.access.user)
+        review, (document, body) = self.review(pk), self.about_document(Skipped)
+        leases.undo_skip(review, document, self.access.user, self.side(review, body))
         return Response(status=204)
 
 

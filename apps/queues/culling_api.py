@@ -56,7 +56,7 @@ class SideQueueData(serializers.Serializer[Any]):
     id = serializers.IntegerField(source="queue.pk")
     queue = serializers.CharField(source="queue.key", help_text="What to give `next` as its queue.")
     name = serializers.CharField(source="queue.name")
-    sample = serializers.BooleanField(source="queue.is_sample")
+    sample = serializers.BooleanField(source="queue.is_list")
     reading = serializers.CharField(source="queue.reading")
     scope_version = serializers.IntegerField(source="queue.scope_version")
     seed = serializers.IntegerField(source="queue.seed", allow_null=True)

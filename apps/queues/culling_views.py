@@ -69,7 +69,7 @@ def scope(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
         "culling": culling_of(review),
         "page": page_of(request, review.scopes.select_related("created_by").order_by("-version")),
         "samples": [(each, len(stored_set(each.queue.frame_id))) for each in tallies if each.queue.frame_id],
-        "selections": [each for each in tallies if not each.queue.is_sample],
+        "selections": [each for each in tallies if not each.queue.is_list],
     }
     return render(request, "queues/scope.html", context)
 

@@ -13,7 +13,7 @@ from apps.documents.sets import stored_set
 from apps.matters.models import User
 from apps.matters.writes import Write, writing
 from apps.modeling.models import Review
-from apps.queues.models import Assignment, Question, Queue, Skip
+from apps.queues.models import Assignment, Question, Queue, SideQueue, Skip
 
 LEASE = timedelta(minutes=30)
 SKIP = timedelta(hours=8)
@@ -21,28 +21,34 @@ SKIP = timedelta(hours=8)
 LEASED, ASKED, CLOSED = Assignment.State.LEASED, Assignment.State.ASKED, Assignment.State.CLOSED
 
 
-def hand_back(write: Write, review: Review, user: User, number: int, *, lease: timedelta = LEASE) -> None:
+def hand_back(
+    write: Write, review: Review, user: User, number: int, *, side: SideQueue | None = None, lease: timedelta = LEASE
+) -> None:
     """Put a document at the front of a person's queue, unless someone else has it or it is not to be served."""
-    last = assignments(review).filter(number=number).first()
+    last = assignments(review, side).filter(number=number).first()
     held = last and last.state == LEASED and last.expires_at > timezone.now() and last.holder_id != user.pk
     if held or (last and last.state == ASKED):
         return
-    if queue := _queue_for(review, number, last.queue if last and last.review_id == review.pk else ""):
-        grant(review, user, [number], queue=queue, turn=-write.counters.audit, lease=lease)
+    if side and side.reads_again:
+        queue = None if side.closed_at else side.key
+    else:
+        queue = _queue_for(review, number, last.queue if last and last.review_id == review.pk else "")
+    if queue:
+        grant(review, user, [number], queue=queue, side=side, turn=-write.counters.audit, lease=lease)
 
 
 def skip(review: Review, document: Document, user: User) -> None:
     with writing(review.matter, user) as write:
-        assignments(review).filter(number=document.number, holder=user, state=LEASED).update(state=CLOSED)
+        held_by(review, user).filter(number=document.number).update(state=CLOSED)
         until = timezone.now() + SKIP
         Skip.objects.update_or_create(field=review.field, user=user, number=document.number, defaults={"until": until})
         write.audit("document.skipped", review=review.pk, document=document.identifier)
 
 
-def undo_skip(review: Review, document: Document, user: User) -> None:
+def undo_skip(review: Review, document: Document, user: User, side: SideQueue | None = None) -> None:
     with writing(review.matter, user) as write:
         if skips(review, user).filter(number=document.number).delete()[0]:
-            hand_back(write, review, user, document.number)
+            hand_back(write, review, user, document.number, side=side)
             write.audit("skip.undone", review=review.pk, document=document.identifier)
 
 
@@ -53,7 +59,7 @@ def forget_skips(review: Review, user: User) -> None:
 
 def release(review: Review, user: User) -> None:
     with writing(review.matter, user) as write:
-        held = assignments(review).filter(review=review, holder=user, state=LEASED)
+        held = held_by(review, user).filter(review=review)
         # A longer lease is that of a document which has come back with an answer, for this person to read.
         count = held.filter(expires_at__lte=timezone.now() + LEASE).update(state=CLOSED)
         write.audit("leases.released", review=review.pk, count=count)
@@ -76,33 +82,53 @@ def close_coded(codings: Sequence[Coding]) -> None:
         if coding.decision and coding.value is not None and coding.decision.position == coding.changed:
             coded[coding.field_id, coding.decision.level].append(coding.number)
     for (field, level), numbers in coded.items():
-        Assignment.objects.filter(field=field, level=level, number__in=numbers).update(state=CLOSED)
+        Assignment.objects.filter(field=field, level=level, lane=0, number__in=numbers).update(state=CLOSED)
         Skip.objects.filter(field=field, number__in=numbers).delete()
 
 
-def assignments(review: Review) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(field=review.field_id, level=Level.FIRST)
+def assignments(review: Review, side: SideQueue | None = None) -> QuerySet[Assignment]:
+    """Those that keep people off the documents of this queue: the review's own, or a side queue."""
+    return Assignment.objects.filter(field=review.field_id, **_lane(side))
+
+
+def held_by(review: Review, user: User) -> QuerySet[Assignment]:
+    """In any queue."""
+    return Assignment.objects.filter(field=review.field_id, level__in=Level.values, state=LEASED, holder=user)
 
 
 def skips(review: Review, user: User) -> QuerySet[Skip]:
     return Skip.objects.filter(field=review.field_id, user=user, until__gt=timezone.now())
 
 
-def grant(review: Review, user: User, numbers: Sequence[int], *, queue: str, turn: int, lease: timedelta) -> None:
+def grant(
+    review: Review,
+    user: User,
+    numbers: Sequence[int],
+    *,
+    queue: str,
+    side: SideQueue | None,
+    turn: int,
+    lease: timedelta,
+) -> None:
+    place = {"field_id": review.field_id, **_lane(side)}
     terms = {"review": review, "queue": queue, "holder": user, "state": LEASED, "expires_at": timezone.now() + lease}
     Assignment.objects.bulk_create(
-        [Assignment(field_id=review.field_id, number=n, turn=turn + rank, **terms) for rank, n in enumerate(numbers)],
+        [Assignment(number=n, turn=turn + rank, **place, **terms) for rank, n in enumerate(numbers)],
         update_conflicts=True,
         update_fields=[*terms, "turn"],
-        unique_fields=["field", "level", "number"],
+        unique_fields=["field", "level", "lane", "number"],
     )
+
+
+def _lane(side: SideQueue | None) -> dict[str, int]:
+    return {"level": side.level, "lane": side.lane} if side else {"level": Level.FIRST, "lane": 0}
 
 
 def _queue_for(review: Review, number: int, came_from: str) -> str | None:
     review.refresh_from_db(fields=["scope_set"])
     in_scope = not review.scope_set_id or number in stored_set(review.scope_set_id)
     side = next((q for q in review.side_queues.filter(closed_at=None).defer("drawn") if q.key == came_from), None)
-    if side and (in_scope or side.is_sample):
+    if side and (in_scope or not side.scoped):
         return side.key
     if not in_scope:
         return None

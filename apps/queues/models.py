@@ -2,7 +2,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.coding.models import Field, Level
+from apps.coding.models import Decision, Field, Level
 from apps.documents.models import DocumentSet
 from apps.matters.models import User
 from apps.modeling.models import Review
@@ -14,19 +14,28 @@ class Queue(models.TextChoices):
 
 
 class SideQueue(models.Model):
-    """A fixed set of documents, coded in a review beside its own queue: a search's hits, or a sample of the culled."""
+    """Documents coded in a review beside its own queue: a search's hits, or a list, such as a sample."""
 
     review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="side_queues")
     name = models.CharField(max_length=200)
-    documents = models.ForeignKey(DocumentSet, on_delete=models.RESTRICT, related_name="+")
+    documents = models.ForeignKey(
+        DocumentSet, null=True, on_delete=models.RESTRICT, related_name="+", help_text="A search's hits."
+    )
     scope_version = models.PositiveIntegerField()
     reading = models.TextField(blank=True, help_text="Of a search, its query as it was read.")
     frame = models.ForeignKey(
         DocumentSet, null=True, on_delete=models.RESTRICT, related_name="+", help_text="What a sample was drawn from."
     )
     seed = models.PositiveIntegerField(null=True)
-    drawn = models.JSONField(default=list, help_text="A sample's numbers, in the order drawn and served.")
-    created_by = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    drawn = models.JSONField(default=list, help_text="A list's numbers, in the order served.")
+    level = models.PositiveSmallIntegerField(choices=Level, default=Level.FIRST)
+    purpose = models.CharField(max_length=16, choices=Decision.Purpose, default=Decision.Purpose.REVIEW)
+    blind = models.BooleanField(default=False, help_text="It shows no earlier decision, and nothing from the model.")
+    scoped = models.BooleanField(default=True, help_text="It serves only what is in the review's scope.")
+    fresh_eyes = models.BooleanField(default=False, help_text="Nobody is served a document that they have coded.")
+    members = models.ManyToManyField(User, related_name="+", help_text="Who may code in it; empty for anyone.")
+    ledger_position = models.PositiveBigIntegerField(default=0, help_text="Decisions up to here came before it.")
+    created_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True)
 
@@ -41,13 +50,31 @@ class SideQueue(models.Model):
         return f"side-{self.pk}"
 
     @property
-    def is_sample(self) -> bool:
-        return self.frame_id is not None
+    def is_list(self) -> bool:
+        """Its documents are served in order, without their families, and each must be read by a person."""
+        return self.documents_id is None
+
+    @property
+    def changes_nothing(self) -> bool:
+        return self.purpose == Decision.Purpose.BLIND
+
+    @property
+    def reads_again(self) -> bool:
+        """An earlier decision does not settle its documents."""
+        return self.changes_nothing or self.level > Level.FIRST
+
+    @property
+    def lane(self) -> int:
+        return self.pk if self.changes_nothing else 0
+
+    @property
+    def ledger_name(self) -> str:
+        return f"review:{self.review_id}/{self.key}"
 
     @property
     def title(self) -> str:
         """For reviewers. A search's name may tell of scores, and that a sample is of culled documents would sway."""
-        return self.name if self.is_sample else f"Selection {self.pk}"
+        return self.name if self.is_list else f"Selection {self.pk}"
 
 
 class Assignment(models.Model):
@@ -60,6 +87,7 @@ class Assignment(models.Model):
 
     field = models.ForeignKey(Field, on_delete=models.CASCADE, related_name="assignments", db_index=False)
     level = models.PositiveSmallIntegerField(choices=Level, default=Level.FIRST)
+    lane = models.PositiveBigIntegerField(default=0, help_text="A blind re-review has its own: its queue's id.")
     number = models.PositiveIntegerField()
     review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="assignments", db_index=False)
     queue = models.CharField(max_length=16, help_text="A Queue, or the key of a SideQueue.")
@@ -69,7 +97,7 @@ class Assignment(models.Model):
     expires_at = models.DateTimeField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["field", "level", "number"], name="assigned_once")]
+        constraints = [models.UniqueConstraint(fields=["field", "level", "lane", "number"], name="assigned_once")]
         indexes = [models.Index(fields=["field", "level", "state", "holder"], name="assignments_by_state")]
 
 

@@ -10,8 +10,8 @@ from apps.matters.access import matters_open_to
 from apps.matters.models import Matter, User
 from apps.matters.writes import writing
 from apps.modeling.models import Review
-from apps.queues.leases import ASKED, CLOSED, LEASED, assignments, hand_back
-from apps.queues.models import Question
+from apps.queues.leases import ASKED, CLOSED, hand_back, held_by
+from apps.queues.models import Assignment, Question
 
 MAX_QUESTION = 5000
 ANSWERED_LEASE = timedelta(days=1)
@@ -29,7 +29,7 @@ def ask(review: Review, document: Document, user: User, *, text: str) -> Questio
         question, new = review.questions.get_or_create(
             number=document.number, asked_by=user, text=text, answered_at=None
         )
-        assignments(review).filter(number=document.number, holder=user, state=LEASED).update(state=ASKED)
+        held_by(review, user).filter(number=document.number).update(state=ASKED)
         if new:
             write.audit("question.asked", question=question.pk, document=document.identifier, text=text)
     return question
@@ -41,6 +41,10 @@ def answer(question: Question, *, text: str, actor: User) -> None:
         question.answer, question.answered_by, question.answered_at = text, actor, timezone.now()
         question.save()
         write.audit("question.answered", question=question.pk, text=text)
-        waited = assignments(review).filter(number=question.number, state=ASKED).update(state=CLOSED)
-        if waited and matters_open_to(asker).filter(pk=review.matter_id).exists():
-            hand_back(write, review, asker, question.number, lease=ANSWERED_LEASE)
+        waiting = Assignment.objects.filter(field=review.field_id, number=question.number, holder=asker, state=ASKED)
+        queues = list(waiting.values_list("queue", flat=True))
+        waiting.update(state=CLOSED)
+        if queues and matters_open_to(asker).filter(pk=review.matter_id).exists():
+            sides = {side.key: side for side in review.side_queues.defer("drawn")}
+            for queue in queues:
+                hand_back(write, review, asker, question.number, side=sides.get(queue), lease=ANSWERED_LEASE)

@@ -6,13 +6,13 @@ from itertools import islice
 import numpy as np
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from pyroaring import AbstractBitMap, BitMap
 
-from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.families import members_by_family
 from apps.documents.models import Document
 from apps.matters.models import User
-from apps.matters.writes import writing
+from apps.matters.writes import Write, writing
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Round
 from apps.modeling.orders import first_in_order, order_of
@@ -20,7 +20,7 @@ from apps.modeling.ranking import best_numbers
 from apps.modeling.scopes import scope_of, within_scope
 from apps.queues.leases import ASKED, CLOSED, LEASE, LEASED, assignments, grant, skips
 from apps.queues.models import Queue, SideQueue
-from apps.queues.side_queues import done_in, servable, side_queue_named
+from apps.queues.side_queues import answers_in, coded_by, reserved, servable
 
 MAX_LEASES = 200
 # A larger family is given out this many at a time.
@@ -28,20 +28,36 @@ MAX_GRANT = 1000
 
 # Given what is unavailable and a count, a queue's next numbers.
 Source = Callable[[BitMap, int], list[int]]
+# Under the lock, given the write and the queue's own source, the source to use in its place.
+Mixing = Callable[[Write, Source], Source]
+
+_mixers: list[str] = []
 
 
-def lease_documents(review: Review, round_: Round | None, user: User, *, count: int, queue: str) -> list[int]:
+def register_mixer(mixer: str) -> None:
+    """The dotted path of `function(review, user, queue)`, which returns a Mixing for one of the review's own queues.
+
+    It is called before the lock is taken, so that is where slow work belongs.
+    """
+    _mixers.append(mixer)
+
+
+def lease_documents(
+    review: Review, round_: Round | None, user: User, *, count: int, queue: str, side: SideQueue | None
+) -> list[int]:
     """What the user holds in this queue, in reading order: renewed, and topped up to `count` and its family's end."""
     # Catching up is slow in a new process and after bulk coding, so it is done before the lock is taken.
     judgments = judgments_of(review)
     order = order_of(review) if queue == Queue.RANKED else None
+    mixings = [] if side else [import_string(mixer)(review, user, queue) for mixer in _mixers]
     with writing(review.matter, user) as write:
         now = timezone.now()
         if judgments.ledger_position != write.counters.ledger:
             judgments = judgments_of(review)
-        side = side_queue_named(review, queue)
+        if side:
+            side.refresh_from_db(fields=["closed_at"])
         allowed = servable(review, side) if side else scope_of(review)
-        mine = assignments(review).filter(state=LEASED, holder=user, review=review, queue=queue)
+        mine = assignments(review, side).filter(state=LEASED, holder=user, review=review, queue=queue)
         held = list(mine.order_by("turn").values_list("number", "expires_at"))
         if allowed is not None and (outside := {number for number, _ in held if number not in allowed}):
             mine.filter(number__in=outside).update(state=CLOSED)
@@ -54,21 +70,26 @@ def lease_documents(review: Review, round_: Round | None, user: User, *, count: 
         if len(numbers) >= count:
             return numbers
 
-        taken = assignments(review).filter(Q(state=ASKED) | Q(expires_at__gt=now), state__in=[LEASED, ASKED])
+        taken = assignments(review, side).filter(Q(state=ASKED) | Q(expires_at__gt=now), state__in=[LEASED, ASKED])
         if side:  # What a person holds in the review's own queue follows them here.
             taken = taken.exclude(state=LEASED, holder=user, review=review, queue__in=Queue.values)
-        coded = bitmap_of(done_in(review, side)["number"]) if side else judgments.coded
-        unavailable = BitMap(numbers) | coded
+        unavailable = BitMap(numbers) | (BitMap(answers_in(review, side)) if side else judgments.coded)
+        if not (side and side.is_list):
+            unavailable |= reserved(review)
+        if side and side.fresh_eyes:
+            unavailable |= coded_by(review, user)
         unavailable.update(taken.values_list("number", flat=True), skips(review, user).values_list("number", flat=True))
         fresh: list[int] = []
         source = _side_source(review, side) if side else _own_source(review, queue, round_, order)
-        alone = not review.families or bool(side and side.is_sample)
+        for mixing in mixings:
+            source = mixing(write, source)
+        alone = not review.families or bool(side and side.is_list)
         for family in _families(review, source, unavailable, count - len(numbers), alone=alone):
             fresh += [number for number in family if allowed is None or number in allowed][: MAX_GRANT - len(fresh)]
             if len(numbers) + len(fresh) >= count:
                 break
         if fresh:
-            grant(review, user, fresh, queue=queue, turn=write.counters.audit * MAX_GRANT, lease=LEASE)
+            grant(review, user, fresh, queue=queue, side=side, turn=write.counters.audit * MAX_GRANT, lease=LEASE)
             write.audit("documents.leased", review=review.pk, numbers=fresh)
     return numbers + fresh
 
@@ -89,7 +110,7 @@ def _own_source(review: Review, queue: str, round_: Round | None, order: np.ndar
 def _side_source(review: Review, side: SideQueue) -> Source:
     """A sample is served as it was drawn, so that one which is only partly read is still random."""
     documents = servable(review, side)
-    if side.is_sample:
+    if side.is_list:
         return lambda unavailable, count: [n for n in side.drawn if n in documents and n not in unavailable][:count]
     return lambda unavailable, count: list(islice(documents - unavailable, count))
 

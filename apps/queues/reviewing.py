@@ -1,8 +1,12 @@
 """What a reviewer does in a review's queue."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
+
+from django.db import transaction
 
 from apps.coding import decisions
 from apps.coding.models import Decision
@@ -11,8 +15,8 @@ from apps.matters.errors import Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing
 from apps.modeling.models import Review
-from apps.queues.leases import hand_back
-from apps.queues.models import Briefing
+from apps.queues.leases import CLOSED, assignments, hand_back
+from apps.queues.models import Briefing, SideQueue
 
 
 def decide(
@@ -25,21 +29,32 @@ def decide(
     values: Mapping[str, Any] = MappingProxyType({}),
     seen: Mapping[str, Any] | None = None,
     request_version: int | None = None,
+    side: SideQueue | None = None,
 ) -> list[Decision]:
     """No lease is needed: a decision that arrives after its lease has expired is still kept."""
     if review.field.name.casefold() in map(str.casefold, values):
         raise Refusal(f"{review.field} is this review's own field: give it as `relevant`.")
     origin = decisions.Origin(review.queue, _known_version(review, request_version or review.request_version))
+    if side and side.is_list:
+        if document.number not in side.drawn:
+            raise Refusal(f"{document} is not in this queue.")
+        if side.changes_nothing and values:
+            raise Refusal(f"A blind re-review codes {review.field} alone.")
+        origin = replace(origin, queue=side.ledger_name, level=side.level, purpose=side.purpose)
     values = {review.field.name: relevant, **values}
-    return decisions.code_document(review.matter, document, values, key=key, origin=origin, actor=user, seen=seen)
+    with transaction.atomic() if side else nullcontext():
+        made = decisions.code_document(review.matter, document, values, key=key, origin=origin, actor=user, seen=seen)
+        if side and side.reads_again:  # Its decision may not be the one in force, which is what ends other leases.
+            assignments(review, side).filter(number=document.number).update(state=CLOSED)
+    return made
 
 
-def undo(review: Review, user: User, *, key: str) -> None:
+def undo(review: Review, user: User, *, key: str, side: SideQueue | None = None) -> None:
     """Take back a decision, and put its document at the front of the queue."""
     with writing(review.matter, user) as write:
-        number = decisions.undo(write, queue=review.queue, key=key)
+        number = decisions.undo(write, queue=side.ledger_name if side and side.is_list else review.queue, key=key)
         if number is not None:
-            hand_back(write, review, user, number)
+            hand_back(write, review, user, number, side=side)
 
 
 def confirm_request(review: Review, user: User, *, version: int) -> None:

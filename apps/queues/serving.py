@@ -12,9 +12,10 @@ from apps.documents.viewing import Opened, documents_numbered, open_documents
 from apps.matters.models import User
 from apps.modeling.models import MODEL, Request, Review
 from apps.modeling.ranking import highlights, round_to_serve
-from apps.queues.models import Question, Queue
+from apps.queues.models import Question
 from apps.queues.refill import MAX_LEASES, lease_documents
 from apps.queues.reviewing import confirmed_version
+from apps.queues.side_queues import side_queue_named
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,11 @@ class Serving:
 
 def serve(review: Review, user: User, *, count: int, queue: str, have: Collection[str] = ()) -> Serving:
     """`have` names documents that the caller was given before and need not be sent again."""
+    side = side_queue_named(review, queue, user)
     # The model's words would mislead where it chose nothing, and would sway the reader of a sample.
-    by_model = review.order == MODEL and queue in Queue.values
+    by_model = review.order == MODEL and not side
     round_ = round_to_serve(review) if by_model else None
-    numbers = lease_documents(review, round_, user, count=count, queue=queue)
+    numbers = lease_documents(review, round_, user, count=count, queue=queue, side=side)
     held = documents_numbered(review.matter, numbers[:MAX_LEASES])
     opened = open_documents([document for document in held if document.identifier not in have])
     texts = {each.document.number: f"{each.document.subject}\n{each.part.text}" for each in opened}
@@ -49,6 +51,12 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
     values = values_in_force(review.matter, list(named))
     words = highlights(round_, texts) if round_ else {}
     questions = list(review.questions.filter(number__in=texts).prefetch_related("asked_by", "answered_by"))
+    if side and side.blind:
+        own = review.field.name
+        kept = [] if side.changes_nothing else [field.name for field in review.matter.fields.all() if field.name != own]
+        values = {n: {name: each[name] for name in kept if name in each} for n, each in values.items()}
+        # An answer to the reader's own question in this queue is the only thing that they may be told.
+        questions = [q for q in questions if q.asked_by_id == user.pk and q.asked_at > side.created_at]
     served = [
         Served(
             each.document, each.part, each.family, values[n], words.get(n, []), [q for q in questions if q.number == n]

@@ -1,26 +1,31 @@
-"""Queues beside a review's own: what a search finds, and random samples of what its scope culls."""
+"""Queues beside a review's own: what a search finds, and lists, such as samples and second looks."""
 
 import random
 import re
 import secrets
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
+from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.utils import timezone
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
-from apps.documents.core.bitmaps import bitmap_of
+from apps.coding.models import Decision, Level
+from apps.documents.core.bitmaps import numbers_in
 from apps.documents.sets import store_set, stored_set
 from apps.documents.viewing import numbers_for_review
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import ACTIVE
 from apps.matters.models import User
-from apps.matters.writes import writing
+from apps.matters.writes import Write, writing
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review
 from apps.modeling.scopes import culled_from, within_scope
-from apps.queues.models import Assignment, Queue, SideQueue
+from apps.queues.leases import CLOSED, LEASED, assignments
+from apps.queues.models import Queue, SideQueue
 from apps.search.saved.freezing import freeze
 
 MAX_SAMPLE = 10_000
@@ -47,7 +52,7 @@ def queue_search(review: Review, *, search: int, actor: User) -> SideQueue:
         if not (documents := within_scope(review, found.documents or BitMap())):
             raise Refusal(f"{found.name!r} finds nothing in this review's scope.")
         digest = store_set(review.matter, documents)
-        if review.side_queues.filter(documents=digest, frame=None, closed_at=None).exists():
+        if review.side_queues.filter(documents=digest, closed_at=None).exists():
             raise Refusal("Those documents have a queue already.")
         record = {"name": found.name, "reading": found.reading, "scope_version": review.scope_version}
         queue = review.side_queues.create(documents_id=digest, created_by=actor, **record)
@@ -65,7 +70,7 @@ def sample_culled(review: Review, *, size: int, seed: int | None = None, actor: 
         if not (frame := culled_from(review)):
             raise Refusal("This review culls nothing, so there is nothing to sample.")
         drawn = [frame[place] for place in random.Random(seed).sample(range(len(frame)), min(size, len(frame)))]
-        sets = {"documents_id": store_set(review.matter, BitMap(drawn)), "frame_id": store_set(review.matter, frame)}
+        sets = {"scoped": False, "blind": True, "frame_id": store_set(review.matter, frame)}
         record = {"seed": seed, "drawn": drawn, "scope_version": review.scope_version, **sets}
         name = f"Sample {review.side_queues.exclude(frame=None).count() + 1}"
         queue = review.side_queues.create(name=name, created_by=actor, **record)
@@ -73,50 +78,112 @@ def sample_culled(review: Review, *, size: int, seed: int | None = None, actor: 
     return queue
 
 
-def close_queue(queue: SideQueue, *, actor: User) -> None:
+def open_side_queue(
+    write: Write,
+    review: Review,
+    *,
+    name: str,
+    numbers: Sequence[int],
+    level: int = Level.FIRST,
+    purpose: str = Decision.Purpose.REVIEW,
+    blind: bool = False,
+    scoped: bool = True,
+    fresh_eyes: bool = False,
+    members: Collection[User] = (),
+) -> SideQueue:
+    """A list, served in the order given. Reviewers see its name."""
+    blind = blind or purpose == Decision.Purpose.BLIND
+    terms = {"name": name, "level": level, "purpose": purpose, "blind": blind, "scoped": scoped}
+    terms |= {"fresh_eyes": fresh_eyes, "ledger_position": write.counters.ledger, "scope_version": review.scope_version}
+    queue = review.side_queues.create(drawn=list(numbers), created_by=write.actor, **terms)
+    queue.members.set(members)
+    people = sorted(member.username for member in members)
+    write.audit("queue.made", review=review.pk, queue=queue.key, size=len(numbers), members=people, **terms)
+    return queue
+
+
+def extend_side_queue(write: Write, queue: SideQueue, numbers: Sequence[int]) -> None:
+    queue.refresh_from_db(fields=["drawn"])
+    listed = set(queue.drawn)
+    if added := [number for number in dict.fromkeys(numbers) if number not in listed]:
+        queue.drawn += added
+        queue.save(update_fields=["drawn"])
+        write.audit("queue.extended", review=queue.review_id, queue=queue.key, added=len(added))
+
+
+def close_side_queue(write: Write, queue: SideQueue) -> None:
     """It serves no more. Its record and its decisions stay."""
     review = queue.review
-    with writing(review.matter, actor) as write:
-        if review.side_queues.filter(pk=queue.pk, closed_at=None).update(closed_at=timezone.now()):
-            held = Assignment.objects.filter(field=review.field_id, queue=queue.key, state=Assignment.State.LEASED)
-            held.update(state=Assignment.State.CLOSED)
-            write.audit("queue.closed", review=review.pk, queue=queue.key)
+    if review.side_queues.filter(pk=queue.pk, closed_at=None).update(closed_at=timezone.now()):
+        assignments(review, queue).filter(queue=queue.key, state=LEASED).update(state=CLOSED)
+        write.audit("queue.closed", review=review.pk, queue=queue.key)
 
 
-def side_queue_named(review: Review, key: str) -> SideQueue | None:
+def close_queue(queue: SideQueue, *, actor: User) -> None:
+    with writing(queue.review.matter, actor) as write:
+        close_side_queue(write, queue)
+
+
+def side_queue_named(review: Review, key: str, user: User) -> SideQueue | None:
     """None for one of the review's own queues."""
     if key in Queue.values:
         return None
     match = re.fullmatch(r"side-([1-9][0-9]{0,9})", key)
-    if not (queue := match and review.side_queues.filter(pk=match[1]).first()):
+    if not (queue := match and _open_to(review, user).filter(pk=match[1]).first()):
         raise Http404
     return queue
 
 
 def servable(review: Review, queue: SideQueue) -> AbstractBitMap:
-    """A sample of the culled documents is the one thing served from outside the scope."""
-    if queue.closed_at:
-        return FrozenBitMap()
-    return _documents(review, queue)
+    return FrozenBitMap() if queue.closed_at else _documents(review, queue)
 
 
-def done_in(review: Review, queue: SideQueue) -> np.ndarray:
-    """The rows of judgments that settle a document. In a sample it must have been read, not coded in bulk."""
-    rows = judgments_of(review).settled
-    return rows.compress(rows["first_read"] > 0) if queue.is_sample else rows
+def answers_in(review: Review, queue: SideQueue) -> dict[int, bool]:
+    """Whether each of its settled documents is relevant, by number. In a list, one coded in bulk is not settled."""
+    listed = _listed(queue)
+    if not queue.reads_again:
+        rows = judgments_of(review).settled
+        wanted = np.isin(rows["number"], numbers_in(listed))
+        rows = rows.compress(wanted & (rows["first_read"] > 0) if queue.is_list else wanted)
+        return dict(zip(rows["number"].tolist(), rows["relevant"].tolist(), strict=True))
+    since = review.matter.decisions.filter(position__gt=queue.ledger_position, field=review.field_id)
+    if queue.changes_nothing:
+        since = since.filter(queue=queue.ledger_name)
+    else:
+        since = since.filter(level__gte=queue.level).exclude(purpose=Decision.Purpose.BLIND)
+    made = list(since.order_by("level", "position").values_list("position", "undoes", "number", "value"))
+    undone = {undoes for _, undoes, _, _ in made}
+    return {n: value for position, _, n, value in made if value is not None and position not in undone and n in listed}
+
+
+def coded_by(review: Review, user: User) -> BitMap:
+    return BitMap(review.matter.decisions.filter(author=user, field=review.field_id).values_list("number", flat=True))
+
+
+def reserved(review: Review) -> BitMap:
+    """What open samples wait to have coded blind, and so other queues leave alone."""
+    samples = SideQueue.objects.filter(review__field=review.field_id, closed_at=None, blind=True, level=Level.FIRST)
+    return BitMap(chain.from_iterable(samples.exclude(purpose=Decision.Purpose.BLIND).values_list("drawn", flat=True)))
 
 
 def tally_of(review: Review, queue: SideQueue) -> Tally:
-    documents, rows = numbers_for_review(review.matter) & _documents(review, queue), done_in(review, queue)
-    coded, relevant = (bitmap_of(numbers) for numbers in (rows["number"], rows["number"][rows["relevant"]]))
-    return Tally(queue, len(documents), len(documents & coded), len(documents & relevant))
+    documents = numbers_for_review(review.matter) & _documents(review, queue)
+    answers = [relevant for number, relevant in answers_in(review, queue).items() if number in documents]
+    return Tally(queue, len(documents), len(answers), sum(answers))
 
 
-def open_queues(review: Review) -> list[Tally]:
-    tallies = (tally_of(review, queue) for queue in review.side_queues.filter(closed_at=None).defer("drawn"))
+def open_queues(review: Review, user: User) -> list[Tally]:
+    tallies = (tally_of(review, queue) for queue in _open_to(review, user).filter(closed_at=None))
     return [tally for tally in tallies if tally.left]
 
 
+def _open_to(review: Review, user: User) -> QuerySet[SideQueue]:
+    return review.side_queues.filter(Q(members=None) | Q(members=user))
+
+
+def _listed(queue: SideQueue) -> AbstractBitMap:
+    return stored_set(queue.documents_id) if queue.documents_id else BitMap(queue.drawn)
+
+
 def _documents(review: Review, queue: SideQueue) -> AbstractBitMap:
-    documents = stored_set(queue.documents_id)
-    return documents if queue.is_sample else within_scope(review, documents)
+    return within_scope(review, _listed(queue)) if queue.scoped else _listed(queue)

@@ -28,8 +28,10 @@ class AnswerForm(forms.Form):
 @ensure_csrf_cookie
 def review_screen(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review, queue = access_review(access.matter, pk), request.GET.get("queue", Queue.RANKED)
-    side = side_queue_named(review, queue)
+    side = side_queue_named(review, queue, access.user)
     fields = access.matter.fields.filter(retired=False).exclude(pk=review.field_id).select_related("condition_field")
+    if side and side.changes_nothing:
+        fields = fields.none()
     context = {"review": review, "queue": queue, "fields": fields, "panel": panel_version(access.matter.fields.all())}
     return render(request, "queues/review.html", context | {"side": side})
 
@@ -38,7 +40,7 @@ def review_screen(request: HttpRequest, access: Access, pk: int) -> HttpResponse
 def empty_queue(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review = access_review(access.matter, pk)
     queue = request.GET.get("queue", Queue.RANKED)
-    side = side_queue_named(review, queue)
+    side = side_queue_named(review, queue, access.user)
     tally = tally_of(review, side) if side else None
     context = {"review": review, "left": remainder_of(review, access.user), "queue": queue, "tally": tally}
     return render(request, "queues/empty.html", context)

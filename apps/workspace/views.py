@@ -15,7 +15,10 @@ def home(request: HttpRequest, access: Access) -> HttpResponse:
     reviews = access.matter.reviews.select_related("field")
     context = {
         "documents": document_count(access.matter),
-        "reviews": [(status_of(review), remainder_of(review, access.user), open_queues(review)) for review in reviews],
+        "reviews": [
+            (status_of(review), remainder_of(review, access.user), open_queues(review, access.user))
+            for review in reviews
+        ],
         "jobs": access.matter.jobs.filter(state__in=ACTIVE) if access.supervises else [],
         "unanswered": questions_of(access.matter).filter(answered_at=None).count() if access.supervises else 0,
     }

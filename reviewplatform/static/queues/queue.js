@@ -30,13 +30,13 @@ export class Queue extends EventTarget {
   decide(relevant, { changes: values, seen }, requestVersion) {
     const { current } = this;
     const key = newKey();
-    const body = { document: current.id, relevant, values, seen, key, request_version: requestVersion };
+    const body = { document: current.id, queue: this.name, relevant, values, seen, key, request_version: requestVersion };
     this.verdicts.set(current.id, relevant);
-    this.#leave("decisions/", body, values, { relevant, path: "undo/", body: { key } });
+    this.#leave("decisions/", body, values, { relevant, path: "undo/", body: { key, queue: this.name } });
   }
 
   skip(draft) {
-    const body = { document: this.current.id };
+    const body = { document: this.current.id, queue: this.name };
     this.#leave("skips/", body, draft, { path: "skips/undo/", body });
   }
 
