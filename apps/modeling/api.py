@@ -13,6 +13,7 @@ from apps.modeling.models import MODEL, Request, Round
 from apps.modeling.ranking import scores_of
 from apps.modeling.reviews import (
     MAX_BATCH,
+    MAX_RATE,
     MAX_REQUEST,
     access_review,
     change_review,
@@ -38,6 +39,10 @@ class ReviewSettings(serializers.Serializer[Any]):
     order_argument = serializers.CharField(
         max_length=MAX_REQUEST, default="", allow_blank=True, help_text="For bm25, the query; for rules, their id."
     )
+    hourly_rate = serializers.FloatField(
+        min_value=0, max_value=MAX_RATE, default=None, allow_null=True, help_text="Only the dashboard shows it."
+    )
+    currency = serializers.CharField(max_length=8, default="", allow_blank=True, help_text="Such as $ or EUR.")
 
 
 class NewReview(ReviewSettings, Wording):

@@ -5,7 +5,7 @@ from django import forms
 from apps.coding.models import Field
 from apps.matters.models import Matter
 from apps.modeling.models import MODEL, Request
-from apps.modeling.reviews import MAX_BATCH, MAX_REQUEST
+from apps.modeling.reviews import MAX_BATCH, MAX_RATE, MAX_REQUEST
 from apps.modeling.searches import searches
 
 
@@ -105,3 +105,11 @@ class ReviewSettingsForm(OrderForm):
         required=False,
         help_text="A message and its attachments go to one reviewer, the likeliest of them first.",
     )
+    hourly_rate = forms.FloatField(
+        label="Hourly rate (optional)",
+        required=False,
+        min_value=0,
+        max_value=MAX_RATE,
+        help_text="What an hour of one reviewer's time costs, for the dashboard's forecast. Reviewers never see it.",
+    )
+    currency = forms.CharField(label="Currency (optional)", required=False, max_length=8, help_text="Such as $ or EUR.")

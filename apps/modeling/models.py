@@ -22,6 +22,8 @@ class Review(models.Model):
     field = models.ForeignKey(Field, on_delete=models.RESTRICT, related_name="reviews")
     batch = models.PositiveIntegerField(default=1, help_text="A round runs once this many decisions are waiting.")
     families = models.BooleanField(default=True, help_text="Its queues serve a family together.")
+    hourly_rate = models.FloatField(null=True, help_text="What an hour of one reviewer's time costs, for forecasts.")
+    currency = models.CharField(max_length=8, blank=True, help_text="Of that rate: a sign or a code.")
     seed = models.PositiveIntegerField()
     request_version = models.PositiveIntegerField(default=0, help_text="The version of the request in force.")
     created_at = models.DateTimeField(default=timezone.now)

@@ -17,7 +17,8 @@ from apps.modeling.scheduling import call_for_rounds
 MAX_REQUEST = 50_000
 MAX_BATCH = 10_000
 MAX_REASON = 2000
-SETTINGS = ("name", "batch", "families", "order", "order_argument")
+MAX_RATE = 10_000_000
+SETTINGS = ("name", "batch", "families", "order", "order_argument", "hourly_rate", "currency")
 
 
 def access_review(matter: Matter, pk: int) -> Review:
@@ -36,6 +37,8 @@ def create_review(
     scope: int | None = None,
     order: str = MODEL,
     order_argument: str = "",
+    hourly_rate: float | None = None,
+    currency: str = "",
     actor: User | None,
 ) -> Review:
     """`scope` is a saved search's id, or None for every document."""
@@ -44,7 +47,7 @@ def create_review(
     from apps.modeling.scopes import add_scope, scoping, selection_of
 
     settings = {"name": name, "batch": batch, "families": families, "order": order, "order_argument": order_argument}
-    settings["seed"] = secrets.randbits(31)
+    settings |= {"hourly_rate": hourly_rate, "currency": currency, "seed": secrets.randbits(31)}
     with scoping(matter):
         selection = selection_of(matter, scope)
         make_order(matter, order, order_argument)
@@ -65,7 +68,16 @@ def settings_of(review: Review) -> dict[str, Any]:
 
 
 def change_review(
-    review: Review, *, name: str, batch: int, families: bool, order: str, order_argument: str, actor: User
+    review: Review,
+    *,
+    name: str,
+    batch: int,
+    families: bool,
+    order: str,
+    order_argument: str,
+    hourly_rate: float | None,
+    currency: str,
+    actor: User,
 ) -> None:
     from apps.modeling.orders import make_order
     from apps.modeling.scopes import scoping
@@ -75,6 +87,7 @@ def change_review(
         with writing(review.matter, actor) as write:
             review.name, review.batch, review.families = name, batch, families
             review.order, review.order_argument, review.order_trouble = order, order_argument, ""
+            review.hourly_rate, review.currency = hourly_rate, currency
             review.save(update_fields=[*SETTINGS, "order_trouble"])
             write.audit("review.changed", review=review.pk, **settings_of(review))
             call_for_rounds(Review.objects.filter(pk=review.pk))  # Decisions may be waiting for the old batch to fill.
