@@ -12,7 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 # The shares of the stake that the gambler keeps on a hit. It must never depend on what the draws show.
-GRID = np.array([0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8])
+# They lean to zero, which is there twice, because the schedule draws when hits have become rare.
+GRID = np.array([0, 0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.6])
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """How much of the queue is random draws. It decides what the certificate costs, and never whether it is right.
 
-A draw tells most when few relevant documents are left, so the ranked queue comes first for as long as reading one
-more document from it saves more than one draw. Until then there is only a pilot, for a rough estimate.
+A draw tells most when few relevant documents are left, so the ranked queue comes first for as long as reading on
+in it saves more draws than it costs. Until then there is only a pilot, for a rough estimate.
 """
 
 import math
@@ -11,16 +11,15 @@ import numpy as np
 
 from apps.validation.core.certificate import GRID, Draws, fewest_short_of, log_likelihood
 
-PILOT_SHARE = 0.02
-MOST_SHARE = 0.9
-LEAST_SHARE = 0.1
-RECENT = 0.2
-LEAST_RECENT = 30
-TAIL = 0.5
-SPREAD = 1.2
-SAVING = 1.0
-CAUTION = 0.5
-IMAGINED = 0.5
+# Shares of the queue's places: in the pilot, while draws pay best, and when ranked reading has come to pay again.
+PILOT_SHARE, MOST_SHARE, LEAST_SHARE = 0.03, 0.95, 0.1
+# The rest were chosen by simulation.
+RECENT, LEAST_RECENT = 0.2, 30  # Precision is that of the last fifth of the reading, and of 30 documents at least.
+IMAGINED = 0.1  # Finds added to those, so that precision is never zero.
+TAIL = 0.2  # The guess at what is left: the finds of that last fifth again,
+SPREAD = 1.5  # give or take this much in the logarithm.
+RANKED_COST = 3  # Ranked reading is priced high, since an early draw also shows whether more of it is needed.
+FUTILE = 0.9  # If this share of the unread would have to be drawn, they may as well be read by rank.
 
 
 @dataclass(frozen=True)
@@ -49,27 +48,35 @@ def plan(standing: Standing) -> Plan:
     recent = standing.finds[-max(LEAST_RECENT, int(RECENT * len(standing.finds))) :]
     precision = (int(recent.sum()) + IMAGINED) / (len(recent) + IMAGINED)
     left = _left(standing, TAIL * precision * len(standing.finds))
-    needed = draws_to_certify(standing, found, left)
-    step = max(min(left, 0.01 * found), 1e-3)
-    saving = needed / unread + precision * (needed - draws_to_certify(standing, found + step, max(left - step, 0))) / step
-    guess = math.ceil(needed) if found else None
-    if standing.complete and needed < unread and saving < SAVING:
+    # Reading on by rank, until each of these shares of what is left is found. Precision falls as they run out.
+    shares = np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9])
+    reading = (-left / precision * np.log1p(-shares)).clip(max=unread)
+    needed = (unread - reading) * _share_to_draw(standing, found + left * shares, left * (1 - shares))
+    guess = math.ceil(needed[0]) if found else None
+    if standing.complete and needed[0] < FUTILE * unread and not (RANKED_COST * reading + needed).argmin():
         return Plan(MOST_SHARE, False, guess)
     return Plan(LEAST_SHARE, False, guess) if standing.certifying else Plan(PILOT_SHARE, True, guess)
 
 
 def draws_to_certify(standing: Standing, found: float, left: float) -> float:
     """On average, if `found` were found and `left` were truly left. It is all of the unread if draws cannot do it."""
-    short = found / standing.target + 0.5
-    supposed, draws, theta = short - found, standing.draws.counted, GRID[:, None]
-    chance = draws.chances(short).clip(max=1 - 1e-9)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        won = np.log(np.where(draws.hit, theta, (1 - theta * chance) / (1 - chance))).sum(axis=1)
-        wanted = math.log(len(GRID) / 2 / (1 - standing.confidence)) - won
-        # What each bet gains in the logarithm from draws as many as the frame, were they put back.
-        rate = (1 - GRID) * supposed + left * np.log(GRID.clip(min=0.02))
-    frames = (wanted.clip(min=0) / rate)[rate > 0].min(initial=np.inf)
-    return standing.unread * -math.expm1(-frames)
+    return standing.unread * float(_share_to_draw(standing, np.array([found]), np.array([left]))[0])
+
+
+def _share_to_draw(standing: Standing, found: np.ndarray, left: np.ndarray) -> np.ndarray:
+    short, draws, theta = found / standing.target + 0.5, standing.draws.counted, GRID[:, None]
+    chances = draws[~draws.hit].chances(short[:, None]).clip(max=1 - 1e-9)
+    # A hit is the end of the boldest bet, but it is priced as a heavy loss: that hit may well not come.
+    lost = np.log(theta.clip(min=0.02))
+    won = np.log((1 - theta[:, None] * chances) / (1 - chances)).sum(axis=-1)
+    if hits := draws.hit.sum():
+        won += np.where(theta, hits * lost, -np.inf)
+    # About a quarter of the bets do as well as the best.
+    wanted = (math.log(4 / (1 - standing.confidence)) - won).clip(min=0)
+    # What each bet would gain in the logarithm from as many draws as the frame has documents, were they put back.
+    rate = (1 - theta) * (short - found) + left * lost
+    frames = np.divide(wanted, rate, out=np.full(rate.shape, np.inf), where=rate > 0).min(axis=0)
+    return -np.expm1(-frames)
 
 
 def _left(standing: Standing, guess: float) -> float:
@@ -78,4 +85,4 @@ def _left(standing: Standing, guess: float) -> float:
     counts = (guess * np.exp(SPREAD * spread)).clip(max=standing.unread * 0.999)
     belief = -(spread**2) / 2 + np.nan_to_num(log_likelihood(standing.draws, standing.found + counts), neginf=-1e9)
     weights = np.exp(belief - belief.max()).cumsum()
-    return float(np.interp(CAUTION * weights[-1], weights, counts))
+    return float(np.interp(weights[-1] / 2, weights, counts))
