@@ -16,6 +16,7 @@ from apps.matters.progress import Progress
 from apps.modeling.core.ranker import Settings, fit, head, score
 from apps.modeling.core.store import Features
 from apps.modeling.features import current_features, update_features
+from apps.validation.core.rehearsal import Ranking, certified_review
 
 RUN_TAG = "reviewplatform"
 
@@ -49,9 +50,12 @@ def read_topics(topics: Path, qrels: Path, only: list[str] | None = None) -> lis
 
 
 def simulate(
-    matter: Matter, topics: list[Topic], *, batch: int, seed: int, until: float, progress: Progress
+    matter: Matter, topics: list[Topic], *, batch: int, seed: int, until: float | None, progress: Progress
 ) -> Iterator[Outcome]:
-    """Checks the topics against the matter at once, then reviews each as it is asked for."""
+    """Checks the topics against the matter at once, then reviews each as it is asked for.
+
+    `until` is a true recall, or None to read until the certificate says that the review may stop.
+    """
     update_features(matter, progress)
     features = current_features(matter)
     if features is None or not features.count:
@@ -65,34 +69,37 @@ def simulate(
 
     def review(topic: Topic) -> Outcome:
         relevant = np.array([identifier in topic.relevant for identifier in identifiers])
+        ranking = learning_ranking(features, topic.request, relevant, seed=seed)
         # Less a trifle, since 0.55 * 100 is a little over 55 in floating point.
-        needed = max(math.ceil(until * relevant.sum() - 1e-9), 1)
-        read: list[str] = []
-        found = 0
-        for numbers in reading_order(features, topic.request, relevant, batch=batch, seed=seed):
-            read += [identifiers[number] for number in numbers]
-            found += int(relevant[numbers].sum())
+        needed = max(math.ceil((until or 1) * relevant.sum() - 1e-9), 1)
+        if until is None:
+            steps = (step.read for step in certified_review(ranking, relevant, batch=batch, seed=f"{seed}:{topic.id}"))
+        else:
+            steps = _until_found(ranking, relevant, needed, batch)
+        for read in steps:
+            found = int(relevant[read].sum())
             progress(f"Topic {topic.id}", min(found, needed), needed)
-            if found >= needed:
-                break
-        return Outcome(topic, read, found, int(relevant.sum()))
+        return Outcome(topic, [identifiers[number] for number in read], found, int(relevant.sum()))
 
     return map(review, topics)
 
 
-def reading_order(
-    features: Features, request: str, relevant: np.ndarray, *, batch: int, seed: int
-) -> Iterator[np.ndarray]:
-    """Every document's number, in batches, with a round before each. Those that cannot be ranked come last."""
-    read = np.empty(0, np.int64)
-    for _ in range(0, features.rankable.sum(), batch):
-        model = fit(features, request, read, relevant[read], settings=Settings(), seed=seed)
-        numbers = head(score(features, model), read, batch)
-        yield numbers
-        read = np.r_[read, numbers]
+def learning_ranking(features: Features, request: str, relevant: np.ndarray, *, seed: int) -> Ranking:
+    """It runs a round before each batch. The documents that cannot be ranked come last."""
     unrankable = np.flatnonzero(~features.rankable)
-    for start in range(0, len(unrankable), batch):
-        yield unrankable[start : start + batch]
+
+    def ranking(read: np.ndarray, count: int) -> np.ndarray:
+        model = fit(features, request, read, relevant[read], settings=Settings(), seed=seed)
+        best = head(score(features, model), read, count)
+        return best if len(best) == count else np.r_[best, np.setdiff1d(unrankable, read)][:count]
+
+    return ranking
+
+
+def _until_found(ranking: Ranking, relevant: np.ndarray, needed: int, batch: int) -> Iterator[np.ndarray]:
+    read = np.empty(0, np.int64)
+    while relevant[read].sum() < needed:
+        yield (read := np.r_[read, ranking(read, batch)])
 
 
 def _read_requests(path: Path) -> dict[str, str]:

@@ -94,3 +94,10 @@ def test_an_empty_matter_is_refused():
     create_matter(name="Empty")
     with pytest.raises(CommandError, match="no documents"):
         simulate(matter="empty")
+
+
+def test_until_certified_reads_on_past_the_last_find_and_repeats_with_its_seed():
+    printed, run = simulate("--topic=leaks", "--batch=1", "--until=certified")
+    assert printed == f"leaks: read {len(run)} to find 4 of 4 relevant\n"
+    assert len({line[2] for line in run}) == len(run) > 20
+    assert simulate("--topic=leaks", "--batch=1", "--until=Certified")[1] == run

@@ -15,6 +15,10 @@ def chance(seed: str, label: int | str) -> int:
     return int.from_bytes(hashlib.sha256(f"{seed}:{label}".encode()).digest())
 
 
+def happens(seed: str, label: int | str, probability: float) -> bool:
+    return chance(seed, label) < probability * 2**256
+
+
 def draw(seed: str, turn: int, frame: AbstractBitMap) -> int:
     """Draw `turn`, counted from 1: the remainder by the frame's size is a place among its ascending numbers."""
     return frame[chance(seed, turn) % len(frame)]

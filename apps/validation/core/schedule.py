@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from apps.validation.core.certificate import GRID, Draws, fewest_short_of, log_likelihood
+from apps.validation.core.certificate import GRID, Draws, log_likelihood
 
 # Shares of the queue's places: in the pilot, while draws pay best, and when ranked reading has come to pay again.
 PILOT_SHARE, MOST_SHARE, LEAST_SHARE = 0.03, 0.95, 0.1

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,23 +20,26 @@ class Command(commands.Command):
         parser.add_argument("--run", type=Path, required=True, help="where to write the reading order, as a TREC run")
         parser.add_argument("--topic", action="append", metavar="ID", help="only this topic; may be repeated")
         parser.add_argument("--batch", type=int, default=10, help="documents read between rounds (default 10)")
-        parser.add_argument("--seed", type=int, default=0, help="chooses the background sample (default 0)")
-        parser.add_argument("--until", type=float, default=0.95, help="the recall to stop at (default 0.95)")
+        parser.add_argument("--seed", type=int, default=0, help="of the background sample and the draws (default 0)")
+        parser.add_argument(
+            "--until",
+            default="0.95",
+            help="the recall to stop at (default 0.95), or certified",
+        )
 
-    def handle(self, *, run: Path, batch: int, seed: int, until: float, **options: Any) -> None:
+    def handle(self, *, run: Path, batch: int, seed: int, until: str, **options: Any) -> None:
         if batch < 1:
             raise Refusal("--batch must be 1 or more.")
         if seed < 0:
             raise Refusal("--seed must be 0 or more.")
-        if not 0 < until <= 1:
-            raise Refusal("--until is a recall: above 0 and at most 1, such as 0.95.")
+        recall = _recall(until)
         matter = matter_named(options["matter"])
         topics = read_topics(options["topics"], options["qrels"], options["topic"])
         if run.resolve() in (options["topics"].resolve(), options["qrels"].resolve()):
             raise Refusal(f"--run would overwrite {run}.")
         summary = []
         with terminal_progress() as progress:
-            outcomes = simulate(matter, topics, batch=batch, seed=seed, until=until, progress=progress)
+            outcomes = simulate(matter, topics, batch=batch, seed=seed, until=recall, progress=progress)
             try:
                 with run.open("w", encoding="utf-8") as file:
                     for outcome in outcomes:
@@ -49,3 +53,12 @@ class Command(commands.Command):
             except OSError as error:
                 raise Refusal(f"Cannot write {run}: {error.strerror}.") from error
         self.stdout.write("\n".join(summary))
+
+
+def _recall(until: str) -> float | None:
+    if until.lower() == "certified":
+        return None
+    with suppress(ValueError):
+        if 0 < float(until) <= 1:
+            return float(until)
+    raise Refusal("--until is a recall above 0 and at most 1, such as 0.95, or the word certified.")
