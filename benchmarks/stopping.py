@@ -29,10 +29,10 @@ def qbcb_stop(sampled: int, target: float = TARGET, confidence: float = CONFIDEN
 
 
 def qbcb_reading(order: list[str], everything: list[str], topic: Topic) -> float:
-    """The geometric mean over many samples. `order` goes on until every relevant document is found."""
+    """The geometric mean over many samples. What `order` lacks is taken to come next, which favours QBCB."""
     places = {name: place for place, name in enumerate(order)}
-    ranks = np.array([places.get(name, len(everything)) for name in everything])
     relevant = np.array([name in topic.relevant for name in everything])
+    ranks = np.array([places.get(name, len(order) + (name not in topic.relevant)) for name in everything])
     readings = []
     for rng in np.random.default_rng(0).spawn(SAMPLES):
         shuffled = rng.permutation(len(everything))
@@ -64,7 +64,7 @@ def main() -> None:
         with Site() as site:
             site.run("load", "judged", documents_of(folder))
             runs = [simulated(site, folder, topics, "--until=certified", f"--seed={n}") for n in range(options.seeds)]
-            plain = simulated(site, folder, compared, "--until=1") if compared else {}
+            plain = simulated(site, folder, compared, "--until=0.99") if compared else {}
         for topic in topics:
             reached = [len(topic.relevant.intersection(run[topic.id])) / len(topic.relevant) for run in runs]
             read = geometric_mean(len(run[topic.id]) for run in runs)
