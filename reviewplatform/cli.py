@@ -2,6 +2,7 @@ import os
 import sys
 from importlib import import_module
 
+from reviewplatform.starting import start_django
 from reviewplatform.supervisor import die_with_supervisor
 
 
@@ -10,12 +11,12 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewplatform.settings")
     # Nothing here gains from threaded BLAS, whose idle threads spin on cores that reviewers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    import django
     from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import execute_from_command_line
 
     try:
-        django.setup()
+        start_django()
+        from django.core.management import execute_from_command_line
+
         if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
             print(_overview())
         else:

@@ -15,6 +15,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
+from reviewplatform.starting import start_django
 from reviewplatform.supervisor import die_with_parent
 
 
@@ -67,6 +68,7 @@ def free_listener(host: str, port: int) -> Listener:
 def load_application(listener: Listener) -> Any:
     """Runs in each of the server's processes. Granian's own loader would import from the working folder."""
     die_with_parent()
+    start_django()
     from reviewplatform.wsgi import application
 
     # Open to a network with no public URL, the site cannot know by which names people will reach it.

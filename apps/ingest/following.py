@@ -12,9 +12,9 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from uuid import UUID
 
-import django
 from django.utils.module_loading import import_string
 
+from reviewplatform.starting import start_django
 from reviewplatform.supervisor import die_with_parent
 
 # Fewer files and rows than this are built sooner than a process can start.
@@ -63,7 +63,7 @@ class Follower:
 def _follow(matter_uuid: UUID, builder: str, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and is the parent's to handle.
     die_with_parent()
-    django.setup()
+    start_django()
     from apps.matters.models import Counters, Matter  # Models cannot be imported before the set-up.
 
     matter = Matter.objects.get(uuid=matter_uuid)
