@@ -4,16 +4,20 @@ import re
 from array import array
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import AnyStr, NamedTuple
+from typing import TYPE_CHECKING, AnyStr, NamedTuple
 
 import numpy as np
 
-from apps.modeling.core.words import chunks, term, words
+from apps.modeling.core.words import chunks, spaced, term, words
+
+if TYPE_CHECKING:
+    from apps.modeling.core.scanning import Scanner
 
 BLOCKS = 2
 WORDS, METADATA = range(BLOCKS)
 MOST = 255  # A count is one byte.
 LONGEST_REMEMBERED = 200
+FEW_CHARACTERS = 1 << 20  # Python cuts this many into words sooner than numba loads.
 
 _ADDRESS_BREAK = re.compile(r"""[\s,<>()\[\]":]+""")
 
@@ -68,24 +72,24 @@ class TermCounter:
     """
 
     def __init__(self, columns_of: Callable[[list[str]], np.ndarray]) -> None:
-        from apps.modeling.core.scanning import Scanner  # Web processes import this module, and need no numba.
-
         self._columns_of = columns_of
         self._columns = array("I")
         self._unplaced: list[str] = []
         self._serials: dict[str, bytes] = {"": b""}
         self._unicode_words = _Memo(lambda word: self._serial(term(word)))
-        self._text_chunks = Scanner(self._text_chunk)
+        self._characters = 0
+        self._first_chunks = _Memo(self._text_chunk)
+        self._scanner: Scanner | None = None
         self._subject_chunks = _Memo(self._subject_chunk)
         self._people = _Memo(self._person)
         self._headers = _Memo(lambda header: b"".join(map(self._people.__getitem__, people(header))))
 
     @property
     def remembered(self) -> int:
-        return len(self._serials) + len(self._text_chunks) + len(self._headers)
+        return len(self._serials) + len(self._first_chunks) + len(self._scanner or ()) + len(self._headers)
 
     def count(self, sources: Sequence[Source]) -> Counts:
-        lengths, serials = self._text_chunks.scan([f"{source.subject} {source.text}" for source in sources])
+        lengths, serials = self._scan([f"{source.subject} {source.text}" for source in sources])
         metadata = list(map(self._metadata, sources, (lengths > 0).tolist()))
         if self._unplaced:
             self._columns.frombytes(self._columns_of(self._unplaced).astype(np.uint32).tobytes())
@@ -99,6 +103,17 @@ class TermCounter:
         pairs |= np.frombuffer(self._columns, np.uint32).take(np.r_[serials, np.frombuffer(b"".join(metadata), "<u4")])
         pairs, counts = np.unique(pairs, return_counts=True)
         return Counts(np.diff(pairs.searchsorted(starts)), pairs.astype(np.uint32), counts.clip(max=MOST).astype("u1"))
+
+    def _scan(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        self._characters += sum(map(len, texts))
+        if self._characters < FEW_CHARACTERS:
+            found = [b"".join(map(self._first_chunks.__getitem__, spaced(text).split())) for text in texts]
+            return np.array([len(each) // 4 for each in found], np.int64), np.frombuffer(b"".join(found), "<u4")
+        if self._scanner is None:
+            from apps.modeling.core.scanning import Scanner
+
+            self._scanner = Scanner(self._text_chunk)
+        return self._scanner.scan(texts)
 
     def _metadata(self, source: Source, has_words: bool) -> bytes:
         text, subject, sender, to, cc, date = source

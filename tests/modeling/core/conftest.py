@@ -4,6 +4,12 @@ from apps.modeling.core.store import Source, open_features
 from apps.modeling.core.writer import FeatureWriter
 
 
+@pytest.fixture(autouse=True)
+def compiled_scanner(monkeypatch):
+    """Texts this short would otherwise never reach it."""
+    monkeypatch.setattr("apps.modeling.core.counting.FEW_CHARACTERS", 0)
+
+
 @pytest.fixture
 def folder(tmp_path):
     return tmp_path / "features"

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.modeling.core import store, writer
+from apps.modeling.core import counting, store, writer
 from apps.modeling.core.arrays import MANIFEST, TYPES
 from apps.modeling.core.counting import METADATA, WORDS
 from apps.modeling.core.store import DamagedFeatures, Source, open_features
@@ -51,6 +51,25 @@ def test_any_history_of_loads_and_overrides_holds_the_latest_text(history, most_
             assert len(set(features.vocabulary.hashes)) == len(features.vocabulary) == len(features.idf)
             assert len(features.scales) == len(features.block_ends) - 1
             assert np.isfinite(features.scales).all()
+
+
+@settings(max_examples=60)
+@given(st.lists(st.lists(texts, min_size=1, max_size=5), min_size=1, max_size=4), st.integers(1, 100))
+def test_counts_are_the_same_wherever_the_compiled_scanner_takes_over(batches, switch):
+    def counted(few):
+        names = []
+
+        def place(new):
+            names.extend(new)
+            return np.arange(len(names) - len(new), len(names))
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(counting, "FEW_CHARACTERS", few)
+            counter = counting.TermCounter(place)
+            counts = [counter.count([Source(text) for text in batch]) for batch in batches]
+        return names, [(part.dtype, part.tolist()) for batch in counts for part in batch]
+
+    assert counted(0) == counted(switch) == counted(10**9)
 
 
 def test_a_large_vocabulary_is_counted_exactly_across_batches(folder):
