@@ -8,7 +8,7 @@ run: setup
 	@exec $(BIN)/python manage.py serve --demo --port $(PORT)
 
 test: setup
-	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

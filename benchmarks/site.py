@@ -52,11 +52,18 @@ class Site:
     """`with Site() as site:` gives an empty site that `site.start()` serves. Leaving removes all trace of it.
 
     With DATABASE_URL set, it makes a database of its own on that server. It can share REDIS_URL as it is, since
-    each data folder has its own keys there.
+    each data folder has its own keys there. Given a `template`, which must not be running, it starts with a copy of
+    that site's database.
     """
 
-    def __init__(self, *, program: Sequence[str] = MANAGE, environment: Mapping[str, str] | None = None) -> None:
-        self.program = program
+    def __init__(
+        self,
+        *,
+        program: Sequence[str] = MANAGE,
+        environment: Mapping[str, str] | None = None,
+        template: "Site | None" = None,
+    ) -> None:
+        self.program, self._template = program, template
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = {**os.environ, "REVIEWPLATFORM_URL": "", **(environment or {})}
@@ -73,9 +80,13 @@ class Site:
         self._log.touch()
         if server := self.environment.get("DATABASE_URL"):
             name = f"site_{secrets.token_hex(6)}"
-            _execute(server, f"CREATE DATABASE {name}")
+            original = urlsplit(self._template.environment["DATABASE_URL"]).path[1:] if self._template else "DEFAULT"
+            _execute(server, f"CREATE DATABASE {name} TEMPLATE {original}")
             self._cleanup.callback(_execute, server, f"DROP DATABASE {name} WITH (FORCE)")
             self.environment["DATABASE_URL"] = urlsplit(server)._replace(path=f"/{name}").geturl()
+        elif self._template:
+            self.data.mkdir(mode=0o700)
+            shutil.copy(self._template.data / "database.sqlite3", self.data)
         return self
 
     def __exit__(self, *failure: object) -> None:

@@ -16,11 +16,18 @@ from apps.matters.models import Role
 from apps.matters.progress import silent
 from apps.matters.writes import writing
 from apps.modeling.reviews import create_review
-from benchmarks.site import Site
 from tests.desk import Desk
+from tests.sites import migrated_site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Files that start sites go first, so that no process is left with a slow one at the end."""
+    slow = {item.path for item in items if {"site", "browser"} & set(item.fixturenames)}
+    items.sort(key=lambda item: item.path not in slow)
 
 
 def pytest_collection_finish():
@@ -86,7 +93,7 @@ def api_as():
 @pytest.fixture
 def site():
     """An empty site of real processes, apart from the tests' own database. `site.start()` serves it."""
-    with Site() as site:
+    with migrated_site() as site:
         yield site
 
 

@@ -5,11 +5,14 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.site import PATIENCE_SECONDS
 
+# The shell is the same engine. It opens a page in a quarter of the time, as it builds no toolbar for it.
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+
 
 @pytest.fixture(scope="module")
 def browser():
     """Not for the whole session: while Playwright's event loop runs, Django refuses to query from this thread."""
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    chromium = next(filter(None, map(shutil.which, BROWSERS)), None)
     if chromium is None:
         pytest.skip("Browser tests need chromium on PATH.")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000 / 4)

@@ -4,8 +4,8 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.site import Site
 from tests.browser.office import PASSWORD, accept, press, shown, wait_until_saved
+from tests.sites import migrated_site
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 numbers = count()
@@ -13,7 +13,7 @@ numbers = count()
 
 @pytest.fixture(scope="module")
 def office(browser):
-    with Site() as site:
+    with migrated_site() as site:
         rows = [{"id": f"d{n}", "subject": HOSTILE, "text": f"leak number {n} {HOSTILE}"} for n in range(12)]
         (site.folder / "mail.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         site.run("load", "spill", "mail.jsonl")

@@ -10,9 +10,10 @@ from apps.ingest.core.machine import usual_extractors
 from apps.ingest.core.pieces import pieces_of
 from apps.ingest.core.seats import take_seat
 from apps.ingest.loads import load_paths
-from benchmarks.site import Site, wait_until
+from benchmarks.site import wait_until
 from tests.ingest.samples import PDF, mail, put
 from tests.ingest.test_isolation import UNRULY, told
+from tests.sites import migrated_site
 
 
 def test_small_messages_travel_together_and_scans_do_not():
@@ -47,7 +48,7 @@ def test_a_worker_joins_a_load_and_its_death_costs_only_a_retry(tmp_path):
     first, later = tmp_path / "first", tmp_path / "later"
     orders = [f"await {first}", "one", "two", f"await {later}", "three"]
     put(tmp_path / "case", {str(number): piece(order) for number, order in enumerate(orders)})
-    with Site(environment={**UNRULY, "REVIEWPLATFORM_EXTRACTORS": "2"}) as site:
+    with migrated_site(environment={**UNRULY, "REVIEWPLATFORM_EXTRACTORS": "2"}) as site:
         site.run("adduser", "ada")
         worker = site.spawn("worker", "jobs")
         load = site.spawn("load", "acme", tmp_path / "case", "--extractors", "1")

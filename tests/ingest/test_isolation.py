@@ -15,8 +15,9 @@ from apps.ingest.core.blobs import Blob
 from apps.ingest.core.containers import File
 from apps.ingest.core.extraction import read_isolated
 from apps.ingest.loads import load_paths
-from benchmarks.site import CHECKOUT, MANAGE, Site, is_running, wait_until
+from benchmarks.site import CHECKOUT, MANAGE, is_running, wait_until
 from tests.ingest.samples import exported, mail, outcomes, put, zipped
+from tests.sites import migrated_site
 
 UNRULY = {"PYTHONPATH": f"{Path(__file__).parent / 'unruly'}{os.pathsep}{CHECKOUT}"}
 
@@ -61,7 +62,7 @@ def test_each_fault_is_one_exception_and_costs_the_rest_nothing(matter, tmp_path
 
 def test_a_container_that_crashes_gives_all_that_it_can(tmp_path):
     put(tmp_path, {"a": b"CONTAINER\none\ncrash\ntwo\nlisting crash\nnever", "b": b"three"})
-    with Site(environment=UNRULY) as site:
+    with migrated_site(environment=UNRULY) as site:
         site.run("load", "acme", tmp_path)
         documents = map(json.loads, site.run("export", "acme").splitlines())
     assert said(documents) == [("0", "one"), ("1", CRASHED), ("2", "two"), ("a", CRASHED), ("b", "three")]
@@ -86,7 +87,7 @@ def test_waiting_for_a_core_does_not_count(tmp_path, unruly):
 
 
 def test_killing_a_load_ends_the_programs_that_its_readers_called(tmp_path):
-    with Site(environment=UNRULY) as site:
+    with migrated_site(environment=UNRULY) as site:
         load = site.spawn("load", "acme", put(tmp_path, {"file": told(f"call {tmp_path}/pid")}))
         pid = int(wait_until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text()))
         family = psutil.Process(load.pid).children(recursive=True)
@@ -116,7 +117,7 @@ def test_bombs_and_endless_nesting_are_one_exception_each_under_two_gigabytes(tm
     }
     put(tmp_path, files)
     capped = ("sh", "-c", 'ulimit -v 2097152; exec "$@"', "-", *MANAGE)
-    with Site(program=capped, environment={**UNRULY, "UNRULY_BYTES": str(300 << 20)}) as site:
+    with migrated_site(program=capped, environment={**UNRULY, "UNRULY_BYTES": str(300 << 20)}) as site:
         site.run("load", "acme", tmp_path)
         documents = [json.loads(line) for line in site.run("export", "acme").splitlines()]
     failed = [d for d in documents if d["exception"]]

@@ -1,4 +1,4 @@
-"""Commands as people run them: real processes, starting from an empty data folder."""
+"""Commands as people run them: real processes, with a data folder of their own."""
 
 import socket
 import stat
@@ -6,11 +6,12 @@ import stat
 import pytest
 
 from benchmarks.site import Site, free_port
+from tests.sites import migrated_site
 
 
 @pytest.fixture(scope="module")
 def shared_site():
-    with Site() as site:
+    with migrated_site() as site:
         yield site
 
 
@@ -18,6 +19,12 @@ def assert_refused(done, reason):
     assert (done.returncode, done.stdout) == (1, "")
     assert len(done.stderr.splitlines()) == 1, done.stderr
     assert reason in done.stderr
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
 
 
 def test_commands_that_start_together_on_an_empty_folder_all_work(site):
