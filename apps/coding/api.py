@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.coding import history
+from apps.coding.blindness import blind_to, refuse_if_blind
 from apps.coding.decisions import VIEWER, code_document, undo, values_in_force
 from apps.coding.fields import change_field, create_field
 from apps.coding.importing import start_import
@@ -119,8 +120,9 @@ class DocumentCoding(MatterEndpoint):
     write_role = Role.REVIEWER
 
     def get(self, request: Request, identifier: str) -> Response:
-        """A document's values in force, and every decision behind them."""
+        """A document's values in force, and every decision behind them. 409 if you have it to code blind."""
         matter, document = self.access.matter, access_document(self.access, identifier=identifier)
+        refuse_if_blind(self.access, document)
         values = values_in_force(matter, [document.number])[document.number]
         saves = history.saves(matter, history.document_decisions(matter, document))
         return Response(DocumentCodingData({"values": values, "history": saves}).data)
@@ -129,6 +131,7 @@ class DocumentCoding(MatterEndpoint):
     def post(self, request: Request, identifier: str) -> Response:
         """Code a document outside any queue. It trains every review of the fields given."""
         document = access_document(self.access, identifier=identifier)
+        refuse_if_blind(self.access, document)
         code_document(self.access.matter, document, **self.valid(CodingData), origin=VIEWER, actor=self.access.user)
         return Response(self.get(request, identifier).data, 201)
 
@@ -140,6 +143,8 @@ class OwnDecisions(MatterEndpoint):
     def get(self, request: Request) -> Response:
         """Your own decisions, newest first. Paging counts values; those saved together are shown together."""
         decisions = self.paginate_queryset(history.own_decisions(self.access.matter, self.access.user)) or []
+        hidden = blind_to(self.access.matter, self.access.user)
+        decisions = [decision for decision in decisions if decision.number not in hidden]
         return self.get_paginated_response(SaveData(history.saves(self.access.matter, decisions), many=True).data)
 
 

@@ -3,8 +3,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils.html import format_html
 
 from apps.coding import history, importing
+from apps.coding.blindness import WITHHELD, blind_to
 from apps.coding.decisions import values_in_force
 from apps.coding.fields import change_field, create_field
 from apps.coding.forms import FieldForm, ImportForm
@@ -38,7 +40,10 @@ def edit_field(request: HttpRequest, access: Access, pk: int | None = None) -> H
 @matter_page()
 def own_history(request: HttpRequest, access: Access) -> HttpResponse:
     page = page_of(request, history.own_decisions(access.matter, access.user))
-    return render(request, "coding/history.html", {"page": page, "saves": history.saves(access.matter, page)})
+    hidden = blind_to(access.matter, access.user)
+    shown = [decision for decision in page if decision.number not in hidden]
+    context = {"page": page, "saves": history.saves(access.matter, shown), "withheld": len(page) - len(shown)}
+    return render(request, "coding/history.html", context)
 
 
 @matter_page(Role.SUPERVISOR)
@@ -54,6 +59,8 @@ def imports(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def panel(request: HttpRequest, access: Access, document: Document) -> str:
+    if document.number in blind_to(access.matter, access.user):
+        return format_html('<p class="notice">{}</p>', WITHHELD)
     context = {
         "document": document,
         "fields": access.matter.fields.filter(retired=False).select_related("condition_field"),

@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 
+from apps.coding.blindness import blind_to
 from apps.documents.models import Document
 from apps.matters.access import Access, matter_page
 from apps.matters.models import Role
@@ -61,6 +62,7 @@ def settings(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 
 def panel(request: HttpRequest, access: Access, document: Document) -> str:
-    scores = scores_of(access.matter, document.number) if access.supervises else {}
+    shown = access.supervises and document.number not in blind_to(access.matter, access.user)
+    scores = scores_of(access.matter, document.number) if shown else {}
     reviews = [(review, scores.get(review)) for review in access.matter.reviews.select_related("field")]
     return render_to_string("modeling/document_panel.html", {"reviews": reviews}, request)

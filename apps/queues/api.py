@@ -22,7 +22,7 @@ from apps.queues import leases, questions, reviewing
 from apps.queues.models import Queue, SideQueue
 from apps.queues.refill import MAX_LEASES
 from apps.queues.remainder import remainder_of
-from apps.queues.serving import serve
+from apps.queues.serving import render_competing, serve
 from apps.queues.side_queues import side_queue_named
 
 
@@ -58,11 +58,23 @@ class ListedQuestion(QuestionData):
     document = serializers.CharField()
 
 
+class CompetingData(serializers.Serializer[Any]):
+    author = serializers.CharField(allow_null=True)
+    relevant = serializers.BooleanField(source="value", allow_null=True, help_text="Null cleared the field.")
+    made_at = serializers.DateTimeField()
+    level = serializers.IntegerField(help_text="1, 2, or 3 for adjudication.")
+    how = serializers.CharField(help_text="read, imported, bulk or bulk-training.")
+    purpose = serializers.CharField(help_text="review, control or blind.")
+
+
 class ServedData(DocumentData):
     values = serializers.DictField(help_text="The values in force, by field name.")
     highlights = serializers.ListField(child=serializers.CharField(), help_text="Words that raised its rank.")
     questions = QuestionData(many=True)
+    decisions = CompetingData(many=True, allow_null=True, help_text="Above the first level: oldest first, blind too.")
+    withheld = serializers.BooleanField(help_text="You have it to code blind elsewhere, so it comes with no values.")
     html = serializers.CharField(required=False)
+    competing_html = serializers.CharField(required=False)
 
 
 class ServingData(serializers.Serializer[Any]):
@@ -74,6 +86,7 @@ class ServingData(serializers.Serializer[Any]):
     panel_version = serializers.CharField(help_text="Changes when the matter's fields do.")
     request = RequestData()
     confirmed_version = serializers.IntegerField(help_text="The latest version that you confirmed reading.")
+    closed = serializers.BooleanField(help_text="The review, or this side queue, is closed and so serves nothing.")
 
 
 class OfDocument(serializers.Serializer[Any]):
@@ -157,6 +170,8 @@ class NextDocuments(QueueEndpoint):
             marked = standing_marks(self.access.matter)
             for document, served in zip(data["documents"], serving.documents, strict=True):
                 document["html"] = marked(render_viewer(self.access, served))
+                if served.decisions is not None:
+                    document["competing_html"] = render_competing(review, served)
         return Response(data)
 
 
@@ -238,6 +253,7 @@ class Questions(MatterEndpoint):
     def get(self, request: Request) -> Response:
         """The team's questions, unanswered ones first."""
         page = self.paginate_queryset(questions.questions_of(self.access.matter)) or []
+        page = questions.readable(page, self.access.matter, self.access.user)
         documents = documents_numbered(self.access.matter, [question.number for question in page])
         rows = [{**QuestionData(q).data, "document": d.identifier} for q, d in zip(page, documents, strict=True)]
         return self.get_paginated_response(rows)

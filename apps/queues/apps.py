@@ -5,6 +5,7 @@ class QueuesConfig(AppConfig):
     name = "apps.queues"
 
     def ready(self) -> None:
+        from apps.coding.blindness import register_blind_work
         from apps.coding.signals import decisions_recorded
         from apps.documents.signals import documents_withdrawn
         from apps.documents.viewing import register_panel
@@ -14,4 +15,5 @@ class QueuesConfig(AppConfig):
         decisions_recorded.connect(lambda codings, **_: close_coded(codings), weak=False)
         documents_withdrawn.connect(lambda write, numbers, **_: close_withdrawn(write, numbers), weak=False)
         member_removed.connect(lambda write, user, **_: release_all(write, user), weak=False)
+        register_blind_work("apps.queues.blindness.in_blind_queues")
         register_panel("apps.queues.views.panel")

@@ -1,10 +1,12 @@
 """Asking a supervisor. The document waits, held by nobody else, and returns to the asker with the answer."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from apps.coding.blindness import blind_to
 from apps.documents.models import Document
 from apps.matters.access import matters_open_to
 from apps.matters.models import Matter, User
@@ -21,6 +23,12 @@ def questions_of(matter: Matter) -> QuerySet[Question]:
     """Those that wait for an answer, then the most recently answered."""
     questions = Question.objects.filter(review__matter=matter).select_related("review", "asked_by", "answered_by")
     return questions.order_by(F("answered_at").desc(nulls_first=True), "pk")
+
+
+def readable(asked: Iterable[Question], matter: Matter, user: User) -> list[Question]:
+    """A supervisor's answer to someone else would sway a person who has that document to code blind."""
+    hidden = blind_to(matter, user)
+    return [each for each in asked if each.number not in hidden or not each.answer or each.asked_by_id == user.pk]
 
 
 def ask(review: Review, document: Document, user: User, *, text: str) -> Question:

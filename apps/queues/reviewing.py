@@ -9,9 +9,9 @@ from typing import Any
 from django.db import transaction
 
 from apps.coding import decisions
-from apps.coding.models import Decision
+from apps.coding.models import Decision, Level
 from apps.documents.models import Document
-from apps.matters.errors import Refusal
+from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing
 from apps.modeling.models import Review
@@ -40,6 +40,9 @@ def decide(
             raise Refusal(f"{document} is not in this queue.")
         if side.changes_nothing and values:
             raise Refusal(f"A blind re-review codes {review.field} alone.")
+        # A retry of a decision that was saved in time is still answered.
+        if side.closed_at and not review.matter.decisions.filter(author=user, queue=side.ledger_name, key=key).exists():
+            _refuse_if_closed(side)
         origin = replace(origin, queue=side.ledger_name, level=side.level, purpose=side.purpose)
     values = {review.field.name: relevant, **values}
     with transaction.atomic() if side else nullcontext():
@@ -51,6 +54,8 @@ def decide(
 
 def undo(review: Review, user: User, *, key: str, side: SideQueue | None = None) -> None:
     """Take back a decision, and put its document at the front of the queue."""
+    if side:
+        _refuse_if_closed(side)
     with writing(review.matter, user) as write:
         number = decisions.undo(write, queue=side.ledger_name if side and side.is_list else review.queue, key=key)
         if number is not None:
@@ -66,6 +71,12 @@ def confirm_request(review: Review, user: User, *, version: int) -> None:
 
 def confirmed_version(review: Review, user: User) -> int:
     return review.briefings.filter(user=user).values_list("version", flat=True).first() or 0
+
+
+def _refuse_if_closed(side: SideQueue) -> None:
+    """The right to overrule others ends with the queue that gave it."""
+    if side.closed_at and side.level > Level.FIRST:
+        raise Conflict(f"{side.title} is closed.")
 
 
 def _known_version(review: Review, version: int) -> int:

@@ -5,9 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import prefetch_related_objects
+from django.template.loader import render_to_string
+from django.utils import timezone
+from pyroaring import BitMap
 
+from apps.coding.blindness import blind_to
 from apps.coding.decisions import values_in_force
 from apps.coding.fields import panel_version
+from apps.coding.models import Decision, Level
 from apps.documents.viewing import Opened, documents_numbered, open_documents
 from apps.matters.models import User
 from apps.modeling.models import MODEL, Request, Review
@@ -23,6 +28,8 @@ class Served(Opened):
     values: dict[str, Any]
     highlights: list[str]
     questions: list[Question]
+    decisions: list[Decision] | None
+    withheld: bool
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class Serving:
     panel_version: str
     request: Request
     confirmed_version: int
+    closed: bool
 
 
 def serve(review: Review, user: User, *, count: int, queue: str, have: Collection[str] = ()) -> Serving:
@@ -57,9 +65,18 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
         values = {n: {name: each[name] for name in kept if name in each} for n, each in values.items()}
         # An answer to the reader's own question in this queue is the only thing that they may be told.
         questions = [q for q in questions if q.asked_by_id == user.pk and q.asked_at > side.created_at]
+    hidden = BitMap() if side and side.blind else blind_to(review.matter, user)
+    values = {n: {} if n in hidden else each for n, each in values.items()}
+    questions = [q for q in questions if q.number not in hidden or q.asked_by_id == user.pk]
+    competing = _competing(review, texts) if side and side.level > Level.FIRST and not side.blind else {}
     served = [
         Served(
-            each.document, each.part, each.family, values[n], words.get(n, []), [q for q in questions if q.number == n]
+            **vars(each),
+            values=values[n],
+            highlights=[] if n in hidden else words.get(n, []),
+            questions=[q for q in questions if q.number == n],
+            decisions=None if n in hidden else competing.get(n),
+            withheld=n in hidden,
         )
         for each, n in zip(opened, texts, strict=True)
     ]
@@ -72,5 +89,22 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
         values={identifier: values[number] for number, identifier in named.items()},
         panel_version=panel_version(review.matter.fields.all()),
         request=request,
+        closed=bool(side.closed_at if side else review.closed_at),
         confirmed_version=request.version if known else confirmed_version(review, user),
     )
+
+
+def render_competing(review: Review, served: Served) -> str:
+    with timezone.override(review.matter.time_zone):
+        return render_to_string("queues/competing.html", {"review": review, "decisions": served.decisions})
+
+
+def _competing(review: Review, numbers: Collection[int]) -> dict[int, list[Decision]]:
+    """Each document's decisions in the review's field, blind ones too, less those that were taken back."""
+    made = Decision.objects.filter(field=review.field_id, number__in=list(numbers)).select_related("author")
+    undone = {decision.undoes for decision in made}
+    standing: dict[int, list[Decision]] = {number: [] for number in numbers}
+    for decision in sorted(made, key=lambda decision: decision.position):
+        if decision.undoes is None and decision.position not in undone:
+            standing[decision.number].append(decision)
+    return standing

@@ -49,9 +49,10 @@ def empty_queue(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @matter_page()
 def all_questions(request: HttpRequest, access: Access) -> HttpResponse:
     page = page_of(request, questions.questions_of(access.matter))
-    documents = documents_numbered(access.matter, [question.number for question in page])
+    asked = questions.readable(page, access.matter, access.user)
+    documents = documents_numbered(access.matter, [question.number for question in asked])
     return render(
-        request, "queues/questions.html", {"page": page, "questions": list(zip(page, documents, strict=True))}
+        request, "queues/questions.html", {"page": page, "questions": list(zip(asked, documents, strict=True))}
     )
 
 
@@ -67,5 +68,6 @@ def answer(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 
 def panel(request: HttpRequest, access: Access, document: Document) -> str:
-    asked = questions.questions_of(access.matter).filter(number=document.number)
+    asked = list(questions.questions_of(access.matter).filter(number=document.number))
+    asked = asked and questions.readable(asked, access.matter, access.user)
     return render_to_string("queues/document_panel.html", {"questions": asked}, request)

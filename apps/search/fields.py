@@ -19,6 +19,7 @@ class FilterField:
     find: Callable[[str], AbstractBitMap]
     example: str
     aliases: tuple[str, ...] = ()
+    sways: bool = False  # It tells of decisions or scores, so it never finds what the reader has to code blind.
 
 
 _providers: list[str] = []

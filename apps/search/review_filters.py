@@ -28,14 +28,14 @@ EXAMPLES = {Field.Kind.YES_NO: "yes", Field.Kind.TEXT: "urgent"}
 
 
 def filters(searcher: Searcher) -> Iterator[FilterField]:
-    yield FilterField("codedby", partial(_coded_by, searcher), "ann", ("reviewer",))
+    yield FilterField("codedby", partial(_coded_by, searcher), "ann", ("reviewer",), sways=True)
     for field in searcher.matter.fields.all():
         example = EXAMPLES.get(Field.Kind(field.kind)) or field.choices[-1]
-        yield FilterField(field.name, partial(_coded, field), example)
+        yield FilterField(field.name, partial(_coded, field), example, sways=True)
     reviews = list(searcher.matter.reviews.all()) if searcher.supervises else []
     for review in reviews:
         aliases = (f"score {review.name}", *["score"] * (len(reviews) == 1))
-        yield FilterField(f"score{review.pk}", partial(_scoring, review), ">0", aliases)
+        yield FilterField(f"score{review.pk}", partial(_scoring, review), ">0", aliases, sways=True)
 
 
 def _coded(field: Field, typed: str) -> BitMap:

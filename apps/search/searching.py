@@ -6,8 +6,9 @@ from functools import cached_property
 
 from pyroaring import AbstractBitMap, BitMap
 
+from apps.coding.blindness import blind_to
 from apps.matters.errors import Refusal
-from apps.matters.models import Matter
+from apps.matters.models import Matter, User
 from apps.search.core.evaluation import ZONES, Evaluation
 from apps.search.core.index import Index
 from apps.search.core.nodes import Filter, Query, QueryError, written
@@ -45,6 +46,13 @@ class Searcher:
     supervises: bool  # Only then may it search by score.
     # The saved searches that are being run, outermost first, so that one cannot contain itself.
     inside: list[int] = field(default_factory=list)
+    # Who will see the results, if they are for one person's screen.
+    reader: User | None = field(default=None, kw_only=True)
+
+    @cached_property
+    def withheld(self) -> BitMap:
+        """What the reader has to code blind. For them it has no coding and no score."""
+        return blind_to(self.matter, self.reader) if self.reader else BitMap()
 
     @cached_property
     def index(self) -> Index:
@@ -106,6 +114,7 @@ class Searcher:
 
     def _filtered(self, wanted: Filter) -> AbstractBitMap:
         try:
-            return self.filters[wanted.field].find(wanted.value.replace("\0", "").encode(errors="replace").decode())
+            found = self.filters[wanted.field].find(wanted.value.replace("\0", "").encode(errors="replace").decode())
         except ValueError as error:
             raise QueryError(str(error), wanted.start, wanted.end) from error
+        return found - self.withheld if self.filters[wanted.field].sways else found

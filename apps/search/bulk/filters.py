@@ -10,7 +10,7 @@ from apps.search.searching import Searcher
 
 
 def filters(searcher: Searcher) -> Iterator[FilterField]:
-    yield FilterField("bulk", partial(_coded_in_bulk, searcher.matter), "*")
+    yield FilterField("bulk", partial(_coded_in_bulk, searcher.matter), "*", sways=True)
 
 
 def _coded_in_bulk(matter: Matter, typed: str) -> BitMap:

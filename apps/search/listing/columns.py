@@ -127,7 +127,8 @@ class Table:
         coding: dict[int, dict[str, Any]] = defaultdict(dict)
         codings = Coding.objects.filter(field__in=list(names), number__in=numbers, value__isnull=False)
         for pk, number, coded in sorted(codings.values_list("field", "number", "value")):
-            coding[number][names[pk]] = coded
+            if number not in self.searcher.withheld:
+                coding[number][names[pk]] = coded
 
         def value(document: Document, column: Column) -> Any:
             if column.group == CODING:

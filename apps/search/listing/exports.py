@@ -34,6 +34,8 @@ def export_results(
 ) -> HttpResponseBase | Job:
     check_format(format)
     table = table_for(access)
+    if table.searcher.withheld:  # A file that showed them as uncoded would outlive the notice that says so.
+        raise Conflict("You have documents to code blind. Export when that is done, or ask another supervisor.")
     found = worded(table.searcher, table.searcher.search(asked.q, families=asked.families))
     shown = table.chosen(access, columns)
     order = order_of(table.searcher, found, asked.sort, families=asked.families)

@@ -50,7 +50,7 @@ def label_facets(index: Index, documents: AbstractBitMap) -> list[Facet]:
 
 def coding_facets(searcher: Searcher, fields: list[Field], ledger: int, documents: AbstractBitMap) -> list[Facet]:
     """Of the fields that any of these documents has a value for."""
-    counts, facets = coded_among(searcher.matter, fields, ledger, documents), []
+    counts, facets = coded_among(searcher.matter, fields, ledger, documents - searcher.withheld), []
     for field in fields:
         if coded := counts.get((field.pk, None)):
             name = f"coded {field.name}" if f"coded {field.name}" in searcher.filters else field.name

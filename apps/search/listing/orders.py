@@ -56,6 +56,7 @@ def scores_by_number(searcher: Searcher, review: Review) -> np.ndarray:
     scores = np.full(searcher.index.size, -np.inf, np.float32)
     if (known := all_scores(review)) is not None:
         scores[: len(known)] = known[: len(scores)]
+    scores[[number for number in searcher.withheld if number < len(scores)]] = -np.inf
     return scores
 
 

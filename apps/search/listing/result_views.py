@@ -13,7 +13,7 @@ from apps.search.listing.excerpts import whole_snippet
 from apps.search.listing.fragments import fragment
 from apps.search.listing.highlighting import Highlighter, with_marks
 from apps.search.listing.orders import order_of
-from apps.search.listing.results import PAGE_SIZE
+from apps.search.listing.results import PAGE_SIZE, table_for
 from apps.search.listing.saved_words import worded, words_of
 from apps.search.searching import Searcher
 
@@ -21,7 +21,7 @@ from apps.search.searching import Searcher
 @matter_page()
 def result(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     document, asked = access_document(access, number=number), request_in(access.matter, request.GET)
-    searcher, address = Searcher(access.matter, access.supervises), address_of(access.matter, asked)
+    searcher, address = table_for(access).searcher, address_of(access.matter, asked)
     found = worded(searcher, searcher.search(asked.q, families=asked.families))
     neighbours = order_of(searcher, found, asked.sort, families=asked.families).around(number)
     highlighter, hit = Highlighter(searcher.index, found.query, document), whole_number(request.GET, "hit")

@@ -37,10 +37,11 @@ class Listing:
     facets: list[Facet]
     timeline: Timeline
     not_indexed: int
+    withheld: int
 
 
 def table_for(access: Access) -> Table:
-    return Table(Searcher(access.matter, access.supervises))
+    return Table(Searcher(access.matter, access.supervises, reader=access.user))
 
 
 def list_results(
@@ -71,6 +72,7 @@ def list_results(
         facets=label_facets(index, hits) + coding_facets(searcher, table.fields, counters.ledger, hits),
         timeline=timeline_of(index, numbers_in(hits) if asked.families else order.numbers, access.matter.time_zone),
         not_indexed=max(counters.documents - index.marks.get("documents", 0), 0),
+        withheld=len(searcher.withheld),
     )
     if found.query is not None:
         with writing(access.matter, access.user) as write:

@@ -116,6 +116,7 @@ class SearchData(serializers.Serializer[Any]):
     facets = FacetData(many=True)
     timeline = TimelineData()
     not_indexed = serializers.IntegerField(help_text="Documents of a running load that cannot be found yet.")
+    withheld = serializers.IntegerField(help_text="Documents that you have to code blind: they count as uncoded here.")
 
 
 class HitsData(serializers.Serializer[Any]):

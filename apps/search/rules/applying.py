@@ -66,7 +66,7 @@ def part_query(base: RuleBase, part: int | str = "") -> str:
 def filters(searcher: Searcher) -> Iterator[FilterField]:
     if searcher.supervises:
         find: Callable[[str], BitMap] = cache(partial(_classed, searcher))
-        yield FilterField(FILTER, find, '"Price caps"')
+        yield FilterField(FILTER, find, '"Price caps"', sways=True)
 
 
 def ranking(searcher: Searcher, argument: str) -> np.ndarray:

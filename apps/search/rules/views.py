@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
+from apps.coding.blindness import blind_to
 from apps.documents.models import Document
 from apps.matters.access import Access, matter_page
 from apps.matters.errors import Conflict, Refusal
@@ -124,7 +125,9 @@ def words(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 def panel(request: HttpRequest, access: Access, document: Document) -> str:
     known = list(access.matter.rule_bases.only("matter", "name")) if access.supervises else []
-    return render_to_string("search/rule_panel.html", {"bases": known}, request) if known else ""
+    if not known or document.number in blind_to(access.matter, access.user):
+        return ""
+    return render_to_string("search/rule_panel.html", {"bases": known}, request)
 
 
 def _typed_rules(request: HttpRequest) -> list[Rule]:

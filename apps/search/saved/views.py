@@ -57,7 +57,8 @@ def count(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     """Asked for row by row, so that the list does not wait for every search in it."""
     search = access_search(access, pk)
     try:
-        found = Searcher(access.matter, access.supervises, [pk]).search(search.query, families=search.families)
+        searcher = Searcher(access.matter, access.supervises, [pk], reader=access.user)
+        found = searcher.search(search.query, families=search.families)
     except Refusal as refusal:
         return render(request, "search/saved_count.html", {"trouble": refusal})
     return render(request, "search/saved_count.html", {"count": len(found.documents)})

@@ -11,11 +11,16 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+function built(html) {
+  const template = Object.assign(document.createElement("template"), { innerHTML: html });
+  return document.adoptNode(template.content.firstElementChild);
+}
+
 /** Builds a document while it waits its turn, so that showing it is one swap. */
 export function prepare(served) {
-  const template = Object.assign(document.createElement("template"), { innerHTML: served.html });
-  const node = document.adoptNode(template.content.firstElementChild);
-  return { ...served, node, marks: highlight(node, served.highlights) };
+  const node = built(served.html);
+  const competing = served.competing_html && built(served.competing_html);
+  return { ...served, node, competing, marks: highlight(node, served.highlights) };
 }
 
 export function showDocument({ node, marks }) {
@@ -33,7 +38,7 @@ export function showDocument({ node, marks }) {
 }
 
 export function showWaiting(failure) {
-  const text = failure ? "More documents will come as soon as the server answers." : "Finding the likeliest documents…";
+  const text = failure ? "More documents will come as soon as the server answers." : "Finding your documents…";
   byId("hits").hidden = byId("lists").hidden = true;
   byId("stage").replaceChildren(element("p", { className: "empty muted" }, text));
 }
@@ -53,7 +58,9 @@ export function showRemarks(served) {
   const remarks = (served?.questions ?? []).map(({ asked_by, text, answered_by, answer }) =>
     remark("", `${asked_by} asked: ${text}\n`, element("strong", {}, answered_by ? `${answered_by} answered: ${answer}` : "No answer yet.")),
   );
-  if (served && Object.hasOwn(served.values, field)) {
+  if (served?.withheld) remarks.push(remark("", "You also have this document to code blind, so its decisions are hidden here. Skip it, and code it there first."));
+  if (served?.competing) remarks.unshift(served.competing);
+  else if (served && Object.hasOwn(served.values, field)) {
     remarks.push(remark("", `This was coded ${served.values[field] ? "" : "not "}${sought} before. Your decision replaces that one.`));
   }
   if (served?.lost) remarks.push(remark("warning", "This document has been coded, passed to a colleague or taken out of scope meanwhile. Skip it, or code it all the same."));
