@@ -89,6 +89,13 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     } | {outcome: report.values[outcome] for outcome in ("imported", "unchanged", "kept")}
 
 
+def decisions_in(job: Job) -> Iterator[list[Decision]]:
+    """What each row of an import's file says, whether or not it changed anything."""
+    with _stored(job.matter, job.arguments["file"]).open("rb") as file:
+        table = _read(file)
+        yield from _decided_rows(job.matter, iter(table.rows), *_columns(job.matter, table), Report())
+
+
 def parse_value(field: Field, cell: str) -> Any:
     if field.kind == Field.Kind.YES_NO:
         # Other marks stay, so that "-1" and "Hot?" are not read as a yes.
