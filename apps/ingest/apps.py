@@ -10,9 +10,9 @@ class IngestConfig(AppConfig):
         from apps.matters.jobs import register_job
         from apps.matters.signals import sweep
 
-        register_job("load", "apps.ingest.pipeline.run_load")
+        register_job("load", "apps.ingest.pipeline.run_load", adds_documents=True)
         register_job("withdraw", "apps.ingest.withdrawing.run_withdrawal")
         for kind in ("retry", "replace", "bring-back"):
-            register_job(kind, "apps.ingest.rereading.run_rereading")
+            register_job(kind, "apps.ingest.rereading.run_rereading", adds_documents=True)
         register_panel("apps.ingest.exception_views.panel")
         sweep.connect(lambda **_: sweep_now_and_then(), weak=False)

@@ -16,7 +16,7 @@ from django.utils.module_loading import import_string
 from filelock import FileLock, Timeout
 
 from apps.matters.errors import Conflict, Refusal
-from apps.matters.models import Job, User
+from apps.matters.models import Job, Matter, User
 from apps.matters.progress import Progress, silent
 from apps.matters.workers import send_task
 from apps.matters.writes import Write, writing
@@ -30,11 +30,21 @@ MAX_ATTEMPTS = 10
 ACTIVE = (Job.State.WAITING, Job.State.RUNNING)
 
 _handlers: dict[str, str] = {}
+_adding: set[str] = set()
 
 
-def register_job(kind: str, handler: str) -> None:
-    """`handler` is the dotted path of a `Handler`, imported only by the process that runs it."""
+def register_job(kind: str, handler: str, *, adds_documents: bool = False) -> None:
+    """`handler` is the dotted path of a `Handler`, imported only by the process that runs it.
+
+    A job that `adds_documents` must bring all that is derived from them up to date before it ends.
+    """
     _handlers[kind] = handler
+    if adds_documents:
+        _adding.add(kind)
+
+
+def is_adding_documents(matter: Matter) -> bool:
+    return matter.jobs.filter(state__in=ACTIVE, kind__in=_adding).exists()
 
 
 def create_job(write: Write, kind: str, *, title: str, arguments: dict[str, Any], send: bool = True) -> Job:

@@ -14,7 +14,7 @@ from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.models import NUMBER_BITS, Copy, Document, document_key
 from apps.documents.viewing import numbers_issued
 from apps.matters.errors import Refusal
-from apps.matters.jobs import ACTIVE, create_job
+from apps.matters.jobs import ACTIVE, create_job, is_adding_documents
 from apps.matters.models import Job, Matter
 from apps.matters.progress import Progress
 from apps.matters.writes import writing
@@ -25,7 +25,6 @@ from apps.search.core.segments import NO_VALUE, Entry, Segment, SegmentBuilder
 from apps.search.core.store import DamagedIndex, Manifest, Stored, open_index, publish, read_manifest, save_segment
 
 KIND = "index"
-ADDING = ("load", "retry", "replace", "bring-back")  # The jobs that add documents, and index them as they end.
 STAGE = "Indexing"
 SEGMENT_WORDS = 12_000_000
 DOCUMENTS_A_QUERY = 1000
@@ -49,7 +48,7 @@ def current_index(matter: Matter) -> Index:
         index = open_index(index_folder(matter))
         if index.marks.get("documents", 0) == numbers_issued(matter):
             return index
-        if matter.jobs.filter(state__in=ACTIVE, kind__in=ADDING).exists():
+        if is_adding_documents(matter):
             return index
     with writing(matter, None) as write:
         if not matter.jobs.filter(state__in=ACTIVE, kind=KIND).exists():
