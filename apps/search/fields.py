@@ -1,6 +1,5 @@
 """The registry of filters: the fields of a query that are compared, not searched word by word."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -32,8 +31,3 @@ def register_filters(provider: str) -> None:
 
 def filters_for(searcher: "Searcher") -> Iterable[FilterField]:
     return (field for provider in _providers for field in import_string(provider)(searcher))
-
-
-def plain(name: str) -> str:
-    """Names of fields are compared without case, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", name).casefold() or name

@@ -7,13 +7,14 @@ from functools import cached_property
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.coding.blindness import blind_to
+from apps.documents.core.names import plain
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
 from apps.search.core.evaluation import ZONES, Evaluation
 from apps.search.core.index import Index
 from apps.search.core.nodes import Filter, Query, QueryError, written
 from apps.search.core.parsing import FieldMeaning, parse
-from apps.search.fields import FilterField, filters_for, plain
+from apps.search.fields import FilterField, filters_for
 from apps.search.indexing import COLUMN, current_index
 
 ALIASES = {"author": "from", "sender": "from", "body": "text", "title": "subject", "filename": "name"}

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.utils.text import Truncator
 
+from apps.documents.core.names import plain
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
 from apps.matters.writes import writing
@@ -13,7 +14,6 @@ from apps.search.core.evaluation import ZONES, sought
 from apps.search.core.marking import Marker, Style, Term
 from apps.search.core.nodes import ANY_WORD, Choice, QueryError, Words, written
 from apps.search.core.parsing import FieldMeaning, parse
-from apps.search.fields import plain
 from apps.search.models import HighlightList
 from apps.search.searching import ALIASES
 

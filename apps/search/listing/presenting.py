@@ -9,9 +9,9 @@ from django.utils.html import escape, format_html_join
 from django.utils.safestring import SafeString
 
 from apps.coding.fields import value_in_words
+from apps.documents.core.names import plain
 from apps.documents.models import Document
 from apps.search.core.nodes import field_prefix, quoted
-from apps.search.fields import plain
 from apps.search.indexing import COLUMN
 from apps.search.listing.columns import TABLE, Column, Table
 from apps.search.listing.excerpts import Excerpt

@@ -1,10 +1,10 @@
 """What a table's columns mean: by their usual names, unless the admin says otherwise."""
 
-import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from apps.documents.core.names import plain
 from apps.ingest.core.tables import UnreadableTable
 
 
@@ -104,10 +104,6 @@ _USUAL = {
     for rank, name in enumerate(f"{field.names} {field.stand_ins}".split())
 }
 _STAND_INS = {name for field in FIELDS.values() for name in field.stand_ins.split()}
-
-
-def plain(column: str) -> str:
-    return re.sub(r"[\W_]", "", column.casefold())
 
 
 def absent(chosen: Iterable[str], columns: Iterable[str]) -> list[str]:

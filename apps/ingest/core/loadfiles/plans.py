@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import BinaryIO
 
+from apps.documents.core.names import plain
 from apps.ingest.core.dates import SAY_ORDER, DateOrder, is_ambiguous, order_shown_by
 from apps.ingest.core.items import Options
 from apps.ingest.core.loadfiles.columns import (
@@ -17,7 +18,6 @@ from apps.ingest.core.loadfiles.columns import (
     PATHS,
     PERHAPS_NATIVE,
     Columns,
-    plain,
 )
 from apps.ingest.core.loadfiles.concordance import read_dat
 from apps.ingest.core.loadfiles.finding import IMAGE_LISTS, JSON_LINES, LoadFile, stem_of

@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from apps.documents.core.content import Content, storable
+from apps.documents.core.names import plain
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.containers import File
 from apps.ingest.core.families import digest
 from apps.ingest.core.items import Item
 from apps.ingest.core.limits import Unreadable
-from apps.ingest.core.loadfiles.columns import FAMILY, plain
+from apps.ingest.core.loadfiles.columns import FAMILY
 from apps.ingest.core.loadfiles.finding import LoadFile
 from apps.ingest.core.loadfiles.imagelists import ImageLine, Listed
 from apps.ingest.core.loadfiles.kinship import Kinship, Ties
