@@ -3,6 +3,7 @@ from typing import Any
 from django.db import models
 from django.db.models.functions import Lower
 
+from apps.documents.models import DocumentSet
 from apps.matters.models import Matter, User
 
 
@@ -113,3 +114,11 @@ class Coding(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["field", "number"], name="one_value_in_force")]
         indexes = [models.Index(fields=["field", "changed"], name="codings_by_change")]
+
+
+class HoldOut(models.Model):
+    """Documents that never train a model of this field, such as a control set, whatever `Coding.trains` says."""
+
+    field = models.ForeignKey(Field, on_delete=models.CASCADE, related_name="hold_outs")
+    documents = models.ForeignKey(DocumentSet, on_delete=models.RESTRICT, related_name="+")
+    ledger_position = models.PositiveBigIntegerField(help_text="Decisions up to here came before it.")

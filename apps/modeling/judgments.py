@@ -11,8 +11,9 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from pyroaring import FrozenBitMap
 
-from apps.coding.models import Coding
-from apps.documents.core.bitmaps import bitmap_of
+from apps.coding.holding_out import held_out
+from apps.coding.models import Coding, Decision
+from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.modeling.models import Request, Review
 
 ROW = np.dtype([("number", "i8"), ("relevant", "?"), ("trains", "?"), ("doubted", "?"), ("first_read", "i8")])
@@ -22,6 +23,7 @@ DOUBTS = {Request.Change.WIDENING: [False], Request.Change.NARROWING: [True], Re
 
 @dataclass(frozen=True)
 class Judgments:
+    field_id: int
     ledger_position: int
     rows: np.ndarray  # One ROW for each coded document, by number. `first_read` is 0 if nobody has read it.
     covered: np.ndarray  # One ROW for each decision that still trains, though a bulk value has taken its place.
@@ -31,8 +33,14 @@ class Judgments:
         """The rows that no change of the request has put in doubt."""
         return self.rows.compress(~self.rows["doubted"])
 
-    @cached_property
+    @property
     def training(self) -> np.ndarray:
+        """Not kept in memory, since documents are held out without a decision being made."""
+        rows, held = self._teaching, held_out(self.field_id)
+        return rows.compress(np.isin(rows["number"], numbers_in(held), invert=True)) if held else rows
+
+    @cached_property
+    def _teaching(self) -> np.ndarray:
         rows = self.settled.compress(self.settled["trains"])
         return _in_order(rows, self.covered.compress(~self.covered["doubted"])) if len(self.covered) else rows
 
@@ -44,7 +52,7 @@ class Judgments:
 
 def judgments_of(review: Review) -> Judgments:
     """Never call this in a transaction that has made decisions: a rollback would leave them in memory."""
-    memory = _memory(review.matter.uuid, review.pk, review.request_version)
+    memory = _memory(review.matter.uuid, review.pk, review.field_id, review.request_version)
     known = memory[0]
     changed = Coding.objects.filter(field=review.field_id, changed__gt=known.ledger_position)
     # After bulk coding there may be very many, so their JSON is not parsed, and the ledger is joined only if need be.
@@ -57,8 +65,16 @@ def judgments_of(review: Review) -> Judgments:
     def doubted(relevant: bool, position: int, queue: str, version: int | None) -> bool:
         return _doubted(revisions, relevant, position, version if queue.partition("/")[0] == review.queue else None)
 
+    # A bulk or imported value would otherwise pass off a reading under an earlier request as one under this.
+    stale = _read_before(changed, max(revision.ledger_position for revision in revisions)) if revisions else set()
     fresh = [
-        (number, value == "true", trains, bool(revisions) and doubted(value == "true", *made), read or 0)
+        (
+            number,
+            value == "true",
+            trains,
+            bool(revisions) and doubted(value == "true", *made),
+            0 if number in stale else read or 0,
+        )
         for _, number, value, trains, read, _, *made in changes
         if value is not None
     ]
@@ -66,13 +82,18 @@ def judgments_of(review: Review) -> Judgments:
     covering = _covering(changed.filter(changed__lte=position)) if any(change[5] for change in changes) else []
     covered = [(number, value, True, doubted(value, *made), 0) for number, value, *made in covering]
     known = memory[0] = Judgments(
-        position, _updated(known.rows, numbers, fresh), _updated(known.covered, numbers, covered)
+        review.field_id, position, _updated(known.rows, numbers, fresh), _updated(known.covered, numbers, covered)
     )
     return known
 
 
 def _made(decision: str) -> list[str]:
     return [f"{decision}__{name}" for name in ("position", "queue", "request_version")]
+
+
+def _read_before(codings: QuerySet[Coding], position: int) -> set[int]:
+    unread = codings.filter(first_read__lte=position).exclude(decision__how=Decision.How.READ)
+    return set(unread.values_list("number", flat=True))
 
 
 def _covering(codings: QuerySet[Coding]) -> list[tuple[Any, ...]]:
@@ -100,5 +121,5 @@ def _doubted(revisions: Sequence[Request], relevant: bool, position: int, versio
 
 
 @lru_cache(maxsize=64)
-def _memory(matter: UUID, review: int, request_version: int) -> list[Judgments]:
-    return [Judgments(0, np.empty(0, ROW), np.empty(0, ROW))]
+def _memory(matter: UUID, review: int, field: int, request_version: int) -> list[Judgments]:
+    return [Judgments(field, 0, np.empty(0, ROW), np.empty(0, ROW))]

@@ -11,6 +11,7 @@ import numpy as np
 from django.db import transaction
 from filelock import FileLock
 
+from apps.coding.holding_out import held_out
 from apps.matters.models import Matter
 from apps.matters.progress import Progress, silent
 from apps.modeling.core import ranker
@@ -74,14 +75,14 @@ def _train(review: Review) -> Round | None:
     if features is None:
         return None
     judgments = judgments_of(review)
+    held = list(held_out(review.field_id))
     training = judgments.training
     last = review.rounds.order_by("-number").values_list("number", flat=True).first()
     request, settings = review.request, ranker.Settings()
 
     read = time.perf_counter()
-    model = ranker.fit(
-        features, request.text, training["number"], training["relevant"], settings=settings, seed=review.seed
-    )
+    numbers, relevant = training["number"], training["relevant"]
+    model = ranker.fit(features, request.text, numbers, relevant, settings=settings, seed=review.seed, held_out=held)
     fitted = time.perf_counter()
     scores = ranker.score(features, model)
     head = head_within(scores, scope_numbers(review), judgments.settled["number"], HEAD_SIZE).astype("<u4").tobytes()
@@ -96,7 +97,7 @@ def _train(review: Review) -> Round | None:
         trained_on=len(training),
         features_version=features.version,
         documents=features.count,
-        settings=asdict(settings),
+        settings=asdict(settings) | {"held_out": len(held)},
         head=head,
         head_digest=hashlib.sha256(head).hexdigest(),
     )

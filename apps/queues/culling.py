@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from apps.documents.core.bitmaps import numbers_in
 from apps.documents.viewing import document_count
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Scope
 from apps.modeling.scopes import count_in_scope, in_scope
+from apps.queues.side_queues import reserved
 from apps.search.saved.catalogue import catalogue_of
 from apps.search.saved.freezing import is_edited
 
@@ -37,6 +41,8 @@ class Culling:
 def culling_of(review: Review) -> Culling:
     scope, settled = review.scope, judgments_of(review).settled
     outside = settled.compress(~in_scope(review, settled))
+    if len(outside):  # An unfinished sample of the culled would otherwise show its count so far.
+        outside = outside.compress(np.isin(outside["number"], numbers_in(reserved(review)), invert=True))
     return Culling(
         review=review,
         scope=scope,

@@ -6,7 +6,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.documents.sets import stored_set
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
 from apps.modeling.models import Scope
@@ -47,30 +46,18 @@ class SearchToQueue(serializers.Serializer[Any]):
     search = serializers.IntegerField(help_text="A saved search's id.")
 
 
-class NewSample(serializers.Serializer[Any]):
-    size = serializers.IntegerField(min_value=1, max_value=side_queues.MAX_SAMPLE)
-    seed = serializers.IntegerField(min_value=0, max_value=side_queues.MAX_SEED, required=False)
-
-
 class SideQueueData(serializers.Serializer[Any]):
     id = serializers.IntegerField(source="queue.pk")
     queue = serializers.CharField(source="queue.key", help_text="What to give `next` as its queue.")
     name = serializers.CharField(source="queue.name")
-    sample = serializers.BooleanField(source="queue.is_list")
     reading = serializers.CharField(source="queue.reading")
     scope_version = serializers.IntegerField(source="queue.scope_version")
-    seed = serializers.IntegerField(source="queue.seed", allow_null=True)
-    frame = serializers.CharField(source="queue.frame_id", allow_null=True, help_text="The digest of a sample's frame.")
-    frame_size = serializers.SerializerMethodField()
     size = serializers.IntegerField()
-    coded = serializers.IntegerField(help_text="In a sample, only those that a person has read.")
+    coded = serializers.IntegerField()
     relevant = serializers.IntegerField()
     created_by = serializers.CharField(source="queue.created_by")
     created_at = serializers.DateTimeField(source="queue.created_at")
     closed_at = serializers.DateTimeField(source="queue.closed_at", allow_null=True)
-
-    def get_frame_size(self, tally: side_queues.Tally) -> int | None:
-        return len(stored_set(tally.queue.frame_id)) if tally.queue.frame_id else None
 
 
 class SupervisorsEndpoint(MatterEndpoint):
@@ -105,9 +92,9 @@ class ScopeVersions(SupervisorsEndpoint):
 class SideQueues(SupervisorsEndpoint):
     @extend_schema(responses=SideQueueData(many=True))
     def get(self, request: Request, pk: int) -> Response:
-        """The review's queues of searches and samples, with what was found in each. Supervisors only."""
+        """The review's queues of searches, with what was found in each. Supervisors only."""
         review = access_review(self.access.matter, pk)
-        page = self.paginate_queryset(review.side_queues.select_related("created_by")) or []
+        page = self.paginate_queryset(side_queues.search_queues(review)) or []
         tallies = [side_queues.tally_of(review, queue) for queue in page]
         return self.get_paginated_response(SideQueueData(tallies, many=True).data)
 
@@ -123,15 +110,6 @@ class CloseSideQueue(SupervisorsEndpoint):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, pk: int, queue: int) -> Response:
         """Stop serving it. Its record and its decisions stay. Supervisors only."""
-        queues = access_review(self.access.matter, pk).side_queues
+        queues = side_queues.search_queues(access_review(self.access.matter, pk))
         side_queues.close_queue(get_object_or_404(queues, pk=queue), actor=self.access.user)
         return Response(status=204)
-
-
-class CulledSamples(SupervisorsEndpoint):
-    @extend_schema(request=NewSample, responses={201: SideQueueData})
-    def post(self, request: Request, pk: int) -> Response:
-        """Draw a random sample of the culled documents, as a queue of its own. Supervisors only."""
-        review = access_review(self.access.matter, pk)
-        queue = side_queues.sample_culled(review, **self.valid(NewSample), actor=self.access.user)
-        return Response(SideQueueData(side_queues.tally_of(review, queue)).data, 201)

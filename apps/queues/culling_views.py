@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from apps.documents.sets import stored_set
 from apps.matters.access import Access, matter_page
 from apps.matters.models import Matter, Role
 from apps.matters.pages import page_of, posted, refusals_shown_on
@@ -43,33 +42,14 @@ class SearchQueueForm(forms.Form):
         )
 
 
-class SampleForm(forms.Form):
-    size = forms.IntegerField(
-        label="Documents to draw",
-        min_value=1,
-        max_value=side_queues.MAX_SAMPLE,
-        initial=400,
-        help_text="Every culled document is as likely to be drawn as any other.",
-    )
-    seed = forms.IntegerField(
-        label="Seed (optional)",
-        min_value=0,
-        max_value=side_queues.MAX_SEED,
-        required=False,
-        help_text="One that the parties have agreed on. Otherwise it is chosen at random. Either way it is on record.",
-    )
-
-
 @matter_page(Role.SUPERVISOR)
 def scope(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review = access_review(access.matter, pk)
-    tallies = [side_queues.tally_of(review, queue) for queue in review.side_queues.select_related("created_by")]
     context = {
         "review": review,
         "culling": culling_of(review),
         "page": page_of(request, review.scopes.select_related("created_by").order_by("-version")),
-        "samples": [(each, len(stored_set(each.queue.frame_id))) for each in tallies if each.queue.frame_id],
-        "selections": [each for each in tallies if not each.queue.is_list],
+        "selections": [side_queues.tally_of(review, queue) for queue in side_queues.search_queues(review)],
     }
     return render(request, "queues/scope.html", context)
 
@@ -89,16 +69,6 @@ def choose_scope(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 
 @matter_page(Role.SUPERVISOR)
-def draw_sample(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review, form = access_review(access.matter, pk), SampleForm(posted(request))
-    if form.is_valid():
-        with refusals_shown_on(form):
-            side_queues.sample_culled(review, **form.cleaned_data, actor=access.user)
-            return redirect(_scope_page(review))
-    return _form_page(request, review, form, "Sample the culled documents", "Draw sample")
-
-
-@matter_page(Role.SUPERVISOR)
 def queue_search(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review, form = access_review(access.matter, pk), SearchQueueForm(posted(request), access.matter)
     if form.is_valid():
@@ -112,7 +82,7 @@ def queue_search(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @require_POST
 def close_queue(request: HttpRequest, access: Access, pk: int, queue: int) -> HttpResponse:
     review = access_review(access.matter, pk)
-    side_queues.close_queue(get_object_or_404(review.side_queues, pk=queue), actor=access.user)
+    side_queues.close_queue(get_object_or_404(side_queues.search_queues(review), pk=queue), actor=access.user)
     return redirect(_scope_page(review))
 
 

@@ -23,10 +23,6 @@ class SideQueue(models.Model):
     )
     scope_version = models.PositiveIntegerField()
     reading = models.TextField(blank=True, help_text="Of a search, its query as it was read.")
-    frame = models.ForeignKey(
-        DocumentSet, null=True, on_delete=models.RESTRICT, related_name="+", help_text="What a sample was drawn from."
-    )
-    seed = models.PositiveIntegerField(null=True)
     drawn = models.JSONField(default=list, help_text="A list's numbers, in the order served.")
     level = models.PositiveSmallIntegerField(choices=Level, default=Level.FIRST)
     purpose = models.CharField(max_length=16, choices=Decision.Purpose, default=Decision.Purpose.REVIEW)

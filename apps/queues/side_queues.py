@@ -1,14 +1,12 @@
 """Queues beside a review's own: what a search finds, and lists, such as samples and second looks."""
 
-import random
 import re
-import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.http import Http404
 from django.utils import timezone
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
@@ -17,19 +15,17 @@ from apps.coding.models import Decision, Level
 from apps.documents.core.bitmaps import numbers_in
 from apps.documents.sets import store_set, stored_set
 from apps.documents.viewing import numbers_for_review
-from apps.matters.errors import Conflict, Refusal
-from apps.matters.jobs import ACTIVE
-from apps.matters.models import User
+from apps.matters.errors import Refusal
+from apps.matters.models import Membership, Role, User
 from apps.matters.writes import Write, writing
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review
-from apps.modeling.scopes import culled_from, within_scope
+from apps.modeling.scopes import within_scope
 from apps.queues.leases import CLOSED, LEASED, assignments
 from apps.queues.models import Queue, SideQueue
 from apps.search.saved.freezing import freeze
 
 MAX_SAMPLE = 10_000
-MAX_SEED = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -60,22 +56,9 @@ def queue_search(review: Review, *, search: int, actor: User) -> SideQueue:
     return queue
 
 
-def sample_culled(review: Review, *, size: int, seed: int | None = None, actor: User) -> SideQueue:
-    """A simple random sample, or all of them if there are no more than `size`."""
-    seed = secrets.randbelow(MAX_SEED) if seed is None else seed
-    with writing(review.matter, actor) as write:
-        review.refresh_from_db(fields=["scope_version", "scope_set"])
-        if review.matter.jobs.filter(kind="load", state__in=ACTIVE).exists():
-            raise Conflict("A load is running, and its documents count as culled until it ends. Draw the sample then.")
-        if not (frame := culled_from(review)):
-            raise Refusal("This review culls nothing, so there is nothing to sample.")
-        drawn = [frame[place] for place in random.Random(seed).sample(range(len(frame)), min(size, len(frame)))]
-        sets = {"scoped": False, "blind": True, "frame_id": store_set(review.matter, frame)}
-        record = {"seed": seed, "drawn": drawn, "scope_version": review.scope_version, **sets}
-        name = f"Sample {review.side_queues.exclude(frame=None).count() + 1}"
-        queue = review.side_queues.create(name=name, created_by=actor, **record)
-        write.audit("sample.drawn", review=review.pk, queue=queue.key, size=len(drawn), culled=len(frame), **record)
-    return queue
+def search_queues(review: Review) -> QuerySet[SideQueue]:
+    """Not the lists: each belongs to a sample or the like, which says when it may be counted or closed."""
+    return review.side_queues.exclude(documents=None).select_related("created_by")
 
 
 def open_side_queue(
@@ -129,7 +112,7 @@ def side_queue_named(review: Review, key: str, user: User) -> SideQueue | None:
     if key in Queue.values:
         return None
     match = re.fullmatch(r"side-([1-9][0-9]{0,9})", key)
-    if not (queue := match and _open_to(review, user).filter(pk=match[1]).first()):
+    if not (queue := match and open_to(review, user).filter(pk=match[1]).first()):
         raise Http404
     return queue
 
@@ -173,12 +156,15 @@ def tally_of(review: Review, queue: SideQueue) -> Tally:
 
 
 def open_queues(review: Review, user: User) -> list[Tally]:
-    tallies = (tally_of(review, queue) for queue in _open_to(review, user).filter(closed_at=None))
+    tallies = (tally_of(review, queue) for queue in open_to(review, user).filter(closed_at=None))
     return [tally for tally in tallies if tally.left]
 
 
-def _open_to(review: Review, user: User) -> QuerySet[SideQueue]:
-    return review.side_queues.filter(Q(members=None) | Q(members=user))
+def open_to(review: Review, user: User) -> QuerySet[SideQueue]:
+    """One that names nobody is for anyone or, if it adjudicates, for supervisors."""
+    senior = Membership.objects.filter(matter=review.matter_id, user=user).exclude(role=Role.REVIEWER)
+    allowed = Q() if user.is_superuser else Q(level__lt=Level.ADJUDICATION) | Q(Exists(senior))
+    return review.side_queues.filter(Q(members=None) & allowed | Q(members=user))
 
 
 def _listed(queue: SideQueue) -> AbstractBitMap:

@@ -6,6 +6,7 @@ scikit-learn and numba are imported where they are used: they take a second, and
 import os
 import struct
 import warnings
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,11 +67,18 @@ class Model:
 
 
 def fit(
-    features: Features, request: str, numbers: np.ndarray, relevant: np.ndarray, *, settings: Settings, seed: int
+    features: Features,
+    request: str,
+    numbers: np.ndarray,
+    relevant: np.ndarray,
+    *,
+    settings: Settings,
+    seed: int,
+    held_out: Sequence[int] = (),
 ) -> Model:
     """The request stands as a relevant document, and a fixed random sample as faintly irrelevant ones.
 
-    Decisions on documents that have no terms, or no row yet, are left out.
+    Decisions on documents that have no terms, or no row yet, are left out. The sample has none of `held_out`.
     """
     from sklearn import config_context
     from sklearn.exceptions import ConvergenceWarning
@@ -84,7 +92,7 @@ def fit(
     usable = usable[numbers[usable].argsort(kind="stable")]
     numbers, relevant = numbers[usable], relevant[usable]
     sample = np.random.default_rng(seed).choice(features.count, min(features.count, settings.background_size), False)
-    background = sample[features.rankable[sample] & ~np.isin(sample, numbers[relevant])]
+    background = sample[features.rankable[sample] & ~np.isin(sample, numbers[relevant]) & ~np.isin(sample, held_out)]
     if relevant.all() and not len(background):
         return Model(features.lineage, np.empty(0, np.uint32), np.empty(0, np.float32), 0.0)
 

@@ -4,9 +4,11 @@ from django import template
 from django.template.context import RequestContext
 from django.utils.html import format_html
 
+from apps.search.terms.estimates import basis_in_words, in_percent
 from apps.search.terms.queries import search_url
 
 register = template.Library()
+register.filter(basis_in_words)
 
 
 @register.simple_tag(takes_context=True)
@@ -21,6 +23,14 @@ def count(context: RequestContext, counts: dict[str, Any], name: str) -> str:
 def count_url(context: RequestContext, counts: dict[str, Any], name: str) -> str:
     matter = context["request"].access.matter
     return search_url(matter, counts["searches"][name], families=name.endswith("with_families"))
+
+
+@register.simple_tag
+def estimate_cell(interval: dict[str, float] | None) -> str:
+    if not interval:
+        return format_html('<td class="number muted" data-value="-1" title="{}">–</td>', "Nothing sampled to go by")
+    cell = '<td class="number" data-value="{0}">{0}%<div class="small muted">{1} to {2}</div></td>'
+    return format_html(cell, *(f"{share:g}" for share in in_percent(interval)))
 
 
 @register.simple_tag

@@ -45,7 +45,7 @@ class TermsToAdd(serializers.Serializer[Any]):
 
 
 class TermExport(serializers.Serializer[Any]):
-    work_product = serializers.BooleanField(default=False, help_text="Add coding counts, misses and suggestions.")
+    work_product = serializers.BooleanField(default=False, help_text="Add estimates, coding, misses, suggestions.")
 
 
 class TermReportSummary(serializers.ModelSerializer[TermReport]):
@@ -101,7 +101,7 @@ class OneTermReport(MatterEndpoint):
     serializer_class = TermReportData
 
     def get(self, request: Request, pk: int) -> Response:
-        """A report as it stood. Its counts of coding are of the coding so far, and are not estimates."""
+        """A report as it stood. `precision` and `recall` come of random samples; counts of coding are not estimates."""
         return Response(TermReportData(access_report(self.access.matter, pk)).data)
 
 

@@ -16,6 +16,7 @@ from apps.search.core.suggesting import MOST_SUGGESTED, cover
 from apps.search.models import TermReportSet
 from apps.search.searching import BadQuery, Searcher
 from apps.search.terms.coded import Coded, coded_in, sample_texts
+from apps.search.terms.estimates import Evidence, evidence_for
 from apps.search.terms.queries import mistake_of
 from apps.search.terms.reports import documents_in
 
@@ -31,7 +32,8 @@ def run_report(job: Job, progress: Progress) -> None:
     scope = documents_in(searcher, report.scope)
     not_indexed = max(numbers_issued(job.matter) - searcher.index.marks.get("documents", 0), 0)
     coded = coded_in(report.field, scope) if report.field else None
-    report.rows, overlaps = count_terms(searcher, report.terms, scope, coded, progress)
+    evidence = evidence_for(report.field, scope)
+    report.rows, overlaps = count_terms(searcher, report.terms, scope, coded, progress, evidence)
     hits = overlaps.hit()
     with_families = searcher.index.with_families(hits)
     sets = {Name.HITS: hits, Name.UNIQUE: overlaps.hit_once(), Name.UNIQUE_FAMILIES: overlaps.in_families_hit_once()}
@@ -49,6 +51,8 @@ def run_report(job: Job, progress: Progress) -> None:
         "unique_with_families": len(sets[Name.UNIQUE_FAMILIES]),
         "not_hit": len(scope) - len(hits),
     }
+    if evidence:
+        report.totals |= evidence.estimates(hits) | {"basis": evidence.basis}
     if coded:
         missed = coded.relevant - hits
         sets |= {Name.RELEVANT: coded.relevant, Name.NOT_RELEVANT: coded.not_relevant, Name.MISSED: missed}
@@ -69,7 +73,12 @@ def run_report(job: Job, progress: Progress) -> None:
 
 
 def count_terms(
-    searcher: Searcher, terms: list[str], scope: BitMap, coded: Coded | None, progress: Progress
+    searcher: Searcher,
+    terms: list[str],
+    scope: BitMap,
+    coded: Coded | None,
+    progress: Progress,
+    evidence: Evidence | None = None,
 ) -> tuple[list[dict[str, Any]], Overlaps]:
     overlaps, failed = Overlaps(searcher.index), 0
     rows: list[dict[str, Any]] = []
@@ -91,6 +100,7 @@ def count_terms(
         hits = found.documents & scope
         row |= {"reading": found.reading, "hits": len(hits), "with_families": overlaps.add(place, hits)}
         row |= _coding_of(hits, coded) if coded else {}
+        row |= evidence.estimates(hits) if evidence else {}
     unique, unique_with_families = overlaps.unique(len(terms)), overlaps.unique_with_families(len(terms))
     for row in rows:
         if (first := firsts.get(row.get("reading", ""), -1)) >= 0:

@@ -13,6 +13,7 @@ from apps.matters.models import User
 from apps.matters.writes import writing
 from apps.search.models import TermReport, TermReportSet
 from apps.search.spreadsheets import Rows, check_format, table_response
+from apps.search.terms.estimates import MEASURES, basis_in_words, in_percent
 from apps.search.terms.reports import stored_set
 
 COUNTS = {
@@ -61,22 +62,29 @@ def _terms(report: TermReport, work_product: bool) -> Iterator[list[Any]]:
     counts = COUNTS.copy()
     if work_product:
         counts |= {"relevant": f"Hits coded {report.field}: yes", "not_relevant": f"Hits coded {report.field}: no"}
-    yield ["No.", "Term", "Read as", *counts.values(), "Note"]
+    totals = report.totals or {}
+    measures = MEASURES if work_product and "basis" in totals else ()
+
+    def figures(row: dict[str, Any]) -> list[Any]:
+        return [*map(row.get, counts), *(share for name in measures for share in in_percent(row.get(name)))]
+
+    estimates = [f"{name.capitalize()}, {part} (%)" for name in measures for part in ("estimate", "low", "high")]
+    yield ["No.", "Term", "Read as", *counts.values(), *estimates, "Note"]
     for row in report.rows:
         note = f"The same as term {row['repeats']}." if "repeats" in row else ""
         if mistake := row.get("mistake"):
             # Not the reason, which may name the matter's custodians, fields or saved searches.
             reason = f" {mistake['reason']}" * work_product
             note = f"Not run: there is a mistake at character {mistake['start'] + 1}.{reason}"
-        yield [row["number"], row["term"], row.get("reading"), *map(row.get, counts), note]
-    yield [None, "All terms", None, *map((report.totals or {}).get, counts), "Each document is counted once."]
+        yield [row["number"], row["term"], row.get("reading"), *figures(row), note]
+    yield [None, "All terms", None, *figures(totals), "Each document is counted once."]
 
 
 def _about(report: TermReport, counted: str, work_product: bool) -> Iterator[tuple[str, Any]]:
     totals = report.totals or {}
     yield "Search-term report", report.name
     if work_product:
-        yield "Attorney work product", "Its coding figures count the coding so far. They are not estimates."
+        yield "Attorney work product", "Its counts of coding are of the coding so far. They are not estimates."
     yield "Matter", report.matter.name
     yield "Counted", counted
     yield "Scope", totals["scope_reading"] or "Every document"
@@ -91,6 +99,8 @@ def _about(report: TermReport, counted: str, work_product: bool) -> Iterator[tup
     if work_product:
         yield f"Coded {report.field}: yes", totals["coded_relevant"]
         yield "Of those, hit by no term", totals["missed"]
+        if "basis" in totals:
+            yield "Estimates", basis_in_words(totals)
     yield from zip(COUNTS.values(), MEANINGS, strict=True)
 
 

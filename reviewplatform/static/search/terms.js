@@ -4,7 +4,7 @@ for (const table of document.querySelectorAll("[data-sortable]")) {
     const heading = target.closest("button")?.parentElement;
     if (!heading) return;
     const column = heading.cellIndex, body = table.tBodies[0];
-    const value = (row) => Number(row.cells[column]?.textContent.replace(/\D/g, "") ?? -1);
+    const value = (row) => Number(row.cells[column]?.dataset.value ?? row.cells[column]?.textContent.replace(/\D/g, "") ?? -1);
     body.append(...[...body.rows].sort((a, b) => (column ? value(b) - value(a) : value(a) - value(b))));
     table.querySelector("[aria-sort]").removeAttribute("aria-sort");
     heading.setAttribute("aria-sort", column ? "descending" : "ascending");

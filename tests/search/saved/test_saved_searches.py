@@ -68,5 +68,4 @@ def test_the_pages_save_a_search_and_start_a_review_of_it(review, supervisor, pa
     dashboard = pages.post("/matters/acme/reviews/new/", form, follow=True)
     assert "Of 60 collected, 10 are in scope and 50 culled." in dashboard.text
     scope = dashboard.request["PATH_INFO"] + "scope/"
-    assert "Sample 1" in pages.post(scope + "sample/", {"size": 5}, follow=True).text
-    assert "Sample 1: 5 to read" in pages.get("/matters/acme/").text
+    assert "Sample the culled" in pages.get(scope).text

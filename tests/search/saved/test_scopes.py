@@ -1,4 +1,3 @@
-import random
 
 import numpy as np
 import pytest
@@ -8,9 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from apps.documents.adding import NewCopy, NewDocument, add_copies, add_documents
 from apps.documents.builders import build_derived
 from apps.documents.core.content import Content
-from apps.documents.models import Copy, Document, DocumentSet, document_key
+from apps.documents.models import Copy, DocumentSet, document_key
 from apps.documents.sets import set_faults
-from apps.matters.jobs import create_job
 from apps.matters.progress import silent
 from apps.matters.writes import writing
 from apps.modeling.rounds import run_round
@@ -140,30 +138,6 @@ def test_next_makes_as_many_queries_with_a_scope_as_without(review, scope_to, de
     assert queries() == whole
 
 
-def test_a_sample_of_the_culled_is_repeatable_blind_and_counted(review, scope_to, desk, reviewer, supervisor):
-    sam, rae = desk(supervisor), desk(reviewer)
-    assert "nothing to sample" in sam.post("scope/samples/", 400, size=5)["detail"]
-    scope_to("pipeline")
-    rae.post("scope/samples/", 404, size=5)
-    sample = sam.post("scope/samples/", 201, size=8, seed=7)
-    frame = list(Document.objects.of(review.matter, 10).values_list("identifier", flat=True))
-
-    served = rae.post("next/", 200, count=200, queue=sample["queue"])
-    assert served["order"] == random.Random(7).sample(frame, 8)
-    assert not any(document["highlights"] for document in served["documents"])
-    keys = [rae.decide(name, n == 0)["key"] for n, name in enumerate(served["order"][:3])]
-    rae.post("undo/", key=keys[2])
-    assert rae.next(1, queue=sample["queue"])[0] == served["order"][2]
-    assert set(rae.next(200)) == ten("pipe")
-    [tally] = sam.get("queues/")["results"]
-    assert [tally[name] for name in ("seed", "frame_size", "size", "coded", "relevant")] == [7, 50, 8, 2, 1]
-
-    sam.post(f"queues/{sample['id']}/close/")
-    assert rae.next(queue=sample["queue"]) == []
-    rae.post("next/", 404, queue="side-999999")
-    assert sam.post("scope/samples/", 201, size=400)["size"] == 50
-
-
 def test_a_search_seeds_a_review_within_its_scope(review, save, scope_to, desk, reviewer, supervisor):
     scope_to("NOT id:weld0")
     sam, rae = desk(supervisor), desk(reviewer)
@@ -217,13 +191,6 @@ def test_a_registered_ranking_is_chosen_on_the_page_and_may_leave_some_out(
     page = pages_as(supervisor).post(f"/matters/acme/reviews/{review.pk}/settings/", settings, follow=True)
     assert "Odd ones" in page.text and "leaves out 5 uncoded" in page.text
     assert desk(supervisor).next(200) == ["golf9", "golf7", "golf5", "golf3", "golf1"]
-
-
-def test_no_sample_is_drawn_during_a_load(matter, scope_to, desk, supervisor):
-    scope_to("golf")
-    with writing(matter, None) as write:
-        create_job(write, "load", title="More", arguments={}, send=False)
-    assert "A load is running" in desk(supervisor).post("scope/samples/", 409, size=5)["detail"]
 
 
 def test_an_altered_set_is_found(matter, scope_to):
