@@ -102,7 +102,7 @@ class BlindAuditData(serializers.Serializer[Any]):
     seed = serializers.CharField(allow_null=True, help_text="Null while it is being coded.")
     seed_sha256 = serializers.CharField()
     strata = AuditStratumData(many=True)
-    auditors = serializers.SlugRelatedField[User](slug_field="username", many=True, read_only=True)
+    auditors = serializers.ListField(source="usernames", child=serializers.CharField())
     queue = serializers.CharField(source="audit.queue.key", help_text="The auditors give it to `next/`.")
     size = serializers.IntegerField()
     left = serializers.IntegerField()

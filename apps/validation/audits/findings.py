@@ -55,6 +55,10 @@ class Report:
     left_to_adjudicate: int | None
 
     @property
+    def usernames(self) -> list[str]:
+        return [auditor.username for auditor in self.auditors]
+
+    @property
     def coded(self) -> int:
         return self.size - self.left
 
