@@ -6,10 +6,11 @@ from rest_framework.request import Request as Call
 from rest_framework.response import Response
 
 from apps.coding.api import FieldOfMatter
+from apps.coding.blindness import refuse_if_blind
 from apps.documents.viewing import access_document
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
-from apps.modeling.models import MODEL, Request, Round
+from apps.modeling.models import CONFIDENCE, MODEL, TARGET, Request, Round
 from apps.modeling.ranking import scores_of
 from apps.modeling.reviews import (
     MAX_BATCH,
@@ -45,7 +46,16 @@ class ReviewSettings(serializers.Serializer[Any]):
     currency = serializers.CharField(max_length=8, default="", allow_blank=True, help_text="Such as $ or EUR.")
 
 
-class NewReview(ReviewSettings, Wording):
+class CertificateSettings(serializers.Serializer[Any]):
+    certify = serializers.BooleanField(default=True, help_text="Mix random draws into the queue, to bound recall.")
+    target = serializers.FloatField(default=TARGET, help_text="The recall to certify, from 0.5 to 0.999.")
+    confidence = serializers.FloatField(default=CONFIDENCE, help_text="From 0.5 to 0.999.")
+    complete = serializers.BooleanField(
+        default=False, help_text="No more documents are to come, so certifying may begin."
+    )
+
+
+class NewReview(ReviewSettings, Wording, CertificateSettings):
     field = FieldOfMatter(required=False, help_text="By default Responsive or, if a review has that, a new field.")
     scope = serializers.IntegerField(default=None, allow_null=True, help_text="A saved search's id. By default, all.")
 
@@ -74,6 +84,7 @@ class ReviewData(serializers.Serializer[Any]):
     order = serializers.CharField(source="review.order")
     order_argument = serializers.CharField(source="review.order_argument")
     scope_version = serializers.IntegerField(source="review.scope_version")
+    closed_at = serializers.DateTimeField(source="review.closed_at", allow_null=True)
     collected = serializers.IntegerField(help_text="The matter's documents.")
     culled = serializers.IntegerField()
     documents = serializers.IntegerField(help_text="Those in scope. `coded`, `relevant` and `in_doubt` are of these.")
@@ -162,5 +173,6 @@ class Scores(MatterEndpoint):
     @extend_schema(responses=ScoreData(many=True))
     def get(self, request: Call, identifier: str) -> Response:
         """A document's score and rank in each review. Supervisors only."""
-        scores = scores_of(self.access.matter, access_document(self.access, identifier=identifier).number)
+        refuse_if_blind(self.access, document := access_document(self.access, identifier=identifier))
+        scores = scores_of(self.access.matter, document.number)
         return Response([{"review": review.pk, **vars(score)} for review, score in scores.items()])

@@ -12,6 +12,7 @@ from apps.documents.models import DocumentSet
 from apps.matters.models import Matter, User
 
 MODEL = "model"
+TARGET, CONFIDENCE = 0.8, 0.95
 
 
 class Review(models.Model):
@@ -36,6 +37,13 @@ class Review(models.Model):
     order = models.CharField(max_length=32, default=MODEL, help_text="Or the kind of a ranking that search provides.")
     order_argument = models.TextField(blank=True)
     order_trouble = models.TextField(blank=True, help_text="Why that ranking could not be made again.")
+
+    certify = models.BooleanField(default=True, help_text="Random draws are mixed into its queue, to bound recall.")
+    target = models.FloatField(default=TARGET, help_text="The recall to certify.")
+    confidence = models.FloatField(default=CONFIDENCE)
+    complete_below = models.PositiveIntegerField(default=0, help_text="The numbers issued when it was called complete.")
+    certificate_changes = models.PositiveIntegerField(default=0, help_text="Tells processes to plan their draws anew.")
+    closed_at = models.DateTimeField(null=True, help_text="While it is closed, its own queues serve nothing.")
 
     # A round is owed while `calls` exceeds `calls_answered`. One round answers all the calls made before it began.
     calls = models.PositiveBigIntegerField(default=0)

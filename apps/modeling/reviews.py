@@ -11,12 +11,13 @@ from apps.coding.models import Field
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
 from apps.matters.writes import Write, writing
-from apps.modeling.models import MODEL, Request, Review, Scope
+from apps.modeling.models import CONFIDENCE, MODEL, TARGET, Request, Review, Scope
 from apps.modeling.scheduling import call_for_rounds
 
 MAX_REQUEST = 50_000
 MAX_BATCH = 10_000
 MAX_REASON = 2000
+LEAST_GOAL, MOST_GOAL = 0.5, 0.999  # Of a certificate's target, and of its confidence.
 MAX_RATE = 10_000_000
 SETTINGS = ("name", "batch", "families", "order", "order_argument", "hourly_rate", "currency")
 
@@ -39,6 +40,10 @@ def create_review(
     order_argument: str = "",
     hourly_rate: float | None = None,
     currency: str = "",
+    certify: bool = True,
+    target: float = TARGET,
+    confidence: float = CONFIDENCE,
+    complete: bool = False,
     actor: User | None,
 ) -> Review:
     """`scope` is a saved search's id, or None for every document."""
@@ -48,6 +53,8 @@ def create_review(
 
     settings = {"name": name, "batch": batch, "families": families, "order": order, "order_argument": order_argument}
     settings |= {"hourly_rate": hourly_rate, "currency": currency, "seed": secrets.randbits(31)}
+    settings |= {"certify": certify, "target": target, "confidence": confidence}
+    check_goal(target=target, confidence=confidence)
     with scoping(matter):
         selection = selection_of(matter, scope)
         make_order(matter, order, order_argument)
@@ -55,12 +62,19 @@ def create_review(
             field = field or _unused_field(write, name)
             if not matter.fields.filter(pk=field.pk, kind=Field.Kind.YES_NO, retired=False).exists():
                 raise Refusal("A review needs one of this matter's yes/no fields.")
+            settings["complete_below"] = write.counters.documents if complete else 0
             review = Review.objects.create(matter=matter, field=field, **settings)
             write.audit("review.created", review=review.pk, field=field.name, **settings)
             _add_version(write, review, request, guidance, Request.Change.WORDING)
             if scope is not None:
                 add_scope(write, review, selection, Scope.Cause.CHOSEN)
     return review
+
+
+def check_goal(**shares: float) -> None:
+    for name, share in shares.items():
+        if not LEAST_GOAL <= share <= MOST_GOAL:
+            raise Refusal(f"The {name} is a share from {LEAST_GOAL} to {MOST_GOAL}, such as 0.8 for 80%.")
 
 
 def settings_of(review: Review) -> dict[str, Any]:

@@ -1,24 +1,24 @@
 """Filling a reviewer's queue from the newest ranking, less what is coded or held."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.module_loading import import_string
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.families import members_by_family
 from apps.documents.models import Document
 from apps.matters.models import User
-from apps.matters.writes import Write, writing
+from apps.matters.writes import writing
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Round
 from apps.modeling.orders import first_in_order, order_of
 from apps.modeling.ranking import best_numbers
 from apps.modeling.scopes import scope_of, within_scope
 from apps.queues.leases import ASKED, CLOSED, LEASE, LEASED, assignments, grant, skips
+from apps.queues.mixers import Source, mixings_for
 from apps.queues.models import Queue, SideQueue
 from apps.queues.side_queues import answers_in, coded_by, reserved, servable
 
@@ -26,30 +26,17 @@ MAX_LEASES = 200
 # A larger family is given out this many at a time.
 MAX_GRANT = 1000
 
-# Given what is unavailable and a count, a queue's next numbers.
-Source = Callable[[BitMap, int], list[int]]
-# Under the lock, given the write and the queue's own source, the source to use in its place.
-Mixing = Callable[[Write, Source], Source]
-
-_mixers: list[str] = []
-
-
-def register_mixer(mixer: str) -> None:
-    """The dotted path of `function(review, user, queue)`, which returns a Mixing for one of the review's own queues.
-
-    It is called before the lock is taken, so that is where slow work belongs.
-    """
-    _mixers.append(mixer)
-
 
 def lease_documents(
     review: Review, round_: Round | None, user: User, *, count: int, queue: str, side: SideQueue | None
 ) -> list[int]:
     """What the user holds in this queue, in reading order: renewed, and topped up to `count` and its family's end."""
+    if review.closed_at and not side:
+        return []
     # Catching up is slow in a new process and after bulk coding, so it is done before the lock is taken.
     judgments = judgments_of(review)
     order = order_of(review) if queue == Queue.RANKED else None
-    mixings = [] if side else [import_string(mixer)(review, user, queue) for mixer in _mixers]
+    mixings = [] if side else mixings_for(review, user, queue)
     with writing(review.matter, user) as write:
         now = timezone.now()
         if judgments.ledger_position != write.counters.ledger:
@@ -73,16 +60,17 @@ def lease_documents(
         taken = assignments(review, side).filter(Q(state=ASKED) | Q(expires_at__gt=now), state__in=[LEASED, ASKED])
         if side:  # What a person holds in the review's own queue follows them here.
             taken = taken.exclude(state=LEASED, holder=user, review=review, queue__in=Queue.values)
-        unavailable = BitMap(numbers) | (BitMap(answers_in(review, side)) if side else judgments.coded)
+        busy = BitMap(numbers)
         if not (side and side.is_list):
-            unavailable |= reserved(review)
+            busy |= reserved(review)
         if side and side.fresh_eyes:
-            unavailable |= coded_by(review, user)
-        unavailable.update(taken.values_list("number", flat=True), skips(review, user).values_list("number", flat=True))
+            busy |= coded_by(review, user)
+        busy.update(taken.values_list("number", flat=True), skips(review, user).values_list("number", flat=True))
+        unavailable = busy | (BitMap(answers_in(review, side)) if side else judgments.coded)
         fresh: list[int] = []
         source = _side_source(review, side) if side else _own_source(review, queue, round_, order)
         for mixing in mixings:
-            source = mixing(write, source)
+            source = mixing(write, source, busy)
         alone = not review.families or bool(side and side.is_list)
         for family in _families(review, source, unavailable, count - len(numbers), alone=alone):
             fresh += [number for number in family if allowed is None or number in allowed][: MAX_GRANT - len(fresh)]

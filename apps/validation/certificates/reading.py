@@ -1,0 +1,133 @@
+"""Reading a certificate's evidence from the ledger. Each process keeps it in memory and reads only what is new."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from threading import Lock
+from typing import Any
+from uuid import UUID
+
+from django.db import connection
+from pyroaring import BitMap
+
+from apps.coding.models import Decision
+from apps.matters.models import Counters
+from apps.modeling.judgments import DOUBTS
+from apps.modeling.models import Request, Review
+from apps.validation.core.evidence import NEVER, Drawn, Entry, Evidence
+from apps.validation.models import Certificate, Draw, Vouching
+
+READ, IMPORTED = Decision.How.READ.value, Decision.How.IMPORTED.value
+# Plain SQL: these run for every refill of a queue, and building a query would take longer than running it.
+DECISIONS = f"""
+    SELECT number, position, CAST(value AS TEXT), undoes, level, author_id, how, queue, request_version, "key"
+    FROM {Decision._meta.db_table} WHERE field_id = %s AND purpose <> 'blind' AND position <= %s AND """
+DRAWS = f"""
+    SELECT number, ledger_position + vouchings, frame, pilot FROM {Draw._meta.db_table}
+    WHERE certificate_id = %s AND turn > %s AND ledger_position <= %s AND vouchings <= %s ORDER BY turn"""
+COUNTERS = f"SELECT ledger, documents FROM {Counters._meta.db_table} WHERE matter_id = %s"
+STRETCH = 50_000  # Ledger positions read at a time, so that bulk coding does not fill the memory.
+
+
+class Reader:
+    """Of one certificate, or of none for a scope from which nothing has been drawn."""
+
+    def __init__(self, review: Review, certificate: int | None, request_version: int, vouchings: int) -> None:
+        self.matter, self.field, self.queue = review.matter_id, review.field_id, review.queue
+        self.certificate, self.evidence, self.position, self.lock = certificate, Evidence(), 0, Lock()
+        changes = review.requests.filter(change__in=DOUBTS, version__lte=request_version)
+        self.revisions = [(r.version, r.ledger_position, DOUBTS[Request.Change(r.change)]) for r in changes]
+        vouched = list(Vouching.objects.filter(review=review).values_list("job", "ledger_position")[:vouchings])
+        self.vouched_at = [position for _, position in vouched]
+        self.imports = {str(job): position + count for count, (job, position) in enumerate(vouched, 1)}
+        self.read, self.decided = BitMap(), BitMap()
+
+    @contextmanager
+    def at(self, position: int) -> Iterator[Evidence]:
+        """As of that ledger position, or a later one that another thread has reached.
+
+        Never call this in a transaction that has made decisions or draws: a rollback would leave them in memory.
+        """
+        with self.lock:
+            position = max(position, self.position)
+            if self.certificate:
+                terms = [self.certificate, len(self.evidence.draws), position, len(self.vouched_at)]
+                self.evidence.add_draws(Drawn(*row) for row in rows_of(DRAWS, terms))
+            if position > self.position:
+                self.evidence.advance(self._histories(position), position + len(self.vouched_at))
+                self.position = position
+            yield self.evidence
+
+    def _histories(self, position: int) -> dict[int, list[Entry]]:
+        histories: dict[int, list[Entry]] = defaultdict(list)
+        unread = BitMap()
+        for start in range(self.position, position, STRETCH):
+            terms = [self.field, min(start + STRETCH, position), self.matter, start]
+            for row in rows_of(DECISIONS + "matter_id = %s AND position > %s ORDER BY position", terms):
+                if row[6] == READ or (row[6] == IMPORTED and self.imports):
+                    histories[row[0]].append(self._entry(*row[1:]))
+                else:
+                    unread.add(row[0])
+        fresh = BitMap(histories)
+        longer = list((fresh & (self.decided | unread)) | (unread & self.read))
+        for numbers in (longer[start : start + 500] for start in range(0, len(longer), 500)):
+            histories.update({number: [] for number in numbers})
+            among = f"number IN ({', '.join(['%s'] * len(numbers))})"
+            for row in sorted(rows_of(DECISIONS + among, [self.field, position, *numbers])):
+                histories[row[0]].append(self._entry(*row[1:]))
+        self.read |= fresh
+        self.decided |= fresh | unread
+        return histories
+
+    def _entry(
+        self,
+        position: int,
+        stored: str | None,
+        undoes: int | None,
+        level: int,
+        author: int | None,
+        how: str,
+        queue: str,
+        version_seen: int | None,
+        key: str,
+    ) -> Entry:
+        moment, value = self._moment(position), None if stored is None else stored == "true"
+        read_from = moment if how == READ else NEVER
+        if how == IMPORTED:
+            read_from = max(moment, self.imports.get(key.partition(":")[0], NEVER))
+        # A decision that arrives after a revision may still have been made with the earlier text on screen.
+        doubted = bool(self.revisions) and any(
+            value in doubts
+            and (position <= before or (queue.partition("/")[0] == self.queue and (version_seen or version) < version))
+            for version, before, doubts in self.revisions
+        )
+        return Entry(moment, value, undoes and self._moment(undoes), level, author, read_from, doubted)
+
+    def _moment(self, position: int) -> int:
+        return position + bisect_left(self.vouched_at, position)
+
+
+def reader_of(review: Review, certificate: Certificate | None, request_version: int) -> Reader:
+    terms = (certificate.pk if certificate else None, request_version, review.vouchings.count())
+    memory = _memory(review.matter.uuid, review.pk, *terms)
+    if not memory:
+        memory.append(Reader(review, *terms))
+    return memory[0]
+
+
+def counters_of(review: Review) -> tuple[int, int]:
+    """The ledger's position, and the numbers issued."""
+    return rows_of(COUNTERS, [review.matter_id])[0]
+
+
+def rows_of(query: str, terms: list[Any]) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(query, terms)
+        return cursor.fetchall()
+
+
+@lru_cache(maxsize=16)
+def _memory(matter: UUID, review: int, certificate: int | None, request_version: int, vouchings: int) -> list[Reader]:
+    return []

@@ -1,0 +1,134 @@
+"""Where a review's certificate stands."""
+
+from dataclasses import dataclass, fields, replace
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from apps.documents.sets import stored_set
+from apps.modeling.judgments import DOUBTS
+from apps.modeling.models import Review
+from apps.validation.certificates.reading import Reader, counters_of, reader_of
+from apps.validation.certificates.terms import Terms, terms_of, unopenable_in
+from apps.validation.certificates.waiting import waiting_for
+from apps.validation.core.certificate import Draws
+from apps.validation.core.evidence import Tally
+from apps.validation.core.intervals import Interval
+from apps.validation.core.recall import Costly, Point, Recall, counts_of, recall_of
+from apps.validation.models import Certificate
+
+
+class Stage(StrEnum):
+    OFF = "off"
+    NO_EVIDENCE = "no evidence"
+    PILOT = "pilot"  # There is an estimate, but no bound.
+    CERTIFYING = "certifying"  # There is a bound, under the target. There may be no estimate yet.
+    CERTIFIED = "certified"
+    CLOSED = "closed"  # The figures are as they stood then, and may be None.
+
+
+@dataclass(frozen=True, kw_only=True)
+class CertificateStatus(Recall):
+    """See Recall for the figures. They count only what a person has read, under the request in force."""
+
+    stage: Stage
+    target: float
+    confidence: float
+    complete: bool
+    number: int | None  # Of the certificate; None if it has yet to begin.
+    ledger_position: int
+    draws: Draws  # Up to the first that is not coded.
+    drawn: int  # All that have been made. Show it to nobody: its changes tell which refills brought a draw.
+    unopenable: list[int]  # Places in `draws` that count as misses because nobody can open them.
+    waiting: str = ""  # What holds the bound up, in a sentence that names no document and no person.
+
+    @property
+    def coded_draws(self) -> int:
+        return len(self.draws)
+
+    @property
+    def pilots(self) -> int:
+        return int(self.draws.pilot.sum())
+
+    @property
+    def hits(self) -> int:
+        return int(self.draws.hit.sum())
+
+    @property
+    def unopened(self) -> int:
+        return len(self.unopenable)
+
+
+def certificate_status(review: Review) -> CertificateStatus:
+    if review.closed_at and (closing := review.closings.last()):
+        return replace(thawed(closing.figures), stage=Stage.CLOSED)
+    return live_status(review, terms_of(review))
+
+
+def live_status(review: Review, terms: Terms) -> CertificateStatus:
+    certificate = terms.certificate
+    reader = reader_of(review, certificate, terms.request_version)
+    with reader.at(counters_of(review)[0]) as evidence:
+        tally, position = evidence.tally(terms.scope, unopenable_in(review)), reader.position
+    settings = {"target": review.target, "confidence": review.confidence, "complete": terms.complete}
+    if certificate:
+        settings |= {"target": certificate.target, "confidence": certificate.confidence}
+    status = _status(tally, certificate, position, settings, on=review.certify)
+    return replace(status, waiting=waiting_for(review, terms, tally) if review.certify and not status.may_stop else "")
+
+
+def last_status(review: Review, certificate: Certificate) -> CertificateStatus:
+    """Of one whose terms no longer hold. Decisions under a later meaning of the request are no part of it."""
+    if certificate.ended_at:
+        return thawed(certificate.figures)
+    later = review.requests.filter(change__in=DOUBTS, version__gt=certificate.request_version).order_by("version")
+    reader, position = reader_of(review, certificate, certificate.request_version), counters_of(review)[0]
+    if change := later.first():
+        position, vouchings = change.ledger_position, review.vouchings.filter(created_at__lt=change.created_at).count()
+        if reader.position > position or len(reader.vouched_at) > vouchings:
+            reader = Reader(review, certificate.pk, certificate.request_version, vouchings)
+    with reader.at(position) as evidence:
+        tally = evidence.tally(stored_set(certificate.scope_id), unopenable_in(review))
+    settings = {"target": certificate.target, "confidence": certificate.confidence, "complete": tally.certifying}
+    return _status(tally, certificate, position, settings, on=True)
+
+
+def frozen(status: CertificateStatus) -> dict[str, Any]:
+    """As JSON."""
+    figures = {field.name: getattr(status, field.name) for field in fields(status)}
+    return figures | {"draws": [column.tolist() for column in vars(status.draws).values()], "waiting": ""}
+
+
+def thawed(figures: Any) -> CertificateStatus:
+    kinds = (np.int64, np.int64, bool, bool)
+    parts = {
+        "stage": Stage(figures["stage"]),
+        "draws": Draws(*(np.array(column, kind) for column, kind in zip(figures["draws"], kinds, strict=True))),
+        "relevant": figures["relevant"] and Interval(*figures["relevant"]),
+        "series": tuple(Point(*point) for point in figures["series"]),
+        "costly": figures["costly"] and Costly(*figures["costly"]),
+    }
+    return CertificateStatus(**figures | parts)
+
+
+def _status(
+    tally: Tally, certificate: Certificate | None, position: int, settings: dict[str, Any], *, on: bool
+) -> CertificateStatus:
+    recall = recall_of(tally, **settings) if on else Recall(**counts_of(tally))
+    stages = {
+        Stage.OFF: not on,
+        Stage.CERTIFIED: recall.may_stop,
+        Stage.CERTIFYING: recall.bound is not None,
+        Stage.PILOT: recall.estimate is not None,
+    }
+    return CertificateStatus(
+        **vars(recall),
+        **settings,
+        stage=next((stage for stage, reached in stages.items() if reached), Stage.NO_EVIDENCE),
+        number=certificate.number if certificate else None,
+        ledger_position=position,
+        draws=tally.draws,
+        drawn=len(tally.numbers),
+        unopenable=tally.unopenable,
+    )

@@ -1,0 +1,39 @@
+"""Why the bound is not moving. Draws count in order, so one that is not coded holds up all that follow it."""
+
+from django.utils import timezone
+
+from apps.modeling.models import Review
+from apps.queues.leases import ASKED, LEASED, assignments
+from apps.queues.models import Queue, Skip
+from apps.queues.side_queues import reserved
+from apps.validation.certificates.terms import Terms, is_loading
+from apps.validation.core.evidence import Tally
+
+
+def waiting_for(review: Review, terms: Terms, tally: Tally) -> str:
+    if is_loading(review):
+        return "A load is running. Draws go on when it ends."
+    if len(tally.draws) < len(tally.numbers) and (held_up := _held_up(review, tally.numbers[len(tally.draws)])):
+        return held_up
+    if tally.documents and not terms.complete:
+        return "Only a few are drawn, for an estimate, until a supervisor says that the collection is complete."
+    return ""
+
+
+def _held_up(review: Review, number: int) -> str:
+    """Nothing is said of a draw that is merely in someone's queue: that would tell which refill brought one."""
+    now, last = timezone.now(), assignments(review).filter(number=number).first()
+    if last and last.state == ASKED:
+        return "The next draw waits for a supervisor's answer to a question."
+    if last and last.state == LEASED and last.expires_at > now:
+        return (
+            "" if last.queue in Queue.values else "The next draw is held in a side queue, and counts once coded there."
+        )
+    if number in reserved(review):
+        return "The next draw belongs to an open sample, and counts once coded there."
+    if Skip.objects.filter(field=review.field_id, number=number, until__gt=now).exists():
+        return (
+            "The next draw was skipped, and nobody else has taken it. Another reviewer must open the queue, or skipped "
+            "documents must be brought back. If nobody can open it, mark it so."
+        )
+    return "The next draw was given back, or its lease ran out. The next reviewer to ask gets it." if last else ""
