@@ -1,47 +1,93 @@
 from typing import Any
 
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import CharField, FloatField, IntegerField
 
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
+from apps.modeling.models import Review
 from apps.modeling.reviews import access_review
+from apps.reports import missed
 from apps.reports.dashboard import dashboard_of
+from apps.reports.downloads import download_dashboard, download_missed
+from apps.reports.serializers import DashboardData
+
+FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 
 
-class BatchData(serializers.Serializer[Any]):
-    first = serializers.IntegerField()
-    last = serializers.IntegerField()
-    relevant = serializers.IntegerField()
-    precision = serializers.FloatField()
+class MissedQuery(serializers.Serializer[Any]):
+    found = IntegerField(required=False, min_value=1, max_value=missed.MOST_FOUND)
+    recall = FloatField(required=False, min_value=missed.LEAST_RECALL, max_value=1)
+    confidence = FloatField(required=False, min_value=missed.LEAST_CONFIDENCE, max_value=missed.MOST_CONFIDENCE)
+    topics = IntegerField(required=False, min_value=1, max_value=missed.MOST_TOPICS)
 
 
-class PaceData(serializers.Serializer[Any]):
-    reviewer = serializers.CharField()
-    decisions = serializers.IntegerField()
-    per_hour = serializers.FloatField(allow_null=True, help_text="Recent, leaving out breaks of ten minutes or more.")
-    last_decision = serializers.DateTimeField()
+class MissedRow(serializers.Serializer[Any]):
+    recall = FloatField()
+    prevalence = FloatField(help_text="The greatest share of relevant documents that an unseen topic can have.")
+    missed = FloatField(help_text="Relevant documents not found.")
+    among_missed = FloatField(help_text="The chance that a topic so common is in one of them.")
+    unseen_and_among_missed = FloatField()
 
 
-class DashboardData(serializers.Serializer[Any]):
-    read = serializers.IntegerField(help_text="Documents that a person has read and coded here.")
-    found = serializers.IntegerField(help_text="Those of them that stand as relevant.")
-    gain = serializers.ListField(
-        child=serializers.ListField(child=serializers.IntegerField()), help_text="[read, found]"
+class MissedData(serializers.Serializer[Any]):
+    sentence = CharField()
+    caveat = CharField()
+    found = IntegerField()
+    recall = FloatField()
+    basis = CharField(help_text=f"Where the recall comes from. One of: {', '.join(missed.Basis)}.")
+    confidence = FloatField()
+    topics = IntegerField()
+    result = MissedRow()
+    by_recall = MissedRow(many=True)
+    to_see_even_topics = FloatField(
+        help_text="Relevant documents, on average, to see every topic if all are as common."
     )
-    batches = BatchData(many=True)
-    reviewers = PaceData(many=True)
-    trained_at = serializers.DateTimeField(allow_null=True)
-    model_age_seconds = serializers.FloatField(allow_null=True)
-    untrained = serializers.IntegerField(help_text="Documents whose latest decision the model has not seen.")
-    worker_alive = serializers.BooleanField()
+    to_see_uneven_topics = FloatField(help_text="The same, if the k-th commonest is 1/k as common as the first.")
 
 
 class ReviewDashboard(MatterEndpoint):
-    serializer_class = DashboardData
     read_role = Role.SUPERVISOR
 
+    @extend_schema(responses=DashboardData)
     def get(self, request: Request, pk: int) -> Response:
-        """The gain curve, recent precision, pace and the model's age. Supervisors only."""
-        return Response(DashboardData(dashboard_of(access_review(self.access.matter, pk))).data)
+        """Recall, what is left, the forecast, and the numbers of every chart. Supervisors only."""
+        return Response(dashboard_of(access_review(self.access.matter, pk)))
+
+
+class DashboardDownload(MatterEndpoint):
+    read_role = Role.SUPERVISOR
+
+    @extend_schema(responses=FILE, operation_id="dashboard_download")
+    def get(self, request: Request, pk: int, table: str, ending: str) -> HttpResponseBase:
+        """One of summary, recall, forecast, points, precision, scores, gain and pace, or all; as csv or xlsx."""
+        return download_dashboard(access_review(self.access.matter, pk), table, ending, self.access.user)
+
+
+class Calculator(MatterEndpoint):
+    read_role = Role.SUPERVISOR
+
+    def calculated(self, review: Review) -> missed.Calculation:
+        asked = MissedQuery(data=self.request.query_params)
+        asked.is_valid(raise_exception=True)
+        return missed.calculate(missed.own_inputs(review), **asked.validated_data)
+
+
+class MissedDocuments(Calculator):
+    @extend_schema(parameters=[MissedQuery], responses=MissedData)
+    def get(self, request: Request, pk: int) -> Response:
+        """What the missed documents might add. What is not given is the review's own. Supervisors only."""
+        return Response(MissedData(self.calculated(access_review(self.access.matter, pk))).data)
+
+
+class MissedDownload(Calculator):
+    @extend_schema(parameters=[MissedQuery], responses=FILE, operation_id="missed_download")
+    def get(self, request: Request, pk: int, ending: str) -> HttpResponseBase:
+        """The same by recall, as csv or xlsx."""
+        review = access_review(self.access.matter, pk)
+        return download_missed(review, self.calculated(review), ending)

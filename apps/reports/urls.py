@@ -3,5 +3,17 @@ from django.urls import path
 from apps.reports import api as routes
 from apps.reports import views
 
-pages = [path("reviews/<int:pk>/", views.dashboard, name="dashboard")]
-api = [path("reviews/<int:pk>/dashboard/", routes.ReviewDashboard.as_view())]
+pages = [
+    path("reviews/<int:pk>/", views.dashboard, name="dashboard"),
+    path("reviews/<int:pk>/missed/", views.missed, name="missed"),
+]
+api = [
+    path("reviews/<int:pk>/dashboard/", routes.ReviewDashboard.as_view()),
+    path(
+        "reviews/<int:pk>/dashboard/<slug:table>.<slug:ending>",
+        routes.DashboardDownload.as_view(),
+        name="api-dashboard-table",
+    ),
+    path("reviews/<int:pk>/missed/", routes.MissedDocuments.as_view()),
+    path("reviews/<int:pk>/missed.<slug:ending>", routes.MissedDownload.as_view(), name="api-missed-table"),
+]

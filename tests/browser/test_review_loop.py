@@ -81,7 +81,7 @@ def test_two_attorneys_code_at_once_and_the_queue_learns(site, new_page, tmp_pat
     assert all(_score(api, weld) > before for weld, before in zip(welds, scores_before, strict=True))
     expect(supervisor.locator("#read")).to_have_text("44")
     expect(supervisor.locator("#found")).to_have_text("34")
-    expect(supervisor.locator("#training")).to_contain_text("On 44 decisions; up to date")
+    expect(supervisor.locator("#training")).to_contain_text("on 44 decisions; up to date")
     expect(supervisor.locator("#gain-chart canvas")).to_be_visible()
     expect(supervisor.locator("#pace tbody tr")).to_have_count(2)
     assert "sound" in site.run("verify", "spill")

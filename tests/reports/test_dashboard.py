@@ -8,6 +8,7 @@ from django.utils import timezone
 from apps.coding.models import Decision
 from apps.matters.models import Heartbeat
 from apps.modeling.rounds import run_round
+from apps.reports.downloads import TABLES
 
 
 @pytest.fixture
@@ -66,3 +67,68 @@ def test_its_cost_does_not_grow_with_reviewers_or_decisions(sam, desk, member):
             sam.get("dashboard/")
         costs.append(len(queries))
     assert costs[0] == costs[1]
+
+
+def test_it_shows_no_figure_before_there_is_evidence(review, sam, pages_as, supervisor):
+    sam.decide("pipe0")
+    figures = sam.get("dashboard/")
+    unknown = ("bound", "estimate", "relevant", "left", "richness", "forecast", "per_hour", "hourly_rate", "recent")
+    assert ({figures[name] for name in unknown}, figures["recall"], figures["results"]) == ({None}, [], [])
+    assert pages_as(supervisor).get(review.get_absolute_url()).text.count("Not known") == 2
+
+
+def read_twenty(sam, review):
+    """One a minute."""
+    start = timezone.now() - timedelta(days=1)
+    for minute, name in enumerate(f"{kind}{n}" for kind in ("pipe", "golf") for n in range(10)):
+        position = sam.decide(name, name.startswith("pipe"))["position"]
+        Decision.objects.filter(position=position).update(made_at=start + timedelta(minutes=minute))
+    run_round(review)
+
+
+def test_the_forecast_is_priced_at_the_teams_pace_and_frozen_by_closing(review, sam, pages_as, supervisor):
+    read_twenty(sam, review)
+    effort = sam.get("dashboard/")["forecast"]["to_certify"]
+    assert (effort["hours"]["high"], effort["cost"]) == (pytest.approx(effort["documents"]["high"] / 60), None)
+    assert sam.client.patch(sam.url, {"hourly_rate": -1}).status_code == 400
+    assert "hourly_rate" not in sam.client.patch(sam.url, {"hourly_rate": 90.5, "currency": "<b>"}).json()
+    before, pages, page = sam.get("dashboard/"), pages_as(supervisor), review.get_absolute_url()
+    assert before["forecast"]["to_certify"]["cost"]["high"] == pytest.approx(effort["hours"]["high"] * 90.5)
+    assert [sum(each[kind] for each in before["scores"]) for kind in ("unread", "relevant")] == [40, 10]
+    assert "and &lt;b&gt;90.50 an hour" in pages.get(page).text
+
+    for table in TABLES:
+        lines = sam.client.get(f"{sam.url}dashboard/{table}.csv").getvalue().decode().splitlines()
+        assert len(lines) > 1 or table == "recall"
+    assert sam.client.get(f"{sam.url}dashboard/all.xlsx").getvalue().startswith(b"PK")
+    assert "There are: summary" in sam.client.get(f"{sam.url}dashboard/nothing.csv").json()["detail"]
+    assert review.matter.audit_entries.filter(event="dashboard.downloaded").count() == len(TABLES) + 1
+
+    assert "Reopen the review" in pages.post(f"{page}close/?dashboard", follow=True).text
+    sam.decide("weld0")
+    run_round(review)
+    closed, frozen = sam.get("dashboard/"), ("read", "found", "gain", "scores", "forecast", "reviewers", "batches")
+    assert [closed[name] for name in frozen] == [before[name] for name in frozen]
+    assert "have read 21 of 60" in pages.post(f"{page}reopen/?dashboard", follow=True).text
+
+
+def test_a_review_runs_until_the_dashboard_says_that_it_may_stop(review, sam, pages_as, supervisor):
+    pages, page = pages_as(supervisor), review.get_absolute_url()
+    assert "The collection is complete</button>" in pages.get(page).text
+    assert "complete</button>" not in pages.post(f"{page}certificate/complete/?dashboard", follow=True).text
+    while not (figures := sam.get("dashboard/"))["may_stop"]:
+        for name in sam.next():
+            sam.decide(name, name.startswith(("pipe", "weld")))
+    assert figures["recall"][-1]["low"] == figures["bound"] >= 0.8
+    assert figures["left"]["high"] == figures["relevant"]["high"] - figures["found"]
+    assert "You may stop." in pages.get(page).text
+    assert sam.get("missed/")["basis"] == "bound"
+
+
+def test_it_lists_the_latest_sample_and_audit(review, sam, member):
+    sam.decide("pipe0")
+    sam.post("samples/", 201, kind="elusion", size=5)
+    sam.post("audits/", 201, auditors=[member("ann").username])
+    results = sam.get("dashboard/")["results"]
+    assert ["unfinished" in result["sentence"] for result in results] == [True, True]
+    assert all(result["page"].startswith(review.get_absolute_url()) for result in results)

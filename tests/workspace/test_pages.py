@@ -14,12 +14,13 @@ REVIEWERS_PAGES = [
     *("reviews/{}/code/", "reviews/{}/code/empty/"),
 ]
 SUPERVISORS_PAGES = ["fields/", "fields/new/", "imports/", "reviews/new/", "reviews/{}/"]
-SUPERVISORS_PAGES += ["reviews/{}/request/", "reviews/{}/settings/"]
+SUPERVISORS_PAGES += ["reviews/{}/request/", "reviews/{}/settings/", "reviews/{}/missed/"]
 REVIEWERS_ROUTES = [
     *("documents/", "documents/pipe0/", "documents/pipe0/text/", "documents/pipe0/coding/", "fields/", "decisions/"),
     *("questions/", "reviews/", "reviews/{}/", "reviews/{}/requests/", "reviews/{}/remaining/"),
 ]
 SUPERVISORS_ROUTES = ["documents/pipe0/scores/", "reviews/{}/rounds/", "reviews/{}/dashboard/"]
+SUPERVISORS_ROUTES += ["reviews/{}/dashboard/gain.csv", "reviews/{}/missed/?found=9", "reviews/{}/missed.csv?found=9"]
 
 
 @pytest.mark.parametrize("who", ["stranger", "reviewer", "supervisor"])

@@ -1,0 +1,18 @@
+from typing import Any
+
+from django.apps import AppConfig
+from django.db.models.signals import post_save
+
+
+class ReportsConfig(AppConfig):
+    name = "apps.reports"
+
+    def ready(self) -> None:
+        post_save.connect(_freeze_dashboard, sender="validation.Closing")
+
+
+def _freeze_dashboard(instance: Any, created: bool, raw: bool, **_: Any) -> None:
+    from apps.reports.dashboard import freeze  # It is slow to import, and this module is loaded at every start.
+
+    if created and not raw:
+        freeze(instance)

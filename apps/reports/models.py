@@ -1,0 +1,10 @@
+from django.db import models
+
+from apps.validation.models import Closing
+
+
+class ClosedDashboard(models.Model):
+    """Scores and pace cannot be had again from the ledger as they stood, so the whole dashboard is kept."""
+
+    closing = models.OneToOneField(Closing, on_delete=models.CASCADE, related_name="+")
+    figures = models.JSONField()
