@@ -15,13 +15,13 @@ from apps.validation.core.schedule import Standing
 LEAST_FOUND = 10
 LEAST_READ = 20
 BELIEF = 0.8  # The share of the futures, by weight, that a range holds.
-PACE_SPREAD = 0.2  # Of the logarithm of the ranked reading that a future takes.
-DRAW_SPREAD = 0.3  # Of the logarithm of the draws that it takes.
-DRAW_COST = 0.75  # Draws stop at the first lucky run, and find documents too: fewer do than their mean gain implies.
+WIDEST = 4  # The ratio of the ends of the range for certifying. Nobody could budget by a wider one.
+PACE_SPREAD = 0.2  # The error in the logarithm of the reading that one future takes.
 RANKED_COST = 1.2  # Draws go on during ranked reading, and the schedule cannot know the best moment to turn to them.
 
 _QUANTILES = np.array([(1 - BELIEF) / 2, 0.5, (1 + BELIEF) / 2])
 _LUCK = np.array([NormalDist().inv_cdf((slot + 0.5) / 9) for slot in range(9)])  # Equally likely.
+_HITS = np.array([0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 30, 50, 100])  # Relevant draws still to come.
 _PACE = np.exp(PACE_SPREAD * _LUCK)
 
 
@@ -72,7 +72,7 @@ def _points(standing: Standing, futures: Futures) -> Iterator[Point]:
     gained, read = np.diff(wanted), np.diff(futures.reading_for(wanted))
     costs = read / gained.clip(min=1e-12) * relevant / 100  # Of a whole point, though part may be found already.
     for recall, cost, ahead in zip(recalls[1:].tolist(), costs.T, gained.T > 0, strict=True):
-        if futures.weights[ahead].any():
+        if ahead.any():
             yield Point(recall, _range((cost[ahead, None] * _PACE).clip(max=standing.unread), futures.weights[ahead]))
 
 
@@ -81,35 +81,58 @@ def _to_certify(standing: Standing, futures: Futures) -> Interval:
     found, unread, target = standing.found, standing.unread, standing.target
     if certified(standing.draws, found=found, unread=unread, target=target, confidence=standing.confidence):
         return Interval(0, 0, 0)
-    depths, gains = futures.depths, futures.gains
-    frames = DRAW_COST * _frames_to_draw(standing, found + gains, futures.left[:, None] - gains)
-    # With this few unread, the target is met even if every one of them is relevant.
-    spare = (found + gains) * (1 / target - 1)
-    best = np.minimum(depths - (unread - depths) * np.expm1(-frames), np.maximum(unread - spare, depths)).argmin(axis=1)
-    rows = np.arange(len(best))
-    depth, frames, spare = depths[best, None], frames[rows, best, None], spare[rows, best, None]
-    drawn = (unread - depth) * -np.expm1(-frames * np.exp(DRAW_SPREAD * _LUCK))
-    reading = np.minimum(RANKED_COST * depth * _PACE + drawn, np.maximum(unread - spare, depth))
-    return _range(reading.clip(min=1), futures.weights)
+    depths, gains = futures.depths[::2, None], futures.gains[:, ::2]
+    drawn = (unread - depths) * _share_to_draw(standing, found + gains, futures.left[:, None] - gains)
+    # Once the unread are few enough, the target is met even if every one of them is relevant.
+    most = np.maximum(unread - (found + gains[..., None]) * (1 / target - 1), depths).min(axis=1)
+    reading = np.minimum(RANKED_COST * depths + drawn, most[:, None])
+    # The schedule cannot foresee its luck in choosing the depth, but it does read on by rank after bad luck.
+    foreseen, blind = reading.min(axis=1), reading[np.arange(len(gains)), reading.mean(axis=2).argmin(axis=1)]
+    outcomes = ((foreseen + blind)[..., None] / 2 * _PACE[1::3]).reshape(len(gains), -1)
+    return _narrowed(_range(np.minimum(outcomes, most).clip(min=1), futures.weights))
 
 
-def _frames_to_draw(standing: Standing, found: np.ndarray, left: np.ndarray) -> np.ndarray:
-    """The draws that would certify on average, were they put back, as a multiple of the documents then unread."""
-    short, draws = found / standing.target + 0.5, standing.draws.counted
-    # What the misses so far have won is smooth in the count to be ruled out, so a few counts will do for all.
-    counts = np.geomspace(short.min(), short.max() + 1, 32)
+def _narrowed(wide: Interval) -> Interval:
+    """Both ends are drawn in by the same share of their logarithms."""
+    low, estimate, high = wide
+    if high <= WIDEST * low:
+        return wide
+    low = math.ceil(estimate * (low / estimate) ** math.log(WIDEST, high / low))
+    return Interval(low, estimate, min(high, WIDEST * low))
+
+
+def _share_to_draw(standing: Standing, found: np.ndarray, left: np.ndarray) -> np.ndarray:
+    """Of the unread, for the draws to certify. The last axis is luck, from best to worst.
+
+    Each count of further hits sets how many draws it takes. They certify if no more hits than that come in them.
+    """
+    short = found / standing.target + 0.5
+    needed = _winnings_needed(standing, short) / (short - found)[..., None]
+    shares = -np.expm1(-needed)
+    # The chance of so few hits, as a normal deviate: Wilson and Hilferty's approximation to Poisson's law.
+    variance = 1 / (9 * (_HITS + 1))
+    deviates = (1 - variance - np.cbrt(left[..., None] * shares / (_HITS + 1))) / np.sqrt(variance)
+    deviates = np.maximum.accumulate(deviates, axis=-1)
+    hits = np.stack([(deviates < luck).argmin(axis=-1) for luck in _LUCK], axis=-1)
+    return np.where(deviates[..., -1:] < _LUCK, 1, np.take_along_axis(shares, hits, axis=-1))
+
+
+def _winnings_needed(standing: Standing, short: np.ndarray) -> np.ndarray:
+    """To rule out each count, what the chances of a hit under it must add up to. The last axis is further hits."""
+    draws, theta = standing.draws.counted, GRID[:, None, None]
+    # What the draws so far have won is smooth in the count, so a few counts will do for all.
+    counts = short.min() - 1 + np.geomspace(1, short.max() - short.min() + 2, 48)
     sizes, frame, known = in_runs(draws[~draws.hit])
     chance = ((counts[:, None] - known) / frame).clip(0, 1 - 1e-9)
-    hits, frames = int(draws.hit.sum()), np.full(short.shape, np.inf)
-    for theta in np.unique(GRID[GRID > 0] if hits else GRID):
-        # A hit ends the boldest bet, but it may well not come: it is priced as a heavy loss.
-        loss = math.log(max(theta, 0.02))
-        won = np.interp(short, counts, np.log((1 - theta * chance) / (1 - chance)) @ sizes) + hits * loss
-        # About a quarter of the bets do as well as the best.
-        wanted = (math.log(4 / (1 - standing.confidence)) - won).clip(min=0.1)
-        rate = (1 - theta) * (short - found) + left * loss
-        frames = np.minimum(frames, wanted / rate.clip(min=1e-9))
-    return frames
+    won = (np.log((1 - theta * chance) / (1 - chance)) @ sizes)[..., None]
+    won = won + (draws.hit.sum() + _HITS) * np.log(theta.clip(min=1e-300))
+    # Newton's method on the logarithm of the mean stake, from where the best bet would do it alone.
+    goal = math.log(len(GRID) / (1 - standing.confidence))
+    needed = ((goal - won) / (1 - theta)).min(axis=0)
+    for _ in range(2):
+        stakes = np.exp(won + (1 - theta) * needed - goal)
+        needed -= np.log(stakes.sum(axis=0)) * stakes.sum(axis=0) / ((1 - theta) * stakes).sum(axis=0)
+    return needed.clip(min=0)[np.searchsorted(counts, short, side="right").clip(min=1) - 1]
 
 
 def _range(values: np.ndarray, weights: np.ndarray) -> Interval:

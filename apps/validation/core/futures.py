@@ -65,7 +65,8 @@ def futures_of(standing: Standing, unread_scores: np.ndarray, read_scores: np.nd
     prior = np.log(np.gradient(errors).clip(min=1e-12)) - (TAILS + 1) / 2 * np.log1p(errors**2 / TAILS)
     belief = prior + _log_likelihood(standing.draws, standing.found + left)
     weights = np.exp(belief - belief.max())
-    return Futures(depths, gains, weights / weights.sum())
+    kept = weights > 1e-4
+    return Futures(depths, gains[kept], weights[kept] / weights[kept].sum())
 
 
 def in_runs(draws: Draws) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -94,10 +95,12 @@ def _heights(unread_scores: np.ndarray, read_scores: np.ndarray, found: int) -> 
     unread, read = unread_scores[np.isfinite(unread_scores)], read_scores[np.isfinite(read_scores)]
     top, bottom = float(unread.max()), float(unread.min())
     width = max((top - bottom) / BINS, 1e-30)
-    above = np.bincount(((top - unread) / width).astype(np.intp)).cumsum()
+    parts = np.array_split(unread, 1 + len(unread) // 50_000)  # Each fits the processor's cache.
+    counts = [np.bincount(((top - part) / width).astype(np.intp), minlength=BINS + 1) for part in parts]
+    above = np.sum(counts, axis=0).cumsum()
     scores = top - width * np.arange(len(above))
     middle = scores[np.searchsorted(above, len(unread) / 2)]
     typical = float(np.quantile(read, max(1 - found / len(read) / 2, 0.5)))
-    if typical <= middle:
+    if typical <= middle + width:
         return np.zeros(len(above)), above
     return ((scores - middle) / (typical - middle)).clip(-1, 1), above
