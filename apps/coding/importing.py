@@ -16,6 +16,7 @@ from apps.coding import ledger
 from apps.coding.decisions import Origin
 from apps.coding.fields import RESPONSIVE, checked_value
 from apps.coding.models import Coding, Decision, Field
+from apps.documents.core.names import plain
 from apps.documents.models import Document
 from apps.ingest.core.tables import Row, Table, UnreadableTable, read_csv
 from apps.matters.errors import Refusal
@@ -100,9 +101,9 @@ def parse_value(field: Field, cell: str) -> Any:
     if field.kind == Field.Kind.YES_NO:
         # Other marks stay, so that "-1" and "Hot?" are not read as a yes.
         word = re.sub(r"(?<=[^\W\d])[\s_-]+|(?<=^[01])[.,]00?$", "", cell).casefold()
-        if word in YES or word == _plain(field.name):
+        if word in YES or word == plain(field.name):
             return True
-        if word in NO or re.sub("^(not|non|un)", "", word) in ("relevant", "responsive", _plain(field.name)):
+        if word in NO or re.sub("^(not|non|un)", "", word) in ("relevant", "responsive", plain(field.name)):
             return False
         raise Refusal(f"{cell!r} is not a yes or a no, which {field} takes.")
     if field.kind == Field.Kind.TEXT:
@@ -185,7 +186,7 @@ def _record(write: Write, job: Job, rows: Sequence[list[Decision]], report: Repo
 
 def _read(file: Any) -> Table:
     try:
-        return read_csv(file, is_header=lambda cells: len(cells) > 1 and any(_plain(c) in ID_COLUMNS for c in cells))
+        return read_csv(file, is_header=lambda cells: len(cells) > 1 and any(plain(c) in ID_COLUMNS for c in cells))
     except UnreadableTable as error:
         raise Refusal(
             f"{error} A file of decisions needs a header with an id column and a column for each field."
@@ -194,11 +195,11 @@ def _read(file: Any) -> Table:
 
 def _columns(matter: Matter, table: Table) -> tuple[str, dict[str, Field]]:
     offered = list(matter.fields.filter(retired=False))
-    by_name = {_plain(f.name): f for f in offered}
-    if _plain(RESPONSIVE) in by_name and _plain(RESPONSIVE) not in map(_plain, table.columns):
-        by_name.setdefault("relevant", by_name[_plain(RESPONSIVE)])
-    id_column = min((c for c in table.columns if _plain(c) in ID_COLUMNS), key=lambda c: ID_COLUMNS.index(_plain(c)))
-    fields = {c: by_name[_plain(c)] for c in table.columns if _plain(c) in by_name and c != id_column}
+    by_name = {plain(f.name): f for f in offered}
+    if plain(RESPONSIVE) in by_name and plain(RESPONSIVE) not in map(plain, table.columns):
+        by_name.setdefault("relevant", by_name[plain(RESPONSIVE)])
+    id_column = min((c for c in table.columns if plain(c) in ID_COLUMNS), key=lambda c: ID_COLUMNS.index(plain(c)))
+    fields = {c: by_name[plain(c)] for c in table.columns if plain(c) in by_name and c != id_column}
     if not fields:
         raise Refusal(f"No column is named after a field. The fields are {', '.join(f.name for f in offered)}.")
     if len(set(fields.values())) < len(fields):
@@ -208,10 +209,6 @@ def _columns(matter: Matter, table: Table) -> tuple[str, dict[str, Field]]:
 
 def _cases(identifier: str) -> tuple[str, ...]:
     return identifier, identifier.upper(), identifier.lower()
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).casefold()
 
 
 def _stored(matter: Matter, name: str) -> Path:
