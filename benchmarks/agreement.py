@@ -1,6 +1,6 @@
 """The agreement pages with many decisions and reviewers: python -m benchmarks.agreement [--decisions N]
 
-The documents and decisions are generated. Times are in milliseconds, over HTTP.
+The documents and decisions are generated. Times are of the processor, on SQLite the database's included.
 """
 
 import argparse
@@ -11,17 +11,16 @@ import time
 from statistics import median
 
 import django
-import httpx
 
-from benchmarks.site import Site, wait_until
+from benchmarks.site import Site
 
 MATTER = "benchmark"
 REVIEWERS = 225
 CHUNK = 400
 
 
-def prepare(site: Site, size: int) -> dict[str, str]:
-    """Codes every document, and 5% of them again. Returns the cookies of a supervisor who has signed in."""
+def prepare(site: Site, size: int) -> None:
+    """Codes every document, and 5% of them again."""
     rng = random.Random(0)
     truth = [rng.random() < 0.2 for _ in range(size)]
     with (path := site.folder / "docs.jsonl").open("w") as file:
@@ -32,8 +31,6 @@ def prepare(site: Site, size: int) -> dict[str, str]:
     site.add_user("sam", MATTER, "supervisor")
     os.environ.update(site.environment, DJANGO_SETTINGS_MODULE="reviewplatform.settings")
     django.setup()
-    from django.test import Client
-
     from apps.coding import ledger
     from apps.coding.models import Decision
     from apps.matters.accounts import create_user
@@ -68,22 +65,29 @@ def prepare(site: Site, size: int) -> dict[str, str]:
     code(sam, second.queue.drawn, 0.03, second.queue.ledger_name, purpose="blind")
     ruling = adjudicate(review, first="first", second=f"second:{second.pk}", actor=sam).queue
     code(sam, ruling.drawn[50:], 0, ruling.ledger_name, level=3)
-    client = Client()
-    client.force_login(sam)
-    return {name: cookie.value for name, cookie in client.cookies.items()}
 
 
-def time_pages(site: Site, cookies: dict[str, str]) -> None:
-    api, started = site.api("sam", MATTER), time.perf_counter()
-    job = api.post("reviews/1/agreement/scores/").json()["id"]
-    wait_until(lambda: api.get(f"jobs/{job}/").json()["state"] == "done", "the scores", every=0.5)
-    print(f"scoring out of fold: {time.perf_counter() - started:.1f} s")
+def time_pages() -> None:
+    from django.test import Client
+
+    from apps.matters.jobs import run_job
+    from apps.matters.models import User
+    from apps.modeling.models import Review
+    from apps.validation.agreement.scoring import start_scoring
+
+    review, sam, browser = Review.objects.get(), User.objects.get(username="sam"), Client(HTTP_HOST="127.0.0.1")
+    browser.force_login(sam)
+    started = time.process_time()
+    assert run_job(start_scoring(review, actor=sam)).state == "done"
+    print(f"scoring out of fold: {time.process_time() - started:.1f} s")
     pairs = ["first=first&second=second:1", "first=first&second=model&third=team:1&fourth=in-force"]
-    pages = ["", *(f"comparison/?{pair}" for pair in pairs), "overturns/", "doubts/", "requeue/"]
-    with httpx.Client(base_url=site.url, cookies=cookies, timeout=60, trust_env=False) as browser:
-        for path in ["/", *(f"/matters/{MATTER}/reviews/1/agreement/{page}" for page in pages)]:
-            times = [browser.get(path).raise_for_status().elapsed.total_seconds() * 1000 for _ in range(11)]
-            print(f"{path}: median {median(times):.0f}, slowest {max(times):.0f}", flush=True)
+    for page in ["", *(f"comparison/?{pair}" for pair in pairs), "overturns/", "doubts/", "requeue/"]:
+        times = []
+        for _ in range(11):
+            started = time.process_time()
+            assert browser.get(f"/matters/{MATTER}/reviews/{review.pk}/agreement/{page}").status_code == 200
+            times.append((time.process_time() - started) * 1000)
+        print(f"agreement/{page}: median {median(times):.0f} ms, slowest {max(times):.0f} ms", flush=True)
 
 
 def main() -> None:
@@ -91,8 +95,8 @@ def main() -> None:
     parser.add_argument("--decisions", type=int, default=100_000)
     options = parser.parse_args()
     with Site() as site:
-        cookies = prepare(site, options.decisions)
-        time_pages(site.start(), cookies)
+        prepare(site, options.decisions)
+        time_pages()
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ def coders_of(review: Review) -> list[Coder]:
     return [
         Coder(FIRST, "First review", "The review"),
         Coder(IN_FORCE, "Values in force", "The review"),
-        Coder(MODEL, "The model", "The review"),
+        Coder(MODEL, "Model", "The review"),
         *(Coder(f"second:{pk}", name, "Second reviews") for pk, name in seconds),
         *(Coder(f"team:{team.pk}", team.name, "Teams") for team in review.matter.teams.all()),
         *(Coder(f"import:{pk}", f"{name} (import {pk})", "Imports") for pk, name in imports.values_list("pk", "title")),

@@ -47,7 +47,7 @@ def overturns_of(review: Review) -> tuple[list[Overturns], Overturns]:
     counts = np.array([np.bincount(places[mask], minlength=len(authors)) for mask in masks]).T
     by_author = dict(zip(authors.tolist(), counts.tolist(), strict=True))
     lines = [_line(user, by_author[user.pk]) for user in reviewers_of(review) if user.pk in by_author]
-    lines.sort(key=lambda line: (-(line.all_checks.low or 0), not line.all_checks.checked))
+    lines.sort(key=lambda line: (-(line.all_checks.low or 0), -line.all_checks.disputed, not line.all_checks.checked))
     return lines, _line(None, counts.sum(axis=0).tolist())
 
 

@@ -76,7 +76,7 @@ def requeue(
     rows = rows.compress(kept & np.isin(rows["position"], list(made.values_list("position", flat=True))))
     numbers = rows["number"][rows["position"].argsort()]
     if not len(numbers := _not_waiting(review, numbers, Level.SECOND)):
-        raise Refusal(f"{coder.name} has no such decision that is not overruled or waiting in a queue already.")
+        raise Refusal(f"Nothing to re-queue: {coder.name} made no such decisions, or all are checked or queued.")
     coded = {None: "", True: f", coded {review.sought}", False: f", coded not {review.sought}"}[relevant]
     days = (f", from {since}" if since else "") + (f", to {until}" if until else "")
     return _second_level(review, Recheck.Kind.REQUEUE, coder.name + days + coded, numbers, to, fresh_eyes, actor)

@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from apps.matters.api import JobData
 from apps.validation.agreement.coders import FIRST
+from apps.validation.agreement.progress import RecheckProgress
 from apps.validation.agreement.recipients import ANYONE
 from apps.validation.agreement.second_reviews import MAX_SAMPLE
 from apps.validation.models import Team
@@ -83,9 +84,7 @@ class RecheckData(serializers.Serializer[Any]):
     queue = serializers.CharField(source="recheck.queue.key", help_text="What to give `next` as its queue.")
     coder = serializers.CharField(source="recheck.coder", allow_null=True, help_text="Of a second review, its key.")
     of = serializers.CharField(source="recheck.of")
-    members = serializers.SlugRelatedField[Any](
-        source="recheck.queue.members", slug_field="username", many=True, read_only=True
-    )
+    members = serializers.SerializerMethodField(help_text="Whom it was sent to; empty for anyone.")
     seed = serializers.CharField(source="recheck.shown_seed", allow_null=True, help_text="Null while a share is open.")
     frame = serializers.CharField(source="recheck.frame_id", allow_null=True, help_text="A sample's frame's digest.")
     percent = serializers.FloatField(source="recheck.percent", allow_null=True)
@@ -93,6 +92,9 @@ class RecheckData(serializers.Serializer[Any]):
     read = serializers.IntegerField()
     created_at = serializers.DateTimeField(source="recheck.queue.created_at")
     closed_at = serializers.DateTimeField(source="recheck.queue.closed_at", allow_null=True)
+
+    def get_members(self, progress: RecheckProgress) -> list[str]:
+        return sorted(user.username for user in progress.recheck.queue.members.all())
 
 
 class CellsData(serializers.Serializer[Any]):

@@ -48,7 +48,7 @@ def test_a_sample_leaves_out_the_recipients_own_work_and_can_be_drawn_again(matt
     second = sam.post("agreement/samples/", 201, size=3, to=key["bob"])
     frame = stored_set(second["frame"])
     again = [Document.objects.get(matter=matter, number=n).identifier for n in draw_sample(second["seed"], 3, frame)]
-    assert len(frame) == 4
+    assert (len(frame), second["members"]) == (4, ["bob"])
     assert desks["bob"].next(queue=second["queue"]) == again
     desks["cy"].post("next/", 404, queue=second["queue"])
     assert "themselves" in sam.post("agreement/samples/", 400, size=3, of=key["bob"], to=key["bob"])["detail"]
