@@ -90,7 +90,7 @@ def notes_of(sample: Sample) -> Iterator[str]:
 def percent(share: float, rounding: Callable[[float], int] = round) -> str:
     """To a tenth of a point, and finer near either end, so that it is never 0% or 100% unless exactly that."""
     nearest = min(share, 1 - share) * 100
-    places = 1 if nearest <= 0 or nearest >= 10 else max(2, 1 - math.floor(math.log10(nearest)))
+    places = 1 if nearest <= 0 or 0.1 <= share <= 0.99 else max(2, 1 - math.floor(math.log10(nearest)))
     number = rounding(round(share * 100 * 10**places, 6)) / 10**places
     return f"{number:.{places}f}".rstrip("0").rstrip(".") + "%"
 

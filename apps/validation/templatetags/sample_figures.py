@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from django import template
 
 from apps.validation.core.control import Measured
+from apps.validation.core.intervals import Interval
 from apps.validation.samples.wording import between, percent
 
 register = template.Library()
@@ -11,6 +12,12 @@ register.filter("share", percent)
 
 
 @register.filter
-def chart_columns(rows: Sequence[Measured]) -> dict[str, list[object]]:
-    columns: dict[str, list[object]] = {"depth": [row.cut_off.depth for row in rows]}
-    return columns | {name: [getattr(row, name) for row in rows] for name in ("precision", "recall", "f1")}
+def chart_rows(rows: Sequence[Measured]) -> list[dict[str, object]]:
+    return [
+        {"depth": row.cut_off.depth, **{name: _point(getattr(row, name)) for name in ("precision", "recall", "f1")}}
+        for row in rows
+    ]
+
+
+def _point(share: Interval | None) -> dict[str, object] | None:
+    return share and share._asdict() | {"words": f"{percent(share.estimate)} ({between(share)})"}
