@@ -86,7 +86,7 @@ class SampleRecordData(serializers.ModelSerializer[Sample]):
         exclude = ["review", "queue", "answers", "coded"]
 
 
-class SampleData(serializers.Serializer[Any]):
+class FixedSampleData(serializers.Serializer[Any]):
     id = serializers.IntegerField(source="sample.pk")
     name = serializers.CharField(source="sample")
     queue = serializers.CharField(source="sample.queue.key", help_text="What to give `next` and `decisions`.")
@@ -110,7 +110,7 @@ class CutOffData(serializers.Serializer[Any]):
     f1 = SampleIntervalData(allow_null=True)
 
 
-class LookData(serializers.Serializer[Any]):
+class ControlLookData(serializers.Serializer[Any]):
     round = serializers.IntegerField()
     trained_on = serializers.IntegerField()
     created_by = serializers.CharField()
@@ -143,7 +143,7 @@ def shown(sample: Sample) -> Shown:
 
 class SampleEndpoint(MatterEndpoint):
     read_role = Role.SUPERVISOR
-    serializer_class: type[serializers.Serializer[Any]] = SampleData
+    serializer_class: type[serializers.Serializer[Any]] = FixedSampleData
 
     def sample(self, pk: int, sample: int) -> Sample:
         return access_sample(access_review(self.access.matter, pk), sample)
@@ -159,24 +159,24 @@ class SampleSize(SampleEndpoint):
 
 
 class Samples(SampleEndpoint):
-    @extend_schema(responses=SampleData(many=True))
+    @extend_schema(responses=FixedSampleData(many=True))
     def get(self, request: Request, pk: int) -> Response:
         """Every sample of the review, abandoned ones too. Supervisors only."""
         samples = access_review(self.access.matter, pk).samples.select_related("queue", "created_by", "ended_by")
         page = [shown(sample) for sample in self.paginate_queryset(samples) or []]
-        return self.get_paginated_response(SampleData(page, many=True).data)
+        return self.get_paginated_response(FixedSampleData(page, many=True).data)
 
-    @extend_schema(request=NewSample, responses={201: SampleData})
+    @extend_schema(request=NewSample, responses={201: FixedSampleData})
     def post(self, request: Request, pk: int) -> Response:
         """Draw a sample, which gets a blind queue of its own. Supervisors only."""
         sample = start_sample(access_review(self.access.matter, pk), **self.valid(NewSample), actor=self.access.user)
-        return Response(SampleData(shown(sample)).data, 201)
+        return Response(FixedSampleData(shown(sample)).data, 201)
 
 
 class OneSample(SampleEndpoint):
     def get(self, request: Request, pk: int, sample: int) -> Response:
         """Its record and, once it is finished, its result. Supervisors only."""
-        return Response(SampleData(shown(self.sample(pk, sample))).data)
+        return Response(FixedSampleData(shown(self.sample(pk, sample))).data)
 
 
 class FinishSample(SampleEndpoint):
@@ -184,7 +184,7 @@ class FinishSample(SampleEndpoint):
     def post(self, request: Request, pk: int, sample: int) -> Response:
         """Freeze the answers of a sample that is fully coded, and give its result. Supervisors only."""
         finish_sample(found := self.sample(pk, sample), actor=self.access.user)
-        return Response(SampleData(shown(found)).data)
+        return Response(FixedSampleData(shown(found)).data)
 
 
 class AbandonSample(SampleEndpoint):
@@ -192,21 +192,21 @@ class AbandonSample(SampleEndpoint):
     def post(self, request: Request, pk: int, sample: int) -> Response:
         """Give it up. It stays on record, and other results of its kind mention it. Supervisors only."""
         abandon_sample(found := self.sample(pk, sample), **self.valid(SampleAbandonment), actor=self.access.user)
-        return Response(SampleData(shown(found)).data)
+        return Response(FixedSampleData(shown(found)).data)
 
 
 class Looks(SampleEndpoint):
-    serializer_class = LookData
+    serializer_class = ControlLookData
 
-    @extend_schema(responses=LookData(many=True))
+    @extend_schema(responses=ControlLookData(many=True))
     def get(self, request: Request, pk: int, sample: int) -> Response:
         """Every ranking that was measured against a control set. Supervisors only."""
         return self.page_of(self.sample(pk, sample).looks.select_related("created_by"))
 
-    @extend_schema(request=None, responses={201: LookData})
+    @extend_schema(request=None, responses={201: ControlLookData})
     def post(self, request: Request, pk: int, sample: int) -> Response:
         """Measure the newest ranking against a finished control set. Each look stays on record. Supervisors only."""
-        return Response(LookData(take_look(self.sample(pk, sample), actor=self.access.user)).data, 201)
+        return Response(ControlLookData(take_look(self.sample(pk, sample), actor=self.access.user)).data, 201)
 
 
 class SampleTable(SampleEndpoint):
