@@ -112,7 +112,10 @@ def add_texts(matter):
 
 @pytest.fixture
 def review(matter, add_texts):
-    """Of 60 documents. The request's words find pipe0 to pipe9; only learning leads on to weld0 to weld9."""
+    """Of 60 documents. The request's words find pipe0 to pipe9; only learning leads on to weld0 to weld9.
+
+    Its certificate is off, so that no random draw disturbs the order.
+    """
     topics = {
         "pipe": "pipeline leak near the weld seam",
         "lunch": "lunch menu with soup",
@@ -122,7 +125,7 @@ def review(matter, add_texts):
         "weld": "weld seam cracked",
     }
     add_texts(**{f"{name}{n}": f"{text} {name}x{'z' * n}" for name, text in topics.items() for n in range(10)})
-    return create_review(matter, name="Leaks", request="pipeline leak", actor=None)
+    return create_review(matter, name="Leaks", request="pipeline leak", certify=False, actor=None)
 
 
 @pytest.fixture

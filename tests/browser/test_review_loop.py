@@ -57,6 +57,7 @@ def test_two_attorneys_code_at_once_and_the_queue_learns(site, new_page, tmp_pat
     supervisor.get_by_label("Request for production").fill("All documents about a pipeline leak")
     supervisor.get_by_role("button", name="Create review").click()
     expect(supervisor.get_by_text("Nobody has read a document yet")).to_be_visible()
+    api.patch("reviews/1/certificate/", json={"certify": False}).raise_for_status()  # The ranking alone is on test.
     wait_until(lambda: api.get("reviews/1/").json()["rounds"], "the first round")
     documents = api.get("documents/", params={"limit": 1000}).json()["results"]
     welds = [document["id"] for document in documents if document["subject"].startswith("weld")]

@@ -29,7 +29,8 @@ def office(browser):
 @pytest.fixture
 def review(office):
     """A review with a field of its own, so that each test starts with nothing coded."""
-    made = office.supervisor.post("reviews/", json={"name": f"Leaks {next(numbers)}", "request": "leak"})
+    settings = {"name": f"Leaks {next(numbers)}", "request": "leak", "certify": False}
+    made = office.supervisor.post("reviews/", json=settings)
     return f"reviews/{made.json()['id']}/"
 
 

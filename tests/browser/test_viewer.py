@@ -36,7 +36,7 @@ def test_a_message_runs_nothing_and_requests_nothing_and_its_family_follows(site
         page.context.on("request", lambda request: requests.append(request.url))
         page.on("dialog", lambda dialog: (dialogs.append(dialog.message), dialog.dismiss()))
         accept(page, site.start().add_user("sam", "spill", "supervisor"))
-        site.api("sam", "spill").post("reviews/", json={"name": "Leaks", "request": "pipeline leak"})
+        site.api("sam", "spill").post("reviews/", json={"name": "Leaks", "request": "pipeline leak", "certify": False})
 
         page.goto(f"{site.url}/matters/spill/reviews/1/code/")
         expect(page.locator(".document-text")).to_contain_text("The pipeline leak is worse.")

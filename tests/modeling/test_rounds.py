@@ -76,7 +76,7 @@ def test_documents_added_during_a_review_join_the_next_round(review, sam, add_te
 
 def test_a_review_may_be_made_before_anything_is_loaded(matter, add_texts, api_as, supervisor):
     api = api_as(supervisor)
-    made = api.post("/api/v1/matters/acme/reviews/", {"name": "Early", "request": "leak"}).json()
+    made = api.post("/api/v1/matters/acme/reviews/", {"name": "Early", "request": "leak", "certify": False}).json()
     url = f"/api/v1/matters/acme/reviews/{made['id']}/next/"
     assert api.post(url, {}).json()["documents"] == []
     add_texts(golf="golf", leak="leak")

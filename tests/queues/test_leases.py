@@ -54,7 +54,7 @@ def test_nobody_gets_a_document_that_another_holds(rae, bob):
 def test_reviews_of_one_field_share_leases_and_reviews_of_two_do_not(matter, review, rae, desk, supervisor):
     held = set(rae.next(10))
     same = create_review(matter, name="Same", request="pipeline leak", field=review.field, actor=None)
-    other = create_review(matter, name="Other", request="pipeline leak", actor=None)
+    other = create_review(matter, name="Other", request="pipeline leak", certify=False, actor=None)
     assert not held & set(desk(supervisor, same).next(10))
     assert held == set(desk(supervisor, other).next(10))
 

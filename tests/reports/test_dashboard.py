@@ -12,6 +12,13 @@ from apps.reports.downloads import TABLES
 
 
 @pytest.fixture
+def review(review):
+    review.certify = True
+    review.save(update_fields=["certify"])
+    return review
+
+
+@pytest.fixture
 def sam(desk, supervisor):
     return desk(supervisor)
 

@@ -21,6 +21,10 @@ REVIEWERS_ROUTES = [
 ]
 SUPERVISORS_ROUTES = ["documents/pipe0/scores/", "reviews/{}/rounds/", "reviews/{}/dashboard/"]
 SUPERVISORS_ROUTES += ["reviews/{}/dashboard/gain.csv", "reviews/{}/missed/?found=9", "reviews/{}/missed.csv?found=9"]
+SUPERVISORS_PAGES += [
+    f"reviews/{{}}/{page}/" for page in ("certificate", "certificate/settings", "certificate/unopenable")
+]
+SUPERVISORS_ROUTES += ["reviews/{}/certificate/"]
 
 
 @pytest.mark.parametrize("who", ["stranger", "reviewer", "supervisor"])

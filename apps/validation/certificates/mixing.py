@@ -119,7 +119,7 @@ class Dealer:
         if not self.frame:
             return None
         number = self.frame[self._roll() % len(self.frame)]
-        if number in self.busy or not (number in (self.valued or ()) or number in self.prepared.unranked):
+        if number in self.busy or not (number in (self.valued or ()) or number in self.prepared.conspicuous):
             return None
         Decoy.objects.bulk_create(
             [Decoy(certificate_id=self.prepared.certificate, number=number)], ignore_conflicts=True

@@ -32,6 +32,7 @@ class Prepared:
     scope: AbstractBitMap
     unopenable: BitMap
     unranked: AbstractBitMap  # What the queue's own order leaves out.
+    conspicuous: AbstractBitMap  # What would stand out as a draw. In an order that anyone can foresee, that is all.
     decoys: BitMap
     questions_overdue: bool
     share: float
@@ -73,6 +74,7 @@ def _prepare(review: Review, documents: int) -> Prepared | None:
     goal = {"target": certificate.target, "confidence": certificate.confidence}
     plan, certified = plan_for(tally, **goal, complete=terms.complete), is_certified(tally, **goal)
     ordered = ordered_documents(review)
+    unranked = numbers_without_text(review) if ordered is None else terms.scope - ordered
     return Prepared(
         certificate=certificate.pk,
         changes=review.certificate_changes,
@@ -80,7 +82,8 @@ def _prepare(review: Review, documents: int) -> Prepared | None:
         reader=reader,
         scope=terms.scope,
         unopenable=unopenable,
-        unranked=numbers_without_text(review) if ordered is None else terms.scope - ordered,
+        unranked=unranked,
+        conspicuous=unranked if ordered is None else terms.scope,
         decoys=BitMap(certificate.decoys.values_list("number", flat=True)),
         questions_overdue=tally.certifying and not certified and overdue_questions(review).exists(),
         share=0 if certified else plan.share,

@@ -16,7 +16,7 @@ def waiting_for(review: Review, terms: Terms, tally: Tally) -> str:
     if len(tally.draws) < len(tally.numbers) and (held_up := _held_up(review, tally.numbers[len(tally.draws)])):
         return held_up
     if tally.documents and not terms.complete:
-        return "Only a few are drawn, for an estimate, until a supervisor says that the collection is complete."
+        return "Until a supervisor says that the collection is complete, draws are few and give only an estimate."
     return ""
 
 

@@ -154,7 +154,7 @@ def test_a_search_seeds_a_review_within_its_scope(review, save, scope_to, desk, 
 
 def test_plain_order_and_keywords_drive_a_queue(family, review, save, sam, desk, reviewer, add_texts, matter):
     def new(**settings):
-        answer = sam.post(API + "reviews/", {"name": "Other", "request": "anything", **settings})
+        answer = sam.post(API + "reviews/", {"name": "Other", "request": "anything", "certify": False, **settings})
         assert answer.status_code == 201, answer.content
         return desk(reviewer, matter.reviews.get(pk=answer.json()["id"]))
 

@@ -102,6 +102,13 @@ def test_draws_that_the_ranking_would_never_serve_come_among_as_many_decoys(revi
     assert decoys | (odd & set(draws())) <= set(ann.next(100))
 
 
+def test_in_plain_order_a_jump_is_no_sign_of_a_draw(review, supervisor, reviewer, desk, draw_at):
+    assert desk(supervisor).client.patch(desk(supervisor).url, {"order": "plain"}).status_code == 200
+    draw_at(0.3)
+    jumps = {id_ for id_ in desk(reviewer).next(100) if int(id_[1:]) >= 100}
+    assert 0.25 < len(jumps & set(draws())) / len(jumps) < 0.75
+
+
 def test_a_review_whose_remainder_was_coded_in_bulk_can_still_be_certified(review, reviewer, desk, code):
     code(range(40), True)
     code(range(40, 300), False, how="bulk")
