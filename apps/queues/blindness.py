@@ -10,8 +10,11 @@ from apps.queues.side_queues import answers_in, coded_by, servable
 def in_blind_queues(matter: Matter, user: User) -> BitMap:
     """Of an open blind queue that names the person, all that waits for them. Of one for anyone, what they hold."""
     waiting = BitMap()
-    queues = SideQueue.objects.filter(review__matter=matter, blind=True, closed_at=None).select_related("review")
-    for queue in queues.filter(Q(members=None) | Q(members=user)).annotate(named=Count("members")).defer("drawn"):
+    queues = SideQueue.objects.filter(review__matter=matter, blind=True, closed_at=None)
+    if not queues.exists():  # As is usual. Every `next` comes this way, and the query below is slow to build.
+        return waiting
+    theirs = queues.filter(Q(members=None) | Q(members=user)).annotate(named=Count("members"))
+    for queue in theirs.select_related("review").defer("drawn"):
         review = queue.review
         review.matter = matter
         if not queue.named:

@@ -9,7 +9,7 @@ from typing import Any
 from django.db import transaction
 
 from apps.coding import decisions
-from apps.coding.models import Decision, Level
+from apps.coding.models import Decision
 from apps.documents.models import Document
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
@@ -74,8 +74,8 @@ def confirmed_version(review: Review, user: User) -> int:
 
 
 def _refuse_if_closed(side: SideQueue) -> None:
-    """The right to overrule others ends with the queue that gave it."""
-    if side.closed_at and side.level > Level.FIRST:
+    """The right to overrule others ends with the queue that gave it, and so does the blindness of an answer."""
+    if side.closed_at and side.reads_again:
         raise Conflict(f"{side.title} is closed.")
 
 

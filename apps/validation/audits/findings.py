@@ -102,7 +102,8 @@ def sentence_of(audit: BlindAudit, result: AuditResult) -> str:
 def percentages(share: Interval) -> tuple[str, str, str]:
     """The bounds are rounded outwards, so that what is printed never claims more than what was computed."""
     low, high = math.floor(round(share.low * 1000, 6)), math.ceil(round(share.high * 1000, 6))
-    return f"{low / 10:g}%", f"{round(share.estimate * 100, 1):g}%", f"{high / 10:g}%"
+    estimate = min(round(share.estimate * 1000), 1000 if share.estimate == 1 else 999)
+    return f"{low / 10:g}%", f"{estimate / 10:g}%", f"{high / 10:g}%"
 
 
 def report_of(audit: BlindAudit) -> Report:

@@ -40,9 +40,8 @@ def test_an_audit_from_the_draw_to_its_adjudication(coded, supervisor, auditor, 
     assert blind["recall"]["low"] < 0.1
     assert [row["id"] for row in sam.get("audits/1/documents/")["results"]] == ["pipe3"]
     assert sam.coding("pipe3")["values"] == {coded.field.name: False}
-    aud.post("undo/", key=keys["lunch0"], queue=queue)
-    aud.decide("lunch0", True, queue=queue)
-    assert sam.get("audits/1/")["results"] == [blind]
+    aud.post("undo/", 409, key=keys["lunch0"], queue=queue)
+    aud.decide("lunch0", True, 409, queue=queue)
 
     ruling = sam.post("audits/1/adjudication/", 200)["adjudication_queue"]
     aud.decide("pipe3", True, 404, queue=ruling)
@@ -138,3 +137,4 @@ def test_an_adjudication_queue_grows_and_is_for_those_named(coded, supervisor, a
 
 def test_printed_bounds_are_rounded_outwards():
     assert percentages(Interval(0.79999, 0.85, 0.90001)) == ("79.9%", "85%", "90.1%")
+    assert percentages(Interval(0.99, 0.9999, 0.9999))[1] == "99.9%"

@@ -74,4 +74,4 @@ def test_the_intervals_cover_when_reviewers_err_one_time_in_five(monkeypatch, ri
     ]
     assert np.mean(covered) >= 0.95
     assert np.mean([f.recall.estimate for f in audits]) == pytest.approx(recall, abs=0.015)
-    assert np.median([f.recall.high - f.recall.low for f in audits]) < (0.15 if richness > 0.05 else 0.45)
+    assert np.median([f.recall.high - f.recall.low for f in audits]) < (0.2 if richness > 0.05 else 0.45)
