@@ -20,7 +20,7 @@ ENDS = ("low", "estimate", "high")
 MEASURES = ("documents", "hours", "cost")
 EFFORT = [f"{measure.capitalize()}, {end}" for measure in MEASURES for end in ENDS]
 PLAIN = ("sentence", "closed_at", "documents", "read", "found", "draws", "hits", "target", "confidence")
-PLAIN_TOO = ("per_hour", "hourly_rate", "currency")
+PRICES = ("per_hour", "hourly_rate", "currency")
 
 
 def download_dashboard(review: Review, table: str, format: str, actor: User) -> HttpResponseBase:
@@ -46,7 +46,7 @@ def download_missed(review: Review, calculation: Calculation, format: str) -> Ht
 
 
 def _ends(figure: Data | None) -> list[float | None]:
-    return [figure and figure[end] for end in ENDS]
+    return [figure[end] if figure else None for end in ENDS]
 
 
 def _effort(effort: Data) -> list[float | None]:
@@ -60,7 +60,7 @@ def _columns(rows: list[Data], **headings: str) -> Table:
 def _summary(data: Data) -> Table:
     return [
         ["Figure", "Value", "Low", "High"],
-        *([name, data[name]] for name in (*PLAIN, *PLAIN_TOO)),
+        *([name, data[name]] for name in (*PLAIN, *PRICES)),
         ["recall", data["estimate"], data["bound"]],
         *(
             [name, data[name]["estimate"], data[name]["low"], data[name]["high"]]

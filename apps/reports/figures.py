@@ -37,8 +37,6 @@ class Figures:
     status: CertificateStatus
     sentence: str
     low_richness: str
-    draws: int
-    hits: int
     estimate: float | None
     relevant: Range | None
     left: Range | None
@@ -73,7 +71,10 @@ def figures_of(review: Review, status: CertificateStatus) -> Figures:
         certifying=tally.certifying,
     )
     ahead = forecast(standing, unread_scores=unread, read_scores=np.concatenate([yes, no]))
-    prices = {"per_hour": team.per_hour, "rate": review.hourly_rate}
+    outlook = None
+    if ahead:
+        prices = {"per_hour": team.per_hour, "rate": review.hourly_rate}
+        outlook = priced(ahead, **prices, certifying=review.certify, may_stop=status.may_stop)
 
     def shown(interval: Interval | None) -> Range | None:
         return interval and Range(interval.low, interval.estimate if estimated else None, interval.high)
@@ -82,14 +83,12 @@ def figures_of(review: Review, status: CertificateStatus) -> Figures:
         status=status,
         sentence=verdict(status, review.sought),
         low_richness=low_richness(status, review.sought, team.per_hour),
-        draws=len(status.draws),
-        hits=int(status.draws.hit.sum()),
         estimate=status.estimate if estimated else None,
         relevant=shown(status.relevant),
         left=shown(status.left),
         richness=shown(status.richness),
         recall=[RecallPoint(at.low, at.estimate if estimated else None, at.high, at.read) for at in status.series],
-        forecast=ahead and priced(ahead, **prices, certifying=review.certify, may_stop=status.may_stop),
+        forecast=outlook,
         per_hour=team.per_hour,
         hourly_rate=review.hourly_rate,
         currency=review.currency,

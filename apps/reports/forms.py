@@ -20,7 +20,7 @@ class Percentage(forms.FloatField):
 
     widget = forms.TextInput(attrs={"inputmode": "decimal"})
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> Any:
         return super().to_python((value or "").replace(",", ".").strip().removesuffix("%"))
 
     def clean(self, value: Any) -> float | None:

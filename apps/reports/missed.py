@@ -93,6 +93,6 @@ def _sentence(found: int, result: Missed) -> str:
         return f"{supposing}, none was missed, so there is nothing to add."
     return (
         f"{supposing}, about {about(result.missed)} {'was' if about(result.missed) == '1' else 'were'} missed. "
-        "The chance that a given rare topic is in none of those found, yet in one of those missed, "
-        f"is about {percent(result.unseen_and_among_missed)}."
+        f"Take a topic that {percent(result.prevalence)} of the relevant documents have: the chance that it is "
+        f"in none of those found, yet in one of those missed, is about {percent(result.unseen_and_among_missed)}."
     )

@@ -28,7 +28,7 @@ def has_estimate(status: CertificateStatus) -> bool:
     """With no hit the likeliest recall is 100% however little was read, and after one or two early ones it is wild."""
     if status.estimate is None or not status.relevant:
         return False
-    hits, narrow = int(status.draws.hit.sum()), status.relevant.high <= WIDEST * status.relevant.low
+    hits, narrow = status.hits, status.relevant.high <= WIDEST * status.relevant.low
     return status.may_stop or hits >= (1 if narrow else ENOUGH_HITS)
 
 
@@ -84,8 +84,7 @@ def next_step(status: CertificateStatus) -> Step:
     if status.may_stop:
         return Step(
             Action.CLOSE,
-            "Close the review to freeze its figures. They take the reviewers' decisions as right: "
-            "a blind audit tests that.",
+            "Closing freezes these figures. They take the reviewers' decisions as right: a blind audit tests that.",
         )
     if status.stage == Stage.OFF:
         return Step(Action.REVIEW, "Switch it on under Certificate, or measure recall with an elusion test.")
@@ -105,14 +104,14 @@ def low_richness(status: CertificateStatus, sought: str, per_hour: float | None)
     def hours(documents: int) -> str:
         return f" ({about(documents / per_hour)} hours)" if per_hour else ""
 
-    seen = f"None has been found in the {status.read:,} read."
+    seen = f"None has been found in the {status.read:,} read, so check the request's wording."
     if costly.relevant:
         seen = (
             f"There seem to be about {about(costly.relevant)} among {status.documents:,} ({percent(costly.richness)})."
         )
     return (
-        f"{sought.capitalize()} documents are so rare that certifying will save little or nothing. {seen} "
-        f"It would take at least {counted(costly.draws, 'random draw')}{hours(costly.draws)}, against "
+        f"If {sought} documents are as rare as they seem, certifying will save little or nothing. {seen} "
+        f"Certifying would take at least {counted(costly.draws, 'random draw')}{hours(costly.draws)}, against "
         f"{counted(costly.unread, 'document')}{hours(costly.unread)} to read all the rest. "
         "You could read the rest, narrow the scope, or agree on a fixed elusion test instead."
     )

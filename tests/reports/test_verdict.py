@@ -62,7 +62,7 @@ def test_each_stage_has_its_sentence_and_its_next_step(status, said, action):
 def test_the_warning_of_low_richness_gives_its_figures():
     status = standing(Stage.NO_EVIDENCE, costly=Costly(4, 0.004, 2400, 760, 800))
     assert (
-        "about 4 among 1,000 (0.4%). It would take at least 760 random draws (15 hours), "
+        "about 4 among 1,000 (0.4%). Certifying would take at least 760 random draws (15 hours), "
         "against 800 documents (16 hours) to read all the rest."
     ) in low_richness(status, "relevant", 50)
 

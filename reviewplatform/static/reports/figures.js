@@ -36,10 +36,10 @@ const recall = chart("recall", {
 
 const points = chart("points", {
   x: { ...percent, label: "Recall", steps: [1, 2, 5, 10, 20], of: (row) => Math.round(row.recall * 100), range: (_, low) => [Math.min(low, 95) - 0.6, 99.6] },
-  y: { label: "Documents for that point", scale: powers, axis: decades, range: (_, low, high) => [0.7, decadeAbove(high)] },
+  y: { label: "Documents for that point", range: (_, low, high) => [0, Math.max(high * 1.05, 5)] },
   lines: [
-    { of: (row) => Math.max(row.documents.high, 1), fill: "band", paths: uPlot.paths.bars({ size: [0.8, 36] }), key: () => "Could be as many as" },
-    { of: (row) => Math.max(row.documents.estimate, 1), fill: "accent", paths: uPlot.paths.bars({ size: [0.8, 36] }), key: () => "Likely" },
+    { of: (row) => row.documents.high, fill: "band", paths: uPlot.paths.bars({ size: [0.8, 36] }), key: () => "Could be as many as" },
+    { of: (row) => row.documents.estimate, fill: "accent", paths: uPlot.paths.bars({ size: [0.8, 36] }), key: () => "Likely" },
   ],
   columns: () => ({
     "Up to": (row) => chosen(row.recall),
