@@ -1,14 +1,12 @@
 """How fast people read. Each process keeps who read what in memory, and asks only for what has been added."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime
 from functools import lru_cache
-from itertools import pairwise
 from uuid import UUID
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
 from django.db.models.functions import Coalesce
 
 from apps.coding.models import Decision
@@ -18,8 +16,8 @@ from apps.modeling.scopes import in_scope
 
 RECENT_DECISIONS = 5000
 LEAST_GAPS = 5
-BREAK = timedelta(minutes=10)
-READING = np.dtype([("position", "i8"), ("author", "i8"), ("number", "i8"), ("undoes", "i8")])
+BREAK_SECONDS = 600
+READING = np.dtype([("position", "i8"), ("author", "i8"), ("number", "i8"), ("undoes", "i8"), ("at", "f8")])
 
 
 @dataclass(frozen=True)
@@ -40,30 +38,37 @@ def team_of(review: Review) -> Team:
     readings = _readings(review)
     if not len(readings):
         return Team([], None)
-    recent = readings[-RECENT_DECISIONS:]
-    authors, from_end = np.unique(readings["author"][::-1], return_index=True)
-    last = dict(zip(authors.tolist(), readings["position"][::-1][from_end].tolist(), strict=True))
-    wanted = _read(review).values_list("position", "made_at")
-    made_at = dict(wanted.filter(position__range=recent["position"][[0, -1]].tolist()))
-    made_at.update(wanted.filter(position__in=list(last.values())))
+    authors, lasts = readings["author"], np.full(readings["author"].max() + 1, -1)
+    np.maximum.at(lasts, authors, np.arange(len(readings)))
+    recent = np.arange(len(readings))[-RECENT_DECISIONS:]
+    _fill_in_times(review, readings, np.union1d(recent, lasts[lasts >= 0]))
 
-    times: dict[int, list[datetime]] = defaultdict(list)
-    for position, author, _, _ in recent.tolist():
-        times[author].append(made_at[position])
-    gaps = {author: [b - a for a, b in pairwise(made) if b - a < BREAK] for author, made in times.items()}
-    authors, counts = np.unique(readings["author"][in_scope(review, readings)], return_counts=True)
-    people = User.objects.in_bulk(authors.tolist())
+    by_author = readings.take(recent[authors[recent].argsort(kind="stable")])
+    gaps, whose = np.diff(by_author["at"]), by_author["author"][1:]
+    working = (np.diff(by_author["author"]) == 0) & (gaps < BREAK_SECONDS)
+    counts = np.bincount(authors[in_scope(review, readings)])
     paces = [
-        Pace(str(people[author]), count, _per_hour(gaps.get(author, [])), made_at[last[author]])
-        for author, count in zip(authors.tolist(), counts.tolist(), strict=True)
+        Pace(
+            reviewer=str(person),
+            decisions=int(counts[person.pk]),
+            per_hour=_per_hour(gaps[working & (whose == person.pk)]),
+            last_decision=datetime.fromtimestamp(readings["at"][lasts[person.pk]], UTC),
+        )
+        for person in User.objects.filter(pk__in=np.flatnonzero(counts).tolist()).order_by("pk")
     ]
-    everyone = [gap for theirs in gaps.values() for gap in theirs]
-    return Team(sorted(paces, key=lambda pace: -pace.decisions), _per_hour(everyone))
+    return Team(sorted(paces, key=lambda pace: -pace.decisions), _per_hour(gaps[working]))
 
 
-def _per_hour(gaps: list[timedelta]) -> float | None:
-    working = sum(gaps, timedelta())
-    return len(gaps) * (timedelta(hours=1) / working) if len(gaps) >= LEAST_GAPS and working else None
+def _per_hour(gaps: np.ndarray) -> float | None:
+    seconds = float(gaps.sum())
+    return 3600 * len(gaps) / seconds if len(gaps) >= LEAST_GAPS and seconds > 0 else None
+
+
+def _fill_in_times(review: Review, readings: np.ndarray, places: np.ndarray) -> None:
+    """Times are slow to read, so only those that are needed are."""
+    places = places[readings["at"][places] == 0]
+    made = review.matter.decisions.filter(position__in=readings["position"][places].tolist()).order_by("position")
+    readings["at"][places] = [made_at.timestamp() for made_at in made.values_list("made_at", flat=True)]
 
 
 def _read(review: Review) -> QuerySet[Decision]:
@@ -76,9 +81,10 @@ def _readings(review: Review) -> np.ndarray:
     memory = _memory(review.matter.uuid, review.field_id)
     (seen, readings), now = memory[0], Counters.objects.get(pk=review.matter_id).ledger
     added = _read(review).filter(position__gt=seen, position__lte=now, author__isnull=False).order_by("position")
-    fresh = np.array(list(added.values_list("position", "author", "number", Coalesce("undoes", 0))), READING)
+    fresh = np.array(list(added.values_list("position", "author", "number", Coalesce("undoes", 0), Value(0))), READING)
     if len(fresh):
         readings = np.concatenate([readings, fresh.compress(fresh["undoes"] == 0)])
+    if fresh["undoes"].any():
         readings = readings.compress(np.isin(readings["position"], fresh["undoes"], invert=True))
     memory[0] = now, readings
     return readings

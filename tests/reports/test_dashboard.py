@@ -139,3 +139,13 @@ def test_it_lists_the_latest_sample_and_audit(review, sam, member):
     results = sam.get("dashboard/")["results"]
     assert ["unfinished" in result["sentence"] for result in results] == [True, True]
     assert all(result["page"].startswith(review.get_absolute_url()) for result in results)
+
+
+def test_pace_follows_decisions_that_are_added_or_undone_later(sam):
+    sam.decide("pipe0", key="slip")
+    assert sam.get("dashboard/")["reviewers"][0]["decisions"] == 1
+    sam.post("undo/", key="slip")
+    assert sam.get("dashboard/")["reviewers"] == []
+    sam.decide("pipe1")
+    sam.decide("pipe2")
+    assert sam.get("dashboard/")["reviewers"][0]["decisions"] == 2
