@@ -98,7 +98,7 @@ def measure(review: "Review", size: int) -> dict[str, list[float]]:
     timed("status, first in a process", partial(certificate_status, review))
     for share in (PILOT_SHARE, MOST_SHARE):
         # The plan is worked out, and then overruled.
-        planning.plan_for = lambda *a, share=share, **k: Plan(share, False, real_plan(*a, **k).draws_needed)  # type: ignore[misc]
+        planning.plan_for = lambda *a, share=share, **k: Plan(share, False, real_plan(*a, **k).draws_needed)
         planning._memory.cache_clear()
         for turn in range(CALLS):
             review.certify = bool(turn % 2)

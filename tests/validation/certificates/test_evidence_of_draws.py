@@ -106,17 +106,18 @@ def test_twenty_unruly_reviewers_leave_the_evidence_that_the_ledger_shows(review
 
 @pytest.fixture
 def drawn(review, reviewer, desk, code, draw_at):
-    """30 are found, and then 40 draws are read. Gives each one's number and key."""
+    """30 are found, and then 40 draws are read. Gives their numbers."""
     code(range(30), True)
     draw_at(1)
-    at_desk = desk(reviewer)
-    return [(int(id_[1:]), at_desk.decide(id_, False)["key"]) for id_ in at_desk.next(40)]
+    numbers = [int(id_[1:]) for id_ in desk(reviewer).next(40)]
+    code(numbers, False, actor=reviewer)
+    return numbers
 
 
 @pytest.mark.parametrize("value", [False, True])
 def test_bulk_coding_the_unread_moves_the_bound_not_at_all(review, drawn, code, value):
     before = certificate_status(review)
-    code(set(range(30, 300)) - dict(drawn).keys(), value, how="bulk")
+    code(set(range(30, 300)) - set(drawn), value, how="bulk")
 
     after = certificate_status(review)
     assert 0.3 < before.bound < 0.8
@@ -125,7 +126,7 @@ def test_bulk_coding_the_unread_moves_the_bound_not_at_all(review, drawn, code, 
 
 
 def test_a_hit_is_erased_only_by_its_own_reviewers_undo(review, drawn, reviewer, desk, code):
-    (number, _), at_desk = drawn[0], desk(reviewer)
+    number, at_desk = drawn[0], desk(reviewer)
     key = at_desk.decide(f"d{number}", True)["key"]
     code([number], False, level=Level.ADJUDICATION)
     overturned = certificate_status(review)
@@ -171,9 +172,9 @@ def test_a_wider_request_puts_what_is_in_doubt_back_in_a_new_frame(review, drawn
     assert certificate_status(review).bound == before.bound
 
     revise_request(review, request="pipeline or lunch", change="widening", actor=supervisor)
-    code([drawn[0][0]], False, how="bulk")
-    desk(reviewer).decide(f"d{drawn[1][0]}", False, request_version=1)
-    desk(reviewer).decide(f"d{drawn[2][0]}", True)
+    code([drawn[0]], False, how="bulk")
+    desk(reviewer).decide(f"d{drawn[1]}", False, request_version=1)
+    desk(reviewer).decide(f"d{drawn[2]}", True)
     assert (certificate_status(review).bound, certificate_status(review).unread) == (None, 269)
 
     desk(reviewer).next(1)
