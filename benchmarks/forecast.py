@@ -89,10 +89,12 @@ def trials(learner: Learner, *, batch: int, seed: str) -> Iterator[Trial]:
             ranked_at_target = len(standing.finds)
     for moment, (then, said) in made.items():
         if then.unread > standing.unread:
-            yield Trial(moment, "until certified", said and said.to_certify, then.unread - standing.unread)
+            yield Trial(moment, "until certified", said.to_certify if said else None, then.unread - standing.unread)
         if ranked_at_target is not None and ranked_at_target > len(then.finds):
-            yield Trial(moment, "until the target", said and said.to_target, ranked_at_target - len(then.finds))
-        yield Trial(moment, "relevant left", said and said.left, relevant - then.found)
+            yield Trial(
+                moment, "until the target", said.to_target if said else None, ranked_at_target - len(then.finds)
+            )
+        yield Trial(moment, "relevant left", said.left if said else None, relevant - then.found)
 
 
 def summary(group: list[Trial]) -> str:

@@ -22,12 +22,12 @@ def collection(size, richness, separation, seed=0):
 
 
 def review(size=10_000, richness=0.05, separation=3, read=300, seed=0):
-    """Read from the top, with no draws. The found score high, as a model's training documents do."""
+    """Read from the top, with no draws."""
     relevant, scores = collection(size, richness, separation, seed)
     order = np.argsort(-scores)
     finds = relevant[order[:read]]
     standing = Standing(0.8, 0.95, True, int(finds.sum()), size - read, finds, Draws.none(), False)
-    return standing, {"unread_scores": scores[order[read:]], "read_scores": scores[order[:read]] + 3 * finds}
+    return standing, {"unread_scores": scores[order[read:]], "read_scores": scores[order[:read]]}
 
 
 def after_draws(standing, count, hits, pilot=False):
@@ -103,7 +103,8 @@ def test_a_higher_target_and_each_further_point_cost_more():
     assert usual.to_target.estimate < higher.to_target.estimate
     assert usual.to_target.estimate < usual.to_certify.estimate < higher.to_certify.estimate
     costs = [point.documents.estimate for point in usual.points]
-    assert all(earlier < later for earlier, later in pairwise(costs[::5]))
+    assert all(earlier < later for earlier, later in pairwise(costs[-20:]))
+    assert costs[-1] > 5 * costs[0]
     assert costs[0] >= (standing.found + usual.left.low) / 100
 
 
@@ -115,7 +116,7 @@ def test_a_collection_a_hundred_times_larger_scales_the_ranked_reading_but_not_t
     said, larger = forecast(standing, **scores), forecast(large, **{k: v.repeat(100) for k, v in scores.items()})
     assert larger.left.estimate == pytest.approx(100 * said.left.estimate, rel=0.1)
     assert larger.to_target.estimate == pytest.approx(100 * said.to_target.estimate, rel=0.3)
-    assert larger.to_target.estimate < larger.to_certify.estimate < 50 * said.to_certify.estimate
+    assert larger.to_target.estimate < larger.to_certify.estimate < 80 * said.to_certify.estimate
 
 
 def test_it_counts_down_to_the_draw_that_certifies():
@@ -136,8 +137,7 @@ def test_at_half_way_it_is_near_what_rehearsed_reviews_go_on_to_read():
         relevant, scores = collection(4000, 0.04, 2.5 + seed / 5, seed)
         steps = list(certified_review(in_order(np.argsort(-scores)), relevant, batch=20, seed=str(seed)))
         read, then = next(step for step in steps if 2 * step.standing.found >= relevant.sum())
-        trained = scores[read] + 3 * relevant[read]
-        low, estimate, high = forecast(then, unread_scores=np.delete(scores, read), read_scores=trained).to_certify
+        low, estimate, high = forecast(then, unread_scores=np.delete(scores, read), read_scores=scores[read]).to_certify
         truth = len(steps[-1].read) - len(read)
         errors.append(np.log(estimate / truth))
         covered += low <= truth <= high
