@@ -8,7 +8,7 @@ import numpy as np
 
 from apps.matters.errors import Refusal
 from apps.modeling.models import Review
-from apps.reports.rounding import about, chosen, counted, percent
+from apps.reports.rounding import about, at_most, chosen, counted, percent
 from apps.reports.verdict import has_estimate
 from apps.validation.certificates.standing import certificate_status
 from apps.validation.core.missed import Missed, draws_to_see_all, what_was_missed
@@ -93,6 +93,6 @@ def _sentence(found: int, result: Missed) -> str:
         return f"{supposing}, none was missed, so there is nothing to add."
     return (
         f"{supposing}, about {about(result.missed)} {'was' if about(result.missed) == '1' else 'were'} missed. "
-        f"Take a topic that {percent(result.prevalence)} of the relevant documents have: the chance that it is "
+        f"Take a topic that {at_most(result.prevalence)} of the relevant documents have: the chance that it is "
         f"in none of those found, yet in one of those missed, is about {percent(result.unseen_and_among_missed)}."
     )
