@@ -36,11 +36,11 @@ class Judgments:
     @property
     def training(self) -> np.ndarray:
         """Not kept in memory, since documents are held out without a decision being made."""
-        rows, held = self._teaching, held_out(self.field_id)
+        rows, held = self.teaching, held_out(self.field_id)
         return rows.compress(np.isin(rows["number"], numbers_in(held), invert=True)) if held else rows
 
     @cached_property
-    def _teaching(self) -> np.ndarray:
+    def teaching(self) -> np.ndarray:
         rows = self.settled.compress(self.settled["trains"])
         return _in_order(rows, self.covered.compress(~self.covered["doubted"])) if len(self.covered) else rows
 
@@ -60,7 +60,7 @@ def judgments_of(review: Review) -> Judgments:
     changes = list(changed.values_list(*columns, *_made("decision") * (review.request_version > 1)))
     if not changes:
         return known
-    revisions = list(review.requests.filter(change__in=DOUBTS)) if review.request_version > 1 else []
+    revisions = _revisions(review, review.request_version)
 
     def doubted(relevant: bool, position: int, queue: str, version: int | None) -> bool:
         return _doubted(revisions, relevant, position, version if queue.partition("/")[0] == review.queue else None)
@@ -85,6 +85,10 @@ def judgments_of(review: Review) -> Judgments:
         review.field_id, position, _updated(known.rows, numbers, fresh), _updated(known.covered, numbers, covered)
     )
     return known
+
+
+def _revisions(review: Review, version: int) -> list[Request]:
+    return list(review.requests.filter(change__in=DOUBTS, version__lte=version)) if version > 1 else []
 
 
 def _made(decision: str) -> list[str]:

@@ -3,7 +3,6 @@
 import hashlib
 import time
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,13 +10,13 @@ import numpy as np
 from django.db import transaction
 from filelock import FileLock
 
-from apps.coding.holding_out import held_out
 from apps.matters.models import Matter
 from apps.matters.progress import Progress, silent
 from apps.modeling.core import ranker
 from apps.modeling.core.store import DamagedFeatures, Features, Source, open_features
 from apps.modeling.core.writer import FeatureWriter
 from apps.modeling.features import current_features, update_features
+from apps.modeling.inputs import gather, recipe_of
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Round
 from apps.modeling.scheduling import answer_calls
@@ -74,18 +73,16 @@ def _train(review: Review) -> Round | None:
     features = _features_for(review)
     if features is None:
         return None
-    judgments = judgments_of(review)
-    held = list(held_out(review.field_id))
-    training = judgments.training
+    # In this order: a control set is held out before any of it is coded.
+    judgments, recipe, request = judgments_of(review), recipe_of(review), review.request
+    inputs = gather(review, features, recipe, request.text, judgments)
     last = review.rounds.order_by("-number").values_list("number", flat=True).first()
-    request, settings = review.request, ranker.Settings()
 
     read = time.perf_counter()
-    numbers, relevant = training["number"], training["relevant"]
-    model = ranker.fit(features, request.text, numbers, relevant, settings=settings, seed=review.seed, held_out=held)
+    model = inputs.fit(features)
     fitted = time.perf_counter()
     scores = ranker.score(features, model)
-    head = head_within(scores, scope_numbers(review), judgments.settled["number"], HEAD_SIZE).astype("<u4").tobytes()
+    head = head_within(scores, scope_numbers(review), inputs.settled, HEAD_SIZE).astype("<u4").tobytes()
     scored = time.perf_counter()
 
     round_ = Round(
@@ -94,10 +91,10 @@ def _train(review: Review) -> Round | None:
         request_version=request.version,
         scope_version=review.scope_version,
         ledger_position=judgments.ledger_position,
-        trained_on=len(training),
+        trained_on=len(inputs.numbers),
         features_version=features.version,
         documents=features.count,
-        settings=asdict(settings) | {"held_out": len(held)},
+        settings=recipe | {"held_out": len(inputs.options["held_out"]), "lineage": features.lineage},
         head=head,
         head_digest=hashlib.sha256(head).hexdigest(),
     )

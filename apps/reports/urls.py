@@ -2,10 +2,12 @@ from django.urls import path
 
 from apps.reports import api as routes
 from apps.reports import views
+from apps.reports.model import views as model
 
 pages = [
     path("reviews/<int:pk>/", views.dashboard, name="dashboard"),
     path("reviews/<int:pk>/missed/", views.missed, name="missed"),
+    path("reviews/<int:pk>/model/", model.model, name="model"),
 ]
 api = [
     path("reviews/<int:pk>/dashboard/", routes.ReviewDashboard.as_view()),
