@@ -103,7 +103,7 @@ class RoundData(serializers.ModelSerializer[Round]):
 
 class ScoreData(serializers.Serializer[Any]):
     review = serializers.IntegerField()
-    score = serializers.FloatField()
+    score = serializers.FloatField(help_text="In points, not per cent: above 50, the model leans to relevant.")
     rank = serializers.IntegerField()
 
 

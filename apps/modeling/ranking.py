@@ -13,6 +13,7 @@ from apps.documents.core.bitmaps import numbers_in
 from apps.matters.models import Matter
 from apps.modeling.core import ranker
 from apps.modeling.core.explain import driving_words
+from apps.modeling.core.scale import shown
 from apps.modeling.core.store import DamagedFeatures
 from apps.modeling.features import current_features
 from apps.modeling.models import Review, Round
@@ -49,7 +50,7 @@ def best_numbers(round_: Round, unavailable: AbstractBitMap, count: int) -> list
 
 @dataclass(frozen=True)
 class Score:
-    score: float
+    score: float  # In points.
     rank: int
 
 
@@ -67,7 +68,7 @@ def scores_of(matter: Matter, number: int) -> dict[Review, Score]:
     for review in matter.reviews.all():
         scores = all_scores(review)
         if scores is not None and number < len(scores) and np.isfinite(scores[number]):
-            found[review] = Score(float(scores[number]), int((scores > scores[number]).sum()) + 1)
+            found[review] = Score(shown(float(scores[number])), int((scores > scores[number]).sum()) + 1)
     return found
 
 

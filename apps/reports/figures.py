@@ -95,7 +95,7 @@ def figures_of(review: Review, status: CertificateStatus) -> Figures:
         gain=curves.gain_curve(tally.relevant),
         batches=curves.batches_of(ranked),
         recent=curves.recent_batch(ranked),
-        scores=curves.score_bins(unread, yes, no),
+        scores=curves.score_bins(shown(unread), shown(yes), shown(no)),
         reviewers=team.reviewers,
     )
 

@@ -13,6 +13,7 @@ from apps.coding.models import Coding, Field
 from apps.documents.core.bitmaps import bitmap_of
 from apps.matters.errors import Refusal
 from apps.matters.models import User
+from apps.modeling.core.scale import shown
 from apps.modeling.models import Review
 from apps.modeling.ranking import all_scores
 from apps.search.coded import coded_with
@@ -35,7 +36,7 @@ def filters(searcher: Searcher) -> Iterator[FilterField]:
     reviews = list(searcher.matter.reviews.all()) if searcher.supervises else []
     for review in reviews:
         aliases = (f"score {review.name}", *["score"] * (len(reviews) == 1))
-        yield FilterField(f"score{review.pk}", partial(_scoring, review), ">0", aliases, sways=True)
+        yield FilterField(f"score{review.pk}", partial(_scoring, review), ">50", aliases, sways=True)
 
 
 def _coded(field: Field, typed: str) -> BitMap:
@@ -84,4 +85,5 @@ def _scoring(review: Review, typed: str) -> BitMap:
     (low, high), scores = ranges.interval(typed, ranges.number), all_scores(review)
     if scores is None:
         raise ValueError(f"{review} has no scores at the moment.")
-    return bitmap_of(np.flatnonzero((scores >= np.float64(low)) & (scores < np.float64(high)) & np.isfinite(scores)))
+    points = shown(scores.astype(np.float64))
+    return bitmap_of(np.flatnonzero((points >= low) & (points < high) & np.isfinite(points)))

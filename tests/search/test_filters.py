@@ -114,7 +114,7 @@ def test_a_coding_filter_reflects_the_decision_just_made(desk, reviewer, ids):
 
 def test_only_supervisors_search_by_score(review, ids):
     run_round(review)
-    assert "pipe0" in ids("score:>0") and "golf0" in ids('"score Leaks":<0')
+    assert "pipe0" in ids("score:>50") and "golf0" in ids('"score Leaks":<50')
     with pytest.raises(BadQuery, match="no field"):
         ids("score:>0", supervises=False)
 

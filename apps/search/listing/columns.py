@@ -14,6 +14,7 @@ from apps.documents.models import Copy, Document
 from apps.matters.access import Access
 from apps.matters.errors import Refusal
 from apps.matters.writes import writing
+from apps.modeling.core.scale import shown
 from apps.modeling.models import Review
 from apps.search.indexing import COLUMN
 from apps.search.listing.orders import scored_reviews, scores_by_number
@@ -148,4 +149,4 @@ class Table:
         if column.key not in self._scores:
             self._scores[column.key] = scores_by_number(self.searcher, column.source)
         score = float(self._scores[column.key][number])
-        return round(score, 4) if np.isfinite(score) else None
+        return round(shown(score), 2) if np.isfinite(score) else None

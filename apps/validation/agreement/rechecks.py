@@ -14,6 +14,7 @@ from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.matters.errors import Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing
+from apps.modeling.core.scale import POINTS
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review
 from apps.queues.side_queues import open_side_queue
@@ -92,7 +93,7 @@ def doubts_of(review: Review, user: User) -> Doubts:
     settled = np.r_[ruled, numbers_in(waiting(review, Level.SECOND) | blind_to(review.matter, user))]
     rows = rows.compress(counted(review, rows["number"]) & ~np.isin(rows["number"], settled))
     rows = rows.take(most_doubted(margins[rows["number"]], rows["relevant"]))
-    return Doubts(rows["number"], rows["relevant"], margins[rows["number"]])
+    return Doubts(rows["number"], rows["relevant"], POINTS * margins[rows["number"]])
 
 
 def doubts_at(review: Review, doubts: Doubts, places: slice | np.ndarray) -> Iterator[Doubt]:

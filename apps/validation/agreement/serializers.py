@@ -190,4 +190,4 @@ class ScoringData(serializers.Serializer[Any]):
 class DoubtData(serializers.Serializer[Any]):
     document = serializers.CharField()
     relevant = serializers.BooleanField(help_text="As it is coded.")
-    margin = serializers.FloatField(help_text="Its out-of-fold score less the cut-off.")
+    margin = serializers.FloatField(help_text="Its out-of-fold score less the cut-off, in points.")

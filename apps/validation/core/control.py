@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from apps.modeling.core.scale import shown
 from apps.validation.core.intervals import Interval, share_interval
 
 # How far down the ranking of the frame a cut-off lies, in per cent.
@@ -16,6 +17,10 @@ class CutOff(NamedTuple):
     depth: float
     score: float
     documents: int  # Of the frame, at or above that score. Ties can make them more than the depth says.
+
+    @property
+    def points(self) -> float:
+        return shown(self.score)
 
 
 class Measured(NamedTuple):

@@ -101,7 +101,7 @@ class FixedSampleData(serializers.Serializer[Any]):
 
 class CutOffData(serializers.Serializer[Any]):
     depth = serializers.FloatField(source="cut_off.depth", help_text="The top of the ranking, in per cent.")
-    score = serializers.FloatField(source="cut_off.score")
+    score = serializers.FloatField(source="cut_off.points")
     documents = serializers.IntegerField(source="cut_off.documents")
     sampled = serializers.IntegerField(help_text="Control documents at or above that score.")
     relevant = serializers.IntegerField()

@@ -63,7 +63,7 @@ const precision = chart("precision", {
 // A logarithm has no zero, so an empty bin lies below the axis.
 const steps = uPlot.paths.stepped({ align: 1 });
 const scores = chart("scores", {
-  x: { label: "The model's score", tick: score, steps: [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10], of: (row) => row.low },
+  x: { label: "Score, in points", tick: score, steps: [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 25, 50, 100], of: (row) => row.low },
   y: { label: "Documents", scale: powers, axis: decades, range: (_, low, high) => [0.7, decadeAbove(high)] },
   lines: [
     { of: (row) => row.unread || 0.1, stroke: "control-line", width: 1, fill: "faint", paths: steps, key: () => "Unread" },
