@@ -1,11 +1,12 @@
 """A review in which relevance judgments (qrels) stand in for the attorneys. It ranks as the live loop does."""
 
 import json
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +14,11 @@ from apps.documents.models import Document
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
-from apps.modeling.core.ranker import Settings, fit, head, score
-from apps.modeling.core.store import Features
+from apps.modeling.core.ranker import Settings
 from apps.modeling.features import current_features, update_features
-from apps.validation.core.rehearsal import Ranking, certified_review
+from apps.protocols.core.protocol import CAL, Protocol
+from apps.protocols.core.simulator import Reading, ReviewerError, coded_with, learning_ranking, reading_order
+from apps.validation.core.rehearsal import certified_review
 
 RUN_TAG = "reviewplatform"
 
@@ -34,6 +36,7 @@ class Outcome:
     read: list[str]  # Document ids, in reading order.
     found: int
     relevant: int  # Those of the topic's relevant documents that the matter has.
+    ending: str = ""  # Where a protocol with a cut-off stops, in words.
 
     def run_lines(self) -> Iterator[str]:
         """TREC's run format. Scores fall with rank, since trec_eval orders by score."""
@@ -50,12 +53,23 @@ def read_topics(topics: Path, qrels: Path, only: list[str] | None = None) -> lis
 
 
 def simulate(
-    matter: Matter, topics: list[Topic], *, batch: int, seed: int, until: float | None, progress: Progress
+    matter: Matter,
+    topics: list[Topic],
+    *,
+    batch: int,
+    seed: int,
+    until: float | None,
+    progress: Progress,
+    protocol: Protocol = Protocol(),  # noqa: B008
+    settings: Settings = Settings(),  # noqa: B008
+    error: ReviewerError = ReviewerError(),  # noqa: B008
 ) -> Iterator[Outcome]:
     """Checks the topics against the matter at once, then reviews each as it is asked for.
 
     `until` is a true recall, or None to read until the certificate says that the review may stop.
     """
+    if until is None and protocol.kind != CAL:
+        raise Refusal("Only CAL can be simulated until certified: the other protocols end at their cut-off.")
     update_features(matter, progress)
     features = current_features(matter)
     if features is None or not features.count:
@@ -69,37 +83,33 @@ def simulate(
 
     def review(topic: Topic) -> Outcome:
         relevant = np.array([identifier in topic.relevant for identifier in identifiers])
-        ranking = learning_ranking(features, topic.request, relevant, seed=seed)
-        # Less a trifle, since 0.55 * 100 is a little over 55 in floating point.
-        needed = max(math.ceil((until or 1) * relevant.sum() - 1e-9), 1)
+        total, tell = int(relevant.sum()), partial(progress, f"Topic {topic.id}")
         if until is None:
-            steps = (step.read for step in certified_review(ranking, relevant, batch=batch, seed=f"{seed}:{topic.id}"))
+            reading = Reading(np.empty(0, np.int64), coded_with(relevant, error, seed))
+            ranking = learning_ranking(
+                features, topic.request, reading.coded, seed=seed, settings=settings, mix=protocol.mix
+            )
+            for step in certified_review(ranking, reading.coded, batch=batch, seed=f"{seed}:{topic.id}"):
+                reading.order = step.read
+                tell(int(relevant[step.read].sum()), total)
         else:
-            steps = _until_found(ranking, relevant, needed, batch)
-        for read in steps:
-            found = int(relevant[read].sum())
-            progress(f"Topic {topic.id}", min(found, needed), needed)
-        return Outcome(topic, [identifiers[number] for number in read], found, int(relevant.sum()))
+            options: dict[str, Any] = {"settings": settings, "seed": seed, "error": error, "batch": batch}
+            reading = reading_order(features, topic.request, relevant, protocol, until=until, progress=tell, **options)
+        read = [identifiers[number] for number in reading.order]
+        return Outcome(topic, read, int(relevant[reading.order].sum()), total, _ending(reading, relevant))
 
     return map(review, topics)
 
 
-def learning_ranking(features: Features, request: str, relevant: np.ndarray, *, seed: int) -> Ranking:
-    """It runs a round before each batch. The documents that cannot be ranked come last."""
-    unrankable = np.flatnonzero(~features.rankable)
-
-    def ranking(read: np.ndarray, count: int) -> np.ndarray:
-        model = fit(features, request, read, relevant[read], settings=Settings(), seed=seed)
-        best = head(score(features, model), read, count)
-        return best if len(best) == count else np.r_[best, np.setdiff1d(unrankable, read)][:count]
-
-    return ranking
-
-
-def _until_found(ranking: Ranking, relevant: np.ndarray, needed: int, batch: int) -> Iterator[np.ndarray]:
-    read = np.empty(0, np.int64)
-    while relevant[read].sum() < needed:
-        yield (read := np.r_[read, ranking(read, batch)])
+def _ending(reading: Reading, relevant: np.ndarray) -> str:
+    if reading.stop is None:
+        return ""
+    rounds, rest = len(reading.measures), reading.stop - reading.control - reading.training - reading.classed
+    parts = [f"{reading.control:,} control"] * bool(reading.control)
+    parts += [f"{reading.training:,} training in {rounds} round{'s' * (rounds != 1)}"]
+    parts += [f"{reading.classed:,} classed as relevant"] * bool(reading.classed) + [f"{rest:,} for review"]
+    found = int(relevant[reading.order[: reading.stop]].sum())
+    return f"the protocol ends at {reading.stop:,} ({', '.join(parts)}) with {found:,} found"
 
 
 def _read_requests(path: Path) -> dict[str, str]:

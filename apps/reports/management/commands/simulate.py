@@ -1,3 +1,4 @@
+import re
 from argparse import ArgumentParser
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +8,8 @@ from apps.matters import commands
 from apps.matters.errors import Refusal
 from apps.matters.matters import matter_named
 from apps.matters.progress import terminal_progress
+from apps.protocols.core.protocol import CAL, NAMES, Mix, Protocol
+from apps.protocols.core.simulator import ReviewerError
 from apps.reports.simulation import read_topics, simulate
 
 
@@ -26,20 +29,37 @@ class Command(commands.Command):
             default="0.95",
             help="the recall to stop at (default 0.95), or certified",
         )
+        add = parser.add_argument_group("protocol").add_argument
+        add("--protocol", type=str.lower, default=CAL, help=f"one of {', '.join(NAMES)} (default {CAL})")
+        add("--mix", metavar="R:U:D", help="parts of ranked, uncertain and diverse documents, for cal and sal")
+        add("--by-hand", action="store_true", help="spl trains on the best matches to the request, not at random")
+        add("--control-size", type=int, metavar="N", help="default: a tenth of the documents, at most 1,000")
+        add("--round-size", type=int, metavar="N", help="default: a hundredth of the documents, from 20 to 500")
+        add("--rounds", type=int, metavar="N", help="the most rounds of training (default 7 for spl, 30 for sal)")
+        add("--target", type=float, metavar="RECALL", help="of the cut-off, on the control set (default 0.8)")
+        add("--near-relevant", type=float, metavar="COSINE", help="classes a document with a relevant seed")
+        add("--near-irrelevant", type=float, metavar="COSINE", help="and with an irrelevant one")
+        add("--misses", type=float, default=0, metavar="SHARE", help="of the relevant, coded not relevant")
+        add("--false-alarms", type=float, default=0, metavar="SHARE", help="of the others, coded relevant")
 
     def handle(self, *, run: Path, batch: int, seed: int, until: str, **options: Any) -> None:
         if batch < 1:
             raise Refusal("--batch must be 1 or more.")
         if seed < 0:
             raise Refusal("--seed must be 0 or more.")
-        recall = _recall(until)
+        recall, protocol = _recall(until), _protocol(options)
+        error = ReviewerError(options["misses"], options["false_alarms"])
+        if not all(0 <= share <= 1 for share in error):
+            raise Refusal("--misses and --false-alarms are shares from 0 to 1, such as 0.1.")
         matter = matter_named(options["matter"])
         topics = read_topics(options["topics"], options["qrels"], options["topic"])
         if run.resolve() in (options["topics"].resolve(), options["qrels"].resolve()):
             raise Refusal(f"--run would overwrite {run}.")
         summary = []
         with terminal_progress() as progress:
-            outcomes = simulate(matter, topics, batch=batch, seed=seed, until=recall, progress=progress)
+            outcomes = simulate(
+                matter, topics, batch=batch, seed=seed, until=recall, progress=progress, protocol=protocol, error=error
+            )
             try:
                 with run.open("w", encoding="utf-8") as file:
                     for outcome in outcomes:
@@ -49,10 +69,22 @@ class Command(commands.Command):
                             f"{outcome.topic.id}: read {len(outcome.read):,}"
                             f" to find {outcome.found:,} of {outcome.relevant:,} relevant"
                             + (f" ({absent:,} more in the qrels, not in the matter)" if absent else "")
+                            + (f"; {outcome.ending}" if outcome.ending else "")
                         )
-            except OSError as error:
-                raise Refusal(f"Cannot write {run}: {error.strerror}.") from error
+            except OSError as failure:
+                raise Refusal(f"Cannot write {run}: {failure.strerror}.") from failure
         self.stdout.write("\n".join(summary))
+
+
+def _protocol(options: dict[str, Any]) -> Protocol:
+    names = ("by_hand", "control_size", "round_size", "rounds", "target", "near_relevant", "near_irrelevant")
+    given = {name: options[name] for name in names if options[name] is not None}
+    if options["mix"] and not re.fullmatch(r"\d{1,3}:\d{1,3}:\d{1,3}", options["mix"]):
+        raise Refusal("--mix is parts of ranked, uncertain and diverse documents, such as 8:1:1.")
+    try:
+        return Protocol(options["protocol"], options["mix"] and Mix(*map(int, options["mix"].split(":"))), **given)
+    except ValueError as error:
+        raise Refusal(str(error)) from error
 
 
 def _recall(until: str) -> float | None:
