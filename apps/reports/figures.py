@@ -95,7 +95,7 @@ def figures_of(review: Review, status: CertificateStatus) -> Figures:
         gain=curves.gain_curve(tally.relevant),
         batches=curves.batches_of(ranked),
         recent=curves.recent_batch(ranked),
-        scores=curves.score_bins(shown(unread), shown(yes), shown(no)),
+        scores=curves.score_bins(scale.shown(unread), scale.shown(yes), scale.shown(no)),
         reviewers=team.reviewers,
     )
 

@@ -69,12 +69,6 @@ def _cut_offs(sample: Sample) -> Iterator[list[Any]]:
     for count, look in enumerate(sample.looks.all(), 1):
         for row in measured(look):
             bounds = chain.from_iterable(each or NO_INTERVAL for each in (row.precision, row.recall, row.f1))
-            yield [
-                count,
-                look.round,
-                *row.cut_off._replace(score=row.cut_off.points),
-                row.sampled,
-                row.relevant,
-                *bounds,
-            ]
+            cut = row.cut_off
+            yield [count, look.round, cut.depth, cut.points, cut.documents, row.sampled, row.relevant, *bounds]
     yield from ([], [REPEATED_LOOKS])
