@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from apps.coding import ledger
+from apps.coding.blindness import blind_to
 from apps.coding.fields import checked_value, unmet_requirement, value_in_words
 from apps.coding.models import Coding, Decision, Field, Level
 from apps.documents.models import Document
@@ -39,7 +40,8 @@ def code_document(
 ) -> list[Decision]:
     """Save values, given by field name. The same key again returns the first save and adds nothing.
 
-    `seen` has the values that the actor had on screen. One that has changed since is not overwritten unseen.
+    `seen` has the values that the actor had on screen. One that has changed since is not overwritten unseen,
+    unless the actor has the document to code blind: a refusal would tell them the value.
     """
     with writing(matter, actor) as write:
         fields = {field.name.casefold(): field for field in matter.fields.all()}
@@ -59,7 +61,8 @@ def code_document(
         before = {coding.field_id: coding.value for coding in codings_of(offered, [document.number])}
         for field in given:
             now = before.get(field.pk)
-            if seen and field.name in seen and now not in (seen[field.name], checked[field.pk]):
+            stale = seen and field.name in seen and now not in (seen[field.name], checked[field.pk])
+            if stale and document.number not in blind_to(matter, actor):
                 raise Conflict(f"{field} was changed meanwhile, to {value_in_words(now) or 'nothing'!r}.")
         if origin.purpose != Decision.Purpose.BLIND and (unmet := unmet_requirement(offered, before | checked)):
             raise Refusal(unmet)

@@ -25,6 +25,7 @@ from apps.queues.leases import CLOSED, LEASED, assignments
 from apps.queues.side_queues import close_side_queue, open_side_queue
 from apps.validation.audits import answers
 from apps.validation.audits.adjudication import adjudicate
+from apps.validation.certificates.reading import vouched_for
 from apps.validation.core.audit import STRATA, draw_strata, shuffled
 from apps.validation.core.drawing import new_seed
 from apps.validation.models import AuditResult, BlindAudit
@@ -49,7 +50,8 @@ def frames_of(review: Review) -> list[AbstractBitMap]:
     """What would be produced, however it was coded; what a person read and rejected; and the rest of the scope."""
     rows, documents = judgments_of(review).rows, within_scope(review, numbers_for_review(review.matter))
     relevant = documents & bitmap_of(rows["number"][rows["relevant"]])
-    rejected = documents & bitmap_of(rows["number"][~rows["relevant"] & (rows["first_read"] > 0)])
+    read = bitmap_of(rows["number"][rows["first_read"] > 0]) | vouched_for(review)[0]
+    rejected = (documents & read) - relevant
     return [relevant, rejected, documents - relevant - rejected]
 
 
@@ -68,7 +70,7 @@ def draw_audit(
         raise Refusal("The confidence is from 50% to 99.9%.")
     _check_auditors(auditors)
     # Catching up is slow in a new process, so it is done before the lock is taken.
-    judgments_of(review)
+    frames_of(review)
     with writing(review.matter, actor) as write:
         review.refresh_from_db(fields=["scope_version", "scope_set", "request_version"])
         if unfinished := review.blind_audits.filter(state=State.CODING).first():

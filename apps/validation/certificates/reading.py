@@ -16,6 +16,7 @@ from apps.coding.models import Decision
 from apps.matters.models import Counters
 from apps.modeling.judgments import DOUBTS
 from apps.modeling.models import Request, Review
+from apps.validation.certificates.terms import terms_of
 from apps.validation.core.evidence import NEVER, Drawn, Entry, Evidence
 from apps.validation.models import Certificate, Draw, Vouching
 
@@ -115,6 +116,15 @@ def reader_of(review: Review, certificate: Certificate | None, request_version: 
     if not memory:
         memory.append(Reader(review, *terms))
     return memory[0]
+
+
+def vouched_for(review: Review) -> tuple[BitMap, BitMap]:
+    """The documents that count as read only on a supervisor's word, and the relevant ones among them."""
+    if not review.vouchings.exists():
+        return BitMap(), BitMap()
+    terms = terms_of(review)
+    with reader_of(review, terms.certificate, terms.request_version).at(counters_of(review)[0]) as evidence:
+        return evidence.vouched.copy(), evidence.vouched & evidence.relevant
 
 
 def counters_of(review: Review) -> tuple[int, int]:

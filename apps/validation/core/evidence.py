@@ -51,6 +51,7 @@ class Tally:
     numbers: list[int]  # Of every draw made, so it goes on where `draws` stops.
     certifying: bool
     unopenable: list[int]  # Places in `draws`.
+    vouched: int = 0  # Of those read, the ones that only an import says were.
 
     @property
     def found(self) -> int:
@@ -65,23 +66,33 @@ def standing(history: Sequence[Entry], moment: int) -> list[Entry]:
 
 
 def coded_as(history: Sequence[Entry], moment: int) -> bool | None:
-    """The value in force, if a person had by then read the document under the request in force."""
+    """The value in force, if a person had by then read the document under the request in force.
+
+    A yes needs a reader's yes too, or bulk-coding what was read as not relevant would make it count as found.
+    """
     entries = standing(history, moment)
     reading = max((entry for entry in entries if entry.read_from <= moment), key=_rank, default=None)
     if reading is None or reading.value is None or reading.doubted:
         return None
     winner = max(entries, key=_rank)
-    return None if winner.doubted else winner.value
+    return None if winner.doubted else winner.value and reading.value
 
 
 def outcome(history: Sequence[Entry], drawn_at: int, moment: int) -> bool | None:
     """Whether a draw is a hit; None while it waits. Its own reviewer is the first whose reading of it stands."""
     entries = standing(history, moment)
-    readings = [e for e in entries if drawn_at < e.moment == e.read_from and e.value is not None and not e.doubted]
-    value = max(entries, key=_rank).value if readings else coded_as(history, moment)
-    if value is None:
+    readings = [entry for entry in entries if drawn_at < entry.moment and _is_reading(entry)]
+    if not readings:
+        return coded_as(history, moment)
+    if max(entries, key=_rank).value is None:
         return None
-    return value or any(entry.value and entry.author == readings[0].author for entry in readings)
+    last_word = max((entry for entry in entries if entry.read_from <= moment), key=_rank)
+    return last_word.value or any(entry.value and entry.author == readings[0].author for entry in readings)
+
+
+def _is_reading(entry: Entry) -> bool:
+    """Made here, by someone who had the document open."""
+    return entry.moment == entry.read_from and entry.value is not None and not entry.doubted
 
 
 class Evidence:
@@ -89,7 +100,7 @@ class Evidence:
 
     def __init__(self) -> None:
         self.moment = 0
-        self.coded, self.relevant = BitMap(), BitMap()
+        self.coded, self.relevant, self.vouched = BitMap(), BitMap(), BitMap()
         self.draws: list[Drawn] = []
         self.drawn, self.waiting, self.hits = BitMap(), BitMap(), BitMap()
         self.turns: dict[int, int] = {}  # By number, from 1.
@@ -112,9 +123,11 @@ class Evidence:
             value: bool | None = None
             if len(history) == 1 and history[0].read_from <= moment:  # As nearly all are.
                 steps = [(history[0].read_from, None if history[0].doubted else history[0].value)]
+                read_here = _is_reading(history[0])
             else:
                 changes = {at for entry in history for at in (entry.moment, entry.read_from)}
                 steps = [(at, coded_as(history, at)) for at in sorted(changes) if self.moment < at <= moment]
+                read_here = any(map(_is_reading, standing(history, moment)))
             coded = number in self.coded
             for at, value in steps:
                 if coded != (value is not None):
@@ -122,6 +135,7 @@ class Evidence:
                     moves.append((at, number, 1 if coded else -1))
             _put(self.coded, number, coded)
             _put(self.relevant, number, bool(value))
+            _put(self.vouched, number, coded and not read_here)
             if number in self.turns:
                 hit = outcome(history, self.draws[self.turns[number] - 1].moment, moment)
                 _put(self.waiting, number, hit is None)
@@ -180,6 +194,7 @@ class Evidence:
             numbers=numbers.tolist(),
             certifying=not pilot.all(),
             unopenable=np.flatnonzero(mask(self.waiting & unopened)[numbers[:usable]]).tolist(),
+            vouched=self.vouched.intersection_cardinality(scope),
         )
 
 

@@ -45,6 +45,7 @@ class Recall:
     read: int
     unread: int
     found: int
+    vouched: int = 0  # Of those read, the ones that were imported and vouched for.
     most_relevant: int | None = None  # R⁺
     bound: float | None = None
     may_stop: bool = False
@@ -65,7 +66,8 @@ class Recall:
 
 
 def counts_of(tally: Tally) -> dict[str, Any]:
-    return {"documents": tally.documents, "read": len(tally.relevant), "unread": tally.unread, "found": tally.found}
+    counts = {name: getattr(tally, name) for name in ("documents", "unread", "found", "vouched")}
+    return counts | {"read": len(tally.relevant)}
 
 
 def plan_for(tally: Tally, *, target: float, confidence: float, complete: bool) -> Plan:

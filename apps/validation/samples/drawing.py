@@ -56,7 +56,7 @@ def start_sample(
     if depth is not None and (kind != Kind.CONTROL or depth not in DEPTHS):
         raise Refusal(f"Only a control set takes a cut-off, and it is one of {', '.join(map(str, DEPTHS))} per cent.")
     found = Searcher(review.matter, supervises=True).search(query, families=families) if kind == Kind.SEARCH else None
-    judgments_of(review)  # Catching up can be slow, so it is done before the lock is taken.
+    read_so_far(review)  # Catching up can be slow, so it is done before the lock is taken.
     with writing(review.matter, actor) as write:
         review.refresh_from_db(fields=["scope_version", "scope_set", "request_version"])
         if review.matter.jobs.filter(kind="load", state__in=ACTIVE).exists():

@@ -11,6 +11,7 @@ from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.sets import stored_set
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review
+from apps.validation.certificates.reading import vouched_for
 from apps.validation.models import Sample
 
 AT_ONCE = 500
@@ -32,7 +33,7 @@ class Read(NamedTuple):
 
 
 def read_so_far(review: Review) -> Read:
-    """Under the request in force."""
+    """Under the request in force. An import that a supervisor vouched for counts, as it does for the certificate."""
     settled = judgments_of(review).settled
     rows = settled.compress(settled["first_read"] > 0)
     documents, relevant = bitmap_of(rows["number"]), bitmap_of(rows["number"][rows["relevant"]])
@@ -42,7 +43,8 @@ def read_so_far(review: Review) -> Read:
     for history in _histories(review, list(numbers), after=0):
         latest = max(history, key=lambda decision: (decision.level, decision.position))
         (relevant.add if latest.value else relevant.discard)(latest.number)
-    return Read(documents, relevant)
+    vouched, vouched_relevant = vouched_for(review)
+    return Read(documents | vouched, (relevant - vouched) | vouched_relevant)
 
 
 def answers_of(sample: Sample, in_force: Mapping[int, bool]) -> dict[int, tuple[bool, Source]]:

@@ -77,3 +77,10 @@ def test_other_blind_queues_hide_what_waits_for_a_person(coded, auditor, reviewe
     desk(auditor).decide("pipe0", queue=named.key)
     desk(supervisor).next(1, queue=for_anyone.key)
     assert hidden() == [[1], [], [2]]
+
+
+def test_a_stale_save_tells_a_blind_coder_nothing(coded, draw, auditor, reviewer, desk):
+    audit, guess = draw(auditor), {"relevant": False, "seen": {coded.field.name: False}}
+    assert "changed meanwhile" in desk(reviewer).post("decisions/", 409, document="pipe0", **guess)["detail"]
+    for queue in (audit.queue.key, "ranked"):
+        desk(auditor).post("decisions/", 201, document="pipe0", queue=queue, **guess)

@@ -16,6 +16,7 @@ from apps.modeling.reviews import revise_request
 from apps.queues import leases, reviewing
 from apps.queues.models import Assignment
 from apps.queues.refill import lease_documents
+from apps.validation.audits.auditing import frames_of
 from apps.validation.certificates import reading
 from apps.validation.certificates.checking import certificate_faults
 from apps.validation.certificates.standing import certificate_status
@@ -39,9 +40,12 @@ def by_brute_force(review, documents):
     def top(decisions):
         return max(decisions, key=lambda d: (d.level, d.position)).value if decisions else None
 
+    def as_read(decisions):
+        return top([d for d in decisions if d.how == "read"])
+
     def value(number, position):
         decisions = standing(number, position)
-        return None if top([d for d in decisions if d.how == "read"]) is None else top(decisions)
+        return None if as_read(decisions) is None else top(decisions) and as_read(decisions)
 
     end, rows, earlier = ledger[-1].position, [], set()
     now, secret = {n: value(n, end) for n in histories}, Seed.objects.get().secret
@@ -52,7 +56,7 @@ def by_brute_force(review, documents):
             break
         since = [d for d in standing(draw.number, end) if d.position > draw.ledger_position and d.how == "read"]
         since = [d for d in since if d.value is not None]
-        hit = now[draw.number] or any(d.value for d in since if d.author_id == since[0].author_id)
+        hit = as_read(standing(draw.number, end)) or any(d.value for d in since if d.author_id == since[0].author_id)
         rows.append((len(frame), sum(now[n] is not False for n in histories.keys() - set(frame)), hit))
         earlier.add(draw.number)
     return sum(value is True for value in now.values()), rows
@@ -125,6 +129,15 @@ def test_bulk_coding_the_unread_moves_the_bound_not_at_all(review, drawn, code, 
     assert triples(after) == triples(before)
 
 
+def test_bulk_coding_what_readers_rejected_finds_nothing(review, drawn, code):
+    code(rejected := set(range(30, 300)) - set(drawn) - set(range(200, 300)), False)
+    before = certificate_status(review)
+    code(rejected | {drawn[0]}, True, how="bulk")
+
+    after = certificate_status(review)
+    assert (after.found, after.bound, after.may_stop, after.hits) == (30, before.bound, False, 0)
+
+
 def test_a_hit_is_erased_only_by_its_own_reviewers_undo(review, drawn, reviewer, desk, code):
     number, at_desk = drawn[0], desk(reviewer)
     key = at_desk.decide(f"d{number}", True)["key"]
@@ -163,6 +176,13 @@ def test_an_import_is_unread_until_a_supervisor_vouches_for_it(review, superviso
     assert [draw.frame for draw in first] == [300, 299]
     assert last.frame <= 200
     assert [boss.get("certificate/")[name] for name in ("found", "read")] == [20, 100]
+    desk(reviewer).decide("d0", True)
+    assert certificate_status(review).vouched == 99
+
+    elusion = boss.post("samples/", 201, kind="elusion", size=5)
+    sample = review.samples.get(pk=elusion["id"])
+    assert (sample.frame_size, sample.found) == (200, 20)
+    assert [len(frame) for frame in frames_of(review)] == [20, 80, 200]
     assert not list(certificate_faults(review.matter))
 
 
