@@ -18,7 +18,7 @@ from apps.modeling.core.writer import FeatureWriter
 STAGE = "Making features"
 DOCUMENTS_A_QUERY = 1000
 CHANGES_AT_ONCE = 100
-SOURCE_COLUMNS = ("number", "text__content", "subject", "sender", "to", "cc", "date")
+SOURCE_COLUMNS = ("number", "text__content", "subject", "sender", "to", "cc", "date", "kind")
 LONGEST_TEXT = 20_000_000  # More would tell the model nothing, and could take more memory than there is.
 CHARACTERS_A_BATCH = 4_000_000
 
@@ -83,9 +83,9 @@ def _batches(matter: Matter, start: int, stop: int) -> Iterator[list[Source]]:
     rows = Document.objects.of(matter, start, stop).filter(rankable=True).values_list(*SOURCE_COLUMNS)
     batch: list[Source] = []
     characters = 0
-    for number, text, subject, sender, to, cc, date in rows.iterator(chunk_size=50):
+    for number, text, *headers in rows.iterator(chunk_size=50):
         batch += [Source("")] * (number - start - len(batch))
-        batch.append(_source(text, subject, sender, to, cc, date))
+        batch.append(_source(text, *headers))
         characters += len(text or "")
         if characters > CHARACTERS_A_BATCH:
             yield batch

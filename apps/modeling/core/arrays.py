@@ -9,10 +9,13 @@ import mmap
 import uuid
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from apps.documents.core.disk import sync
+from apps.modeling.core.preparation import Preparation
+from apps.modeling.core.weighting import BM25
 
 FORMAT = 1  # Raise it when the files or the terms change: features of another format are rebuilt.
 MANIFEST = "manifest.json"
@@ -29,6 +32,7 @@ TYPES = {
     "idf": "<f4",
     "scales": "<f4",
 }
+_ALL_TYPES = TYPES | {"levels": "<u2"}  # Only BM25 has levels.
 
 
 class DamagedFeatures(Exception):
@@ -43,6 +47,12 @@ class Manifest:
     count: int = 0
     revised: int = 0  # The writer's mark of the latest change to a document that is taken in.
     weighed: int = 0  # How many rows there were when idf was last worked out.
+    preparation: dict[str, Any] = field(default_factory=dict)  # The options that differ from the defaults.
+    preparation_version: int = 0
+    passages: list[str] = field(default_factory=list)  # The boilerplate that is removed.
+    # For BM25, of each kind of block when idf was last worked out: the mean number of terms, and the mean norm.
+    mean_lengths: list[float] = field(default_factory=list)
+    mean_norms: list[float] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     lengths: dict[str, int] = field(default_factory=dict)
 
@@ -50,9 +60,10 @@ class Manifest:
     def parse(cls, content: bytes) -> "Manifest":
         try:
             manifest = cls(**json.loads(content))
+            arrays = _ALL_TYPES if Preparation.of(manifest.preparation).weighting == BM25 else TYPES
         except (ValueError, TypeError) as error:
             raise DamagedFeatures(f"{MANIFEST} cannot be read.") from error
-        if manifest.format != FORMAT or not set(manifest.files) == set(manifest.lengths) == set(TYPES):
+        if manifest.format != FORMAT or not set(manifest.files) == set(manifest.lengths) == set(arrays):
             raise DamagedFeatures("The features are in another format.")
         return manifest
 
@@ -71,7 +82,9 @@ def map_array(folder: Path, manifest: Manifest, name: str) -> np.ndarray:
     size = _size(manifest, name)
     try:
         with (folder / manifest.files[name]).open("rb") as file:
-            return np.frombuffer(mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) if size else b"", TYPES[name])
+            return np.frombuffer(
+                mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) if size else b"", _ALL_TYPES[name]
+            )
     except (FileNotFoundError, ValueError) as error:
         raise DamagedFeatures(f"{manifest.files[name]} is missing or cut short.") from error
 
@@ -85,7 +98,7 @@ def start_array(folder: Path, manifest: Manifest, name: str) -> None:
 def extend_array(folder: Path, manifest: Manifest, name: str, values: np.ndarray) -> None:
     with (folder / manifest.files[name]).open("r+b") as file:
         file.seek(_size(manifest, name))
-        file.write(np.ascontiguousarray(values, TYPES[name]).data)
+        file.write(np.ascontiguousarray(values, _ALL_TYPES[name]).data)
         file.truncate()
     manifest.lengths[name] += len(values)
 
@@ -98,9 +111,9 @@ def publish_arrays(folder: Path, manifest: Manifest) -> None:
     draft.replace(folder / MANIFEST)
     sync(folder)
     for path in folder.iterdir():
-        if path.stem in TYPES and path.name not in manifest.files.values():
+        if path.stem in _ALL_TYPES and path.name not in manifest.files.values():
             path.unlink()
 
 
 def _size(manifest: Manifest, name: str) -> int:
-    return manifest.lengths[name] * np.dtype(TYPES[name]).itemsize
+    return manifest.lengths[name] * np.dtype(_ALL_TYPES[name]).itemsize

@@ -4,10 +4,12 @@ import re
 from array import array
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from itertools import chain
 from typing import TYPE_CHECKING, AnyStr, NamedTuple
 
 import numpy as np
 
+from apps.modeling.core.text.tokeniser import Tokeniser
 from apps.modeling.core.words import chunks, spaced, term, words
 
 if TYPE_CHECKING:
@@ -31,6 +33,12 @@ class Source(NamedTuple):
     to: str = ""
     cc: str = ""
     date: datetime | None = None
+    kind: str = ""
+
+    @property
+    def content(self) -> str:
+        """What its words are taken from. The subject is a paragraph of its own."""
+        return f"{self.subject}\n\n{self.text}"
 
 
 class Counts(NamedTuple):
@@ -71,14 +79,16 @@ class TermCounter:
     Each term gets a serial number, kept as four bytes, so that metadata becomes an array by one `bytes.join`.
     """
 
-    def __init__(self, columns_of: Callable[[list[str]], np.ndarray]) -> None:
+    def __init__(self, columns_of: Callable[[list[str]], np.ndarray], tokeniser: Tokeniser) -> None:
         self._columns_of = columns_of
+        self._tokeniser, self._preparation = tokeniser, tokeniser.preparation
         self._columns = array("I")
         self._unplaced: list[str] = []
         self._serials: dict[str, bytes] = {"": b""}
         self._unicode_words = _Memo(lambda word: self._serial(term(word)))
         self._characters = 0
-        self._first_chunks = _Memo(self._text_chunk)
+        self._chunk = self._english_chunk if tokeniser.is_plain else self._prepared_chunk
+        self._first_chunks = _Memo(self._chunk)
         self._scanner: Scanner | None = None
         self._subject_chunks = _Memo(self._subject_chunk)
         self._people = _Memo(self._person)
@@ -89,7 +99,7 @@ class TermCounter:
         return len(self._serials) + len(self._first_chunks) + len(self._scanner or ()) + len(self._headers)
 
     def count(self, sources: Sequence[Source]) -> Counts:
-        lengths, serials = self._scan([f"{source.subject} {source.text}" for source in sources])
+        lengths, serials = self._scan([self._tokeniser.cleaned(source.content) for source in sources])
         metadata = list(map(self._metadata, sources, (lengths > 0).tolist()))
         if self._unplaced:
             self._columns.frombytes(self._columns_of(self._unplaced).astype(np.uint32).tobytes())
@@ -106,21 +116,37 @@ class TermCounter:
 
     def _scan(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
         self._characters += sum(map(len, texts))
-        if self._characters < FEW_CHARACTERS:
-            found = [b"".join(map(self._first_chunks.__getitem__, spaced(text).split())) for text in texts]
-            return np.array([len(each) // 4 for each in found], np.int64), np.frombuffer(b"".join(found), "<u4")
-        if self._scanner is None:
+        keep_case = self._preparation.keep_case
+        if self._preparation.word_ngrams > 1:
+            found = [self._with_phrases(text) for text in texts]
+        elif self._characters < FEW_CHARACTERS:
+            found = [b"".join(map(self._first_chunks.__getitem__, spaced(text, keep_case).split())) for text in texts]
+        else:
             from apps.modeling.core.scanning import Scanner
 
-            self._scanner = Scanner(self._text_chunk)
-        return self._scanner.scan(texts)
+            if self._scanner is None:
+                self._scanner = Scanner(self._chunk, keep_case)
+            return self._scanner.scan(texts)
+        return np.array([len(each) // 4 for each in found], np.int64), np.frombuffer(b"".join(found), "<u4")
+
+    def _with_phrases(self, text: str) -> bytes:
+        serials = bytearray()
+        for piece in self._tokeniser.pieces(text):
+            stems = [stem for chunk in piece for stem in self._tokeniser.stems(chunk)]
+            serials += b"".join(map(self._first_chunks.__getitem__, piece))
+            serials += b"".join(map(self._serial, self._tokeniser.phrases(stems)))
+        return bytes(serials)
 
     def _metadata(self, source: Source, has_words: bool) -> bytes:
-        text, subject, sender, to, cc, date = source
-        serials = [self._subject_chunks[chunk] for piece in chunks(subject) for chunk in piece]
+        text, subject, sender, to, cc, date, kind = source
+        wanted = self._preparation
+        pieces = chunks(subject, wanted.keep_case) if wanted.subject else ()
+        serials = [self._subject_chunks[chunk] for piece in pieces for chunk in piece]
         serials += self._headers[sender], self._headers[to], self._headers[cc]
-        if date:
+        if date and wanted.month:
             serials.append(self._serial(f"month:{date.year}-{date.month}"))
+        if kind and wanted.file_type:
+            serials.append(self._serial(f"type:{kind}"))
         if not has_words and (subject.strip() or text.strip()):
             # A text of encoded data alone still needs a term, or no queue would ever offer it.
             serials.append(self._serial("text:wordless"))
@@ -133,14 +159,19 @@ class TermCounter:
             self._unplaced.append(name)
         return serial
 
-    def _text_chunk(self, chunk: bytes) -> bytes:
+    def _english_chunk(self, chunk: bytes) -> bytes:
         if chunk.isascii():
             return self._serial(term(chunk.decode()))
         return b"".join(map(self._unicode_words.__getitem__, words(chunk)))
 
+    def _prepared_chunk(self, chunk: bytes) -> bytes:
+        return b"".join(map(self._serial, chain(self._tokeniser.stems(chunk), self._tokeniser.grams(chunk))))
+
     def _subject_chunk(self, chunk: bytes) -> bytes:
-        return b"".join(self._serial(f"subject:{name}") for name in map(term, words(chunk)) if name)
+        names = map(self._tokeniser.term, words(chunk, self._preparation.keep_case))
+        return b"".join(self._serial(f"subject:{name}") for name in names if name)
 
     def _person(self, person: str) -> bytes:
         _, at, domain = person.rpartition("@")
-        return self._serial(f"person:{person}") + (self._serial(f"domain:{domain}") if at else b"")
+        serials = self._serial(f"person:{person}") if self._preparation.people else b""
+        return serials + (self._serial(f"domain:{domain}") if at and self._preparation.domains else b"")

@@ -16,8 +16,8 @@ _FNV_BASIS, _FNV_PRIME = uint64(0xCBF29CE484222325), uint64(0x100000001B3)
 class Scanner:
     """`serials_of` gives the terms of a chunk as four-byte numbers, and is asked once about each distinct chunk."""
 
-    def __init__(self, serials_of: Callable[[bytes], bytes]) -> None:
-        self._serials_of = serials_of
+    def __init__(self, serials_of: Callable[[bytes], bytes], keep_case: bool = False) -> None:
+        self._serials_of, self._keep_case = serials_of, keep_case
         self._table = np.zeros((16, 2), uint64)  # Open addressing: a chunk's hash, and its number from 1.
         self._serials = array("I")
         self._serial_ends = array("q", [0])
@@ -27,7 +27,7 @@ class Scanner:
 
     def scan(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """How many terms each text has, and all their serials end to end."""
-        pieces = [spaced(f"{text} ") for text in texts]
+        pieces = [spaced(f"{text} ", self._keep_case) for text in texts]
         content, ends = b"".join(pieces), np.cumsum([0, *map(len, pieces)])
         self._table, numbers, number_ends, new = number_chunks(
             np.frombuffer(content, np.uint8), ends, self._table, len(self)

@@ -1,4 +1,4 @@
-"""English words that say nothing about a topic."""
+"""Words that say nothing about a topic."""
 
 STOP_WORDS = frozenset(
     """
@@ -22,3 +22,23 @@ MAIL_WORDS = frozenset(
     regards sent subject thank thanks wrote www
     """.split()  # noqa: SIM905
 )
+
+_OTHER_LISTS = {
+    "french": """
+        à ai au aux avec avez avoir avons c ce ces cet cette comme d dans de des donc dont du elle elles en est et été
+        être eux il ils j je l la le les leur leurs lui m ma mais me mes moi mon n ne ni nos notre nous on ont ou où par
+        pas pour qu que qui s sa sans se ses si son sont sous suis sur t ta te tes toi ton tu un une vos votre vous y
+        """,
+    "german": """
+        aber als am an auch auf aus bei bin bis da dann das dass dem den denn der des die dies diese dieser dieses doch
+        du durch ein eine einem einen einer eines er es für habe haben hat hatte ich ihm ihn ihnen ihr ihre im in ist
+        kann man mein mich mir mit nach nicht noch nur ob oder sein seine sich sie sind so über um und uns unter vom von
+        vor war waren was wenn werden wie wir wird wurde zu zum zur
+        """,
+    "spanish": """
+        a al ante como con cual cuando de del desde donde e el él ella ellas ellos en entre era es esa ese eso esta está
+        están estas este esto estos fue ha han hasta hay he la las le les lo los más me mi mis muy ni no nos nosotros o
+        para pero por porque que quien se ser si sin sobre son su sus también te tu un una unas unos usted y ya yo
+        """,
+}
+STOP_LISTS = {"english": STOP_WORDS} | {name: frozenset(listed.split()) for name, listed in _OTHER_LISTS.items()}

@@ -8,6 +8,7 @@ from hashlib import blake2b
 import numpy as np
 
 UNKNOWN = -1
+Run = tuple[np.ndarray, np.ndarray]  # Hashes in ascending order, and their columns.
 
 
 def spell(terms: Sequence[str]) -> list[bytes]:
@@ -35,16 +36,39 @@ class Vocabulary:
 
     def find(self, hashes: np.ndarray) -> np.ndarray:
         """The column of each hash, or UNKNOWN."""
-        found = np.full(len(hashes), UNKNOWN)
-        for known, columns in ((self.sorted_hashes, self.sorted_columns), self._recent):
-            if len(known):
-                places = known.searchsorted(hashes).clip(max=len(known) - 1)
-                hits = known[places] == hashes
-                found[hits] = columns[places[hits]]
-        return found
+        return _find(hashes, [(self.sorted_hashes, self.sorted_columns), self._recent])
 
     @cached_property
     def _recent(self) -> tuple[np.ndarray, np.ndarray]:
         """The terms that small loads have added since the sorted files were written."""
         columns = len(self.sorted_hashes) + self.hashes[len(self.sorted_hashes) :].argsort()
         return self.hashes[columns], columns
+
+
+class GrowingIndex:
+    """A writer's look-up. Sorted runs are merged as they come to be of a size, so each term is sorted few times."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._stored = vocabulary.sorted_hashes, vocabulary.sorted_columns
+        self._size = len(vocabulary.sorted_hashes)
+        self._runs: list[Run] = []
+
+    def catch_up(self, vocabulary: Vocabulary) -> None:
+        start, self._size = self._size, len(vocabulary)
+        while self._runs and len(self._runs[-1][0]) <= 2 * (self._size - start):
+            start -= len(self._runs.pop()[0])
+        columns = (start + vocabulary.hashes[start:].argsort()).astype(np.uint32)
+        self._runs.append((vocabulary.hashes[columns], columns))
+
+    def find(self, hashes: np.ndarray) -> np.ndarray:
+        return _find(hashes, [self._stored, *self._runs])
+
+
+def _find(hashes: np.ndarray, runs: list[Run]) -> np.ndarray:
+    found = np.full(len(hashes), UNKNOWN)
+    for known, columns in runs:
+        if len(known):
+            places = known.searchsorted(hashes).clip(max=len(known) - 1)
+            hits = known[places] == hashes
+            found[hits] = columns[places[hits]]
+    return found

@@ -8,48 +8,52 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 
 import Stemmer
+
+from apps.documents.core.characters import (
+    ACCENTS_AND_INVISIBLES,
+    ASCII_WORDS,
+    HALF_WIDTH_KANA,
+    LOWER_ASCII_WORDS,
+    UNSPACED,
+)
 
 LONGEST_WORD = 40  # Anything longer is encoded data.
 PIECE = 1 << 20
 
-_ASCII_WORDS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
-_ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200c\u200d\u2060\ufe00-\ufe0f]")
-# Thai and Lao, Myanmar, Khmer, kana, Han, and Hangul (whose spaces leave particles attached).
-_UNSPACED = re.compile(
-    "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-    "\uff66-\uff9f\U00020000-\U0003ffff]+)"
-)
+_UNSPACED = re.compile(f"([{UNSPACED}{HALF_WIDTH_KANA}]+)")
 
 
 class _Separators(dict[int, int]):
     r"""A table for `str.translate`. The `\w` of `re` would cut Indic words at each vowel sign."""
 
     def __missing__(self, code: int) -> int:
-        inside = unicodedata.category(chr(code))[0] in "LMN" or _ACCENTS_AND_INVISIBLES.match(chr(code))
+        inside = unicodedata.category(chr(code))[0] in "LMN" or ACCENTS_AND_INVISIBLES.match(chr(code))
         self[code] = code if inside else 32
         return self[code]
 
 
-class _English(threading.local):
+class _Stemmers(threading.local):
     """A stemmer holds state, so each thread has its own."""
 
     def __init__(self) -> None:
-        self.stem = Stemmer.Stemmer("english", 0).stemWord
+        self.english = Stemmer.Stemmer("english", 0).stemWord
+        self.of = cache(lambda language: Stemmer.Stemmer(language, 0).stemWord)
 
 
-_separators, _english = _Separators(), _English()
+_separators, _stemmers = _Separators(), _Stemmers()
 
 
-def spaced(text: str) -> bytes:
+def spaced(text: str, keep_case: bool = False) -> bytes:
     """The text in UTF-8, with its ASCII letters in lower case and a space for all else in ASCII but digits."""
-    return text.encode(errors="replace").translate(_ASCII_WORDS)
+    return text.encode(errors="replace").translate(ASCII_WORDS if keep_case else LOWER_ASCII_WORDS)
 
 
-def chunks(text: str) -> Iterator[list[bytes]]:
+def chunks(text: str, keep_case: bool = False) -> Iterator[list[bytes]]:
     """The text's chunks in UTF-8, about a megabyte's worth at a time."""
-    content = spaced(text)
+    content = spaced(text, keep_case)
     start = 0
     while (stop := content.find(b" ", start + PIECE)) > 0:
         yield content[start:stop].split()
@@ -57,28 +61,46 @@ def chunks(text: str) -> Iterator[list[bytes]]:
     yield content[start:].split()
 
 
-def words(chunk: bytes) -> Iterator[str]:
-    """A chunk's words as written, in lower case. Scripts without spaces give overlapping pairs of characters."""
-    text = chunk.decode()
-    if chunk.isascii():
-        yield text
-        return
-    for position, run in enumerate(_UNSPACED.split(text.translate(_separators).lower())):
+def runs(chunk: bytes, keep_case: bool = False) -> Iterator[tuple[str, bool]]:
+    """A chunk's runs of letters and digits, and whether each is in a script without spaces."""
+    text = chunk.decode().translate(_separators)
+    for position, run in enumerate(_UNSPACED.split(text if keep_case else text.lower())):
         if position % 2:
-            whole = unicodedata.normalize("NFKC", run)  # Half-width kana write a voicing mark as a character.
-            yield from (whole[start : start + 2] for start in range(max(len(whole) - 1, 1)))
+            yield unicodedata.normalize("NFKC", run), True  # Half-width kana write a voicing mark as a character.
         else:
-            yield from run.split()
+            for word in run.split():
+                yield word, False
 
 
-def term(word: str) -> str:
+def words(chunk: bytes, keep_case: bool = False) -> Iterator[str]:
+    """A chunk's words as written, in lower case. Scripts without spaces give overlapping pairs of characters."""
+    if chunk.isascii():
+        yield chunk.decode()
+        return
+    for run, unspaced in runs(chunk, keep_case):
+        if unspaced:
+            yield from (run[start : start + 2] for start in range(max(len(run) - 1, 1)))
+        else:
+            yield run
+
+
+def folded(word: str, keep_case: bool = False) -> str:
+    """A word that `words` gave, without accents, ligatures and the like."""
+    if word.isascii():
+        return word
+    plain = unicodedata.normalize("NFKD", word)
+    plain = plain if keep_case else unicodedata.normalize("NFKD", plain.casefold())
+    return unicodedata.normalize("NFC", ACCENTS_AND_INVISIBLES.sub("", plain))
+
+
+def term(word: str, language: str = "english") -> str:
     """What the word is counted as: its stem, without case or accents. Empty if it is not counted."""
     if len(word) > LONGEST_WORD:
         return ""
-    if not word.isascii():
-        folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", word).casefold())
-        word = unicodedata.normalize("NFC", _ACCENTS_AND_INVISIBLES.sub("", folded))
-    return _english.stem(word)
+    if language == "english":
+        return _stemmers.english(word if word.isascii() else folded(word))
+    # The rules of other languages go by accents, so those come off afterwards.
+    return folded(_stemmers.of(language)(unicodedata.normalize("NFKC", word)) if language else word)
 
 
 def text_terms(text: str) -> list[str]:

@@ -8,16 +8,12 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-_ASCII = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
+from apps.documents.core.characters import ACCENTS_AND_INVISIBLES, HALF_WIDTH_KANA, LOWER_ASCII_WORDS, UNSPACED
+
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]+")
 _RUN = re.compile(r"[A-Za-z0-9\x80-\U0010ffff]+")
-_HALF_WIDTH_KANA = re.compile("[\uff66-\uff9f]+")
-_ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200c\u200d\u2060\ufe00-\ufe0f]")
-# Thai and Lao, Myanmar, Khmer, kana, Han, and Hangul (whose spaces leave particles attached).
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-    "\U00020000-\U0003ffff]"
-)
+_HALF_WIDTH_KANA = re.compile(f"[{HALF_WIDTH_KANA}]+")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 # Letters with a stroke have no accent to take off, though people type them without it.
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
@@ -27,7 +23,7 @@ class _Folding(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        if _ACCENTS_AND_INVISIBLES.match(character):
+        if ACCENTS_AND_INVISIBLES.match(character):
             folded = ""
         elif not _is_letter(character):
             folded = " "
@@ -35,7 +31,7 @@ class _Folding(dict[int, str]):
             folded = f" {character} "
         else:
             plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
-            kept = "".join(filter(_is_letter, _ACCENTS_AND_INVISIBLES.sub("", plain)))
+            kept = "".join(filter(_is_letter, ACCENTS_AND_INVISIBLES.sub("", plain)))
             folded = kept.translate(_STROKED)
         self[code] = folded
         return folded
@@ -55,7 +51,7 @@ def spaced(text: str) -> bytes:
     """The text's words in UTF-8, with spaces between them."""
     if not text.isascii():
         text = _BEYOND_ASCII.sub(lambda run: run[0].translate(_folding), composed(text))
-    return text.encode().translate(_ASCII)
+    return text.encode().translate(LOWER_ASCII_WORDS)
 
 
 def located(text: str) -> Iterator[tuple[int, int]]:
