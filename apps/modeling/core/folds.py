@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from apps.modeling.core.ranker import Settings, fit, score
+from apps.modeling.core.ranker import Model, Settings, fit, score
 from apps.modeling.core.store import Features
 
 FOLDS = 10
@@ -19,6 +19,9 @@ def out_of_fold_scores(
     settings: Settings,
     seed: int,
     held_out: Sequence[int] = (),
+    texts: Sequence[tuple[str, bool]] = (),
+    prior: Model | None = None,
+    extra: np.ndarray | None = None,
     folds: int = FOLDS,
     fitted: Callable[[int, int], object] = lambda done, total: None,
 ) -> np.ndarray:
@@ -34,7 +37,18 @@ def out_of_fold_scores(
     scores, unseen = np.zeros(features.count, np.float32), np.empty(len(numbers), np.float32)
     for fold in range(folds):
         held = fold_of == fold
-        model = fit(features, request, numbers[~held], relevant[~held], settings=settings, seed=seed, held_out=held_out)
+        model = fit(
+            features,
+            request,
+            numbers[~held],
+            relevant[~held],
+            settings=settings,
+            seed=seed,
+            held_out=held_out,
+            texts=texts,
+            prior=prior,
+            extra=extra,
+        )
         fold_scores = score(features, model)
         unseen[held & featured] = fold_scores[numbers[held & featured]]
         scores += fold_scores / folds

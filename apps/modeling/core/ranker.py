@@ -1,25 +1,27 @@
-"""A round: fit a linear model to the decisions, score every document, and take the head of the ranking.
+"""A round: fit a learner to the decisions, score every document, and take the head of the ranking.
 
 scikit-learn and numba are imported where they are used: they take a second, and web processes need neither.
 """
 
 import os
-import struct
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from apps.modeling.core.classifier import Classifier
 from apps.modeling.core.counting import BLOCKS
+from apps.modeling.core.dense import DENSE, dense_reader
+from apps.modeling.core.learners import DEFAULT, LEARNERS, Lesson, Plane
+from apps.modeling.core.linear import Model
 from apps.modeling.core.store import Features
 from apps.modeling.core.weighting import TF
 
 ROWS_A_TASK = 32_768
-_HEADER = struct.Struct("<8s32sdq")
-_MAGIC = b"linear\x00\x01"
+
+Fitted = Model | Classifier
 
 
 @dataclass(frozen=True)
@@ -35,35 +37,12 @@ class Settings:
     request_boost: float = 1.4  # How much more a term counts, in every document, for being in the request.
     evidence_boost: float = 0.4  # And for each factor of e by which it is commoner among the relevant.
     tolerance: float = 0.01
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """A weight for each of some columns, in ascending order. It multiplies scaled tf: idf is already in it."""
-
-    lineage: str
-    columns: np.ndarray
-    weights: np.ndarray
-    intercept: float
-
-    def save(self, path: Path) -> None:
-        draft = path.with_name(f"{path.name}.draft")
-        with draft.open("wb") as file:
-            file.write(_HEADER.pack(_MAGIC, self.lineage.encode(), self.intercept, len(self.columns)))
-            file.write(self.columns.astype("<u4").data)
-            file.write(self.weights.astype("<f4").data)
-        draft.replace(path)
-
-    @classmethod
-    def load(cls, path: Path) -> "Model":
-        """Raises ValueError if the file is not a whole model."""
-        content = path.read_bytes()
-        if not content.startswith(_MAGIC) or len(content) < _HEADER.size:
-            raise ValueError(f"{path.name} is not a model.")
-        _, lineage, intercept, size = _HEADER.unpack_from(content)
-        columns = np.frombuffer(content, "<u4", size, _HEADER.size)
-        weights = np.frombuffer(content, "<f4", size, _HEADER.size + columns.nbytes)
-        return cls(lineage.decode(), columns, weights, intercept)
+    learner: str = DEFAULT  # A key of LEARNERS.
+    selection: int = 0  # How many of the most informative terms to keep, or 0 for all.
+    latent: str = ""  # A key of `latent.THEMES`.
+    latent_weight: float = 0.5  # The length of a document's latent vector.
+    extra_weight: float = 0.25  # What other fields' predictions are multiplied by.
+    prior_weight: float = 300.0  # A prior model counts as so many decisions.
 
 
 def fit(
@@ -75,17 +54,19 @@ def fit(
     settings: Settings,
     seed: int,
     held_out: Sequence[int] = (),
-) -> Model:
+    texts: Sequence[tuple[str, bool]] = (),
+    prior: Model | None = None,
+    extra: np.ndarray | None = None,
+) -> Fitted:
     """The request stands as a relevant document, and a fixed random sample as faintly irrelevant ones.
 
     Decisions on documents that have no terms, or no row yet, are left out. The sample has none of `held_out`.
+    `texts` count as coded documents. `prior`, in these features' columns, has a share of the score that falls as
+    decisions come. `extra` has a row for each document, of values within about 1 of a neutral 0.
+    A linear learner gives a `Model`.
     """
-    from sklearn import config_context
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.svm import LinearSVC
-
-    from apps.modeling.core.training import emphasise, examples
-
+    if prior and prior.lineage != features.lineage:
+        raise ValueError("The prior model is of other features.")
     numbers, relevant = np.asarray(numbers, np.int64), np.asarray(relevant, bool)
     usable = np.flatnonzero(numbers < features.count)
     usable = usable[features.rankable[numbers[usable]]]
@@ -93,32 +74,76 @@ def fit(
     numbers, relevant = numbers[usable], relevant[usable]
     sample = np.random.default_rng(seed).choice(features.count, min(features.count, settings.background_size), False)
     background = sample[features.rankable[sample] & ~np.isin(sample, numbers[relevant]) & ~np.isin(sample, held_out)]
-    if relevant.all() and not len(background):
-        return Model(features.lineage, np.empty(0, np.uint32), np.empty(0, np.float32), 0.0)
+    coded = np.r_[np.array([label for _, label in texts], bool), relevant]
+    labels = np.r_[True, coded, np.zeros(len(background), bool)]
+    if labels.all():
+        return prior or Model(features.lineage, np.empty(0, np.uint32), np.empty(0, np.float32), 0.0)
 
-    matrix, columns, factors = examples(features, request, np.r_[numbers, background], settings.metadata_weight)
-    labels = np.r_[True, relevant, np.zeros(len(background), bool)]
-    stretches = emphasise(matrix, labels, settings.request_boost, settings.evidence_boost)
     importance = np.r_[
         settings.request_weight,
-        np.where(relevant, settings.relevant_weight, 1),
+        np.where(coded, settings.relevant_weight, 1),
         np.full(len(background), settings.background_weight / settings.background_size),
     ]
-    svm = LinearSVC(C=settings.cost, dual=True, tol=settings.tolerance, random_state=seed % 2**32)
+    written = [request, *(text for text, _ in texts)]
+    fitted = _learn(features, written, np.r_[numbers, background], labels, importance, settings, seed, extra)
+    if prior is None:
+        return fitted
+    share = settings.prior_weight / (settings.prior_weight + settings.request_weight + len(coded))
+    return fitted.blend(prior, share) if isinstance(fitted, Model) else replace(fitted, prior=prior, share=share)
+
+
+def _learn(
+    features: Features,
+    texts: list[str],
+    numbers: np.ndarray,
+    labels: np.ndarray,
+    importance: np.ndarray,
+    settings: Settings,
+    seed: int,
+    extra: np.ndarray | None,
+) -> Fitted:
+    from sklearn import config_context
+    from sklearn.exceptions import ConvergenceWarning
+
+    from apps.modeling.core.layout import lay_out
+
+    learner = LEARNERS[settings.learner]
+    matrix, layout = lay_out(features, texts, numbers, labels, settings, extra)
     with config_context(assume_finite=True), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        svm.fit(matrix, labels, sample_weight=importance)
-    weights = (svm.coef_[0, 1:] * stretches[1:] * factors).astype(np.float32)
+        rule = learner.learn(Lesson(matrix, labels, importance, seed % 2**32, settings.cost, settings.tolerance))
+    if not isinstance(rule, Plane):
+        return Classifier(features.lineage, layout, rule, len(labels) if learner.remembers else 1)
+    weights = (rule.weights[1:] * layout.stretches * layout.factors).astype(np.float32)
     kept = np.flatnonzero(weights)
-    kept = kept[columns[kept].argsort()]
-    return Model(features.lineage, columns[kept], weights[kept], float(svm.intercept_[0]))
+    kept = kept[layout.columns[kept].argsort()]
+    return Model(features.lineage, layout.columns[kept], weights[kept], rule.intercept, extra)
 
 
-def score(features: Features, model: Model) -> np.ndarray:
-    """Each document's score by number: higher is likelier to be relevant, and -inf cannot be ranked."""
+def score(features: Features, fitted: Fitted) -> np.ndarray:
+    """Each document's score by number: above 0 is classed as relevant, and -inf cannot be ranked.
+
+    A model that was loaded from its file needs its `extra` put back, if it had any.
+    """
+    if fitted.lineage != features.lineage:
+        raise ValueError("The model was fitted before the features were rebuilt.")
+    if isinstance(fitted, Classifier):
+        scores = np.full(features.count, -np.inf, np.float32)
+        scores[features.rankable] = fitted.scores(features, np.flatnonzero(features.rankable))
+        if fitted.prior:
+            scores = (1 - fitted.share) * scores + fitted.share * score(features, fitted.prior)
+        return scores
+    scores, terms = _score_terms(features, fitted), fitted.columns.searchsorted(np.uint32(DENSE))
+    if terms < len(fitted.columns):
+        read = dense_reader(features, fitted.columns[terms:], fitted.extra)
+        for start in range(0, features.count, ROWS_A_TASK):
+            numbers = np.arange(start, min(start + ROWS_A_TASK, features.count))
+            scores[numbers] += np.einsum("ij,j", read(numbers), fitted.weights[terms:])
+    return scores
+
+
+def _score_terms(features: Features, model: Model) -> np.ndarray:
     from apps.modeling.core.kernels import score_rows
 
-    if model.lineage != features.lineage:
-        raise ValueError("The model was fitted before the features were rebuilt.")
     weights = np.zeros(len(features.vocabulary), np.float32)
     known = model.columns < len(weights)
     weights[model.columns[known]] = model.weights[known]

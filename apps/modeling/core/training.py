@@ -1,6 +1,7 @@
-"""The matrix that a learner trains on: the request, then documents."""
+"""Weighted rows of documents and texts: for a learner to train on, and for cosines."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from apps.modeling.core.vocabulary import UNKNOWN, hash_spellings, spell
 from apps.modeling.core.words import text_terms
 
 SMOOTHING = 0.5  # Imagined documents of each class that hold a term.
+ROWS_A_CHUNK, ENTRIES_A_CHUNK = 8192, 1_000_000
 
 
 class Examples(NamedTuple):
@@ -24,11 +26,50 @@ class Examples(NamedTuple):
     factors: np.ndarray  # What scaled tf was multiplied by in each of those.
 
 
-def examples(features: Features, request: str, numbers: np.ndarray, metadata_weight: float) -> Examples:
-    asked, asked_values = _request_row(features, request)
+def examples(
+    features: Features, request: str, numbers: np.ndarray, metadata_weight: float, texts: Sequence[str] = ()
+) -> Examples:
+    """The request's row, then the texts', then the documents'."""
+    return _gathered(features, [request, *texts], numbers, metadata_weight)
+
+
+def document_rows(features: Features, numbers: np.ndarray, metadata_weight: float = 0.5) -> csr_array:
+    """A row for each document, in the features' own columns. Ask for many through `chunks`."""
+    return _widened(features, _gathered(features, [], np.asarray(numbers, np.int64), metadata_weight))
+
+
+def text_rows(features: Features, texts: Sequence[str]) -> csr_array:
+    """A row for each text, as `document_rows` gives. Terms that no document has are left out."""
+    return _widened(features, _gathered(features, texts, np.empty(0, np.int64), 0))
+
+
+def lengths_of(features: Features, numbers: np.ndarray) -> np.ndarray:
+    """How many terms each document has."""
+    firsts = features.rows[numbers].astype(np.int64) * BLOCKS
+    return features.block_ends[firsts + BLOCKS] - features.block_ends[firsts]
+
+
+def chunks(features: Features, numbers: np.ndarray, most: int = ROWS_A_CHUNK) -> Iterator[slice]:
+    """Spans of `numbers` whose rows take bounded memory, however long the documents are."""
+    start = 0
+    while start < len(numbers):
+        entries = lengths_of(features, numbers[start : start + min(most, ROWS_A_CHUNK)]).cumsum()
+        stop = start + max(int(entries.searchsorted(ENTRIES_A_CHUNK)), 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def _widened(features: Features, gathered: Examples) -> csr_array:
+    matrix, columns = gathered.matrix, np.r_[0, gathered.columns].astype(np.int32)
+    shape = (matrix.shape[0], max(len(features.vocabulary), 1))
+    return csr_array((matrix.data.astype(np.float32), columns[matrix.indices], matrix.indptr), shape=shape)
+
+
+def _gathered(features: Features, texts: Sequence[str], numbers: np.ndarray, metadata_weight: float) -> Examples:
+    written = [(np.empty(0, np.int64), np.empty(0)), *(_text_row(features, text) for text in texts)]
+    asked, asked_values = map(np.concatenate, zip(*written, strict=True))
     rows = features.rows[numbers]
-    firsts = rows.astype(np.int64) * BLOCKS
-    ends = np.cumsum(np.r_[0, len(asked), features.block_ends[firsts + BLOCKS] - features.block_ends[firsts]])
+    ends = np.cumsum(np.r_[[len(columns) for columns, _ in written], lengths_of(features, numbers)])
     indices, values = np.empty(ends[-1], np.int32), np.empty(ends[-1])
     places = np.zeros(len(features.vocabulary), np.uint32)
     used, factors = np.empty(ends[-1] + 1, np.uint32), np.empty(ends[-1] + 1, np.float32)
@@ -47,11 +88,11 @@ def examples(features: Features, request: str, numbers: np.ndarray, metadata_wei
         indices[len(asked) :],
         values[len(asked) :],
     )
-    for column in asked[places[asked] == 0]:
+    for column in dict.fromkeys(asked[places[asked] == 0].tolist()):
         given += 1
         places[column], used[given], factors[given] = given, column, features.idf[column]
     indices[: len(asked)], values[: len(asked)] = places[asked], asked_values
-    matrix = csr_array((values, indices, ends.astype(np.int32)), shape=(len(numbers) + 1, given + 1))
+    matrix = csr_array((values, indices, ends.astype(np.int32)), shape=(len(ends) - 1, given + 1))
     return Examples(matrix, used[1 : given + 1], factors[1 : given + 1])
 
 
@@ -73,8 +114,8 @@ def emphasise(matrix: csr_array, labels: np.ndarray, request_boost: float, evide
     return stretches
 
 
-def _request_row(features: Features, request: str) -> tuple[np.ndarray, np.ndarray]:
-    counts = Counter(text_terms(request))
+def _text_row(features: Features, text: str) -> tuple[np.ndarray, np.ndarray]:
+    counts = Counter(text_terms(text))
     columns = features.vocabulary.find(hash_spellings(spell(list(counts))))
     known = columns != UNKNOWN
     weights = weighting.TF[np.fromiter(counts.values(), int).clip(max=MOST)[known]] * features.idf[columns[known]]

@@ -1,0 +1,235 @@
+"""The learners that a review may use. Each takes weighted examples, and gives a rule that is above 0 for relevant."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+DEFAULT = "svm"
+TREE_TERMS = 1000
+
+
+class Lesson(NamedTuple):
+    matrix: "csr_array"
+    labels: np.ndarray
+    importance: np.ndarray
+    seed: int
+    cost: float  # This and the tolerance are the linear SVM's.
+    tolerance: float
+
+
+class Plane(NamedTuple):
+    weights: np.ndarray
+    intercept: float
+
+
+Rule = Callable[["csr_array"], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str
+    label: str
+    summary: str
+    learn: Callable[[Lesson], Plane | Rule]
+    linear: bool = False  # It gives a plane.
+    emphasised: bool = False  # Telling terms are stretched first; see `training.emphasise`.
+    cosine: bool = False  # It compares whole documents, so it is given rows of length 1.
+    dense: bool = True  # It can use columns that are not counts of terms.
+    terms: int = 0  # It sees only so many of the most informative terms, or all.
+    growth: float = 1  # The time to fit grows as this power of the number of examples.
+    remembers: bool = False  # The time to score grows with the number of examples.
+
+
+def _linear_svm(lesson: Lesson) -> Plane:
+    from sklearn.svm import LinearSVC
+
+    svm = _fitted(LinearSVC(C=lesson.cost, dual=True, tol=lesson.tolerance, random_state=lesson.seed), lesson)
+    return Plane(svm.coef_[0], float(svm.intercept_[0]))
+
+
+def _logistic_regression(lesson: Lesson) -> Plane:
+    from sklearn.linear_model import LogisticRegression
+
+    model = _fitted(LogisticRegression(solver="liblinear", dual=True, tol=0.01, random_state=lesson.seed), lesson)
+    return Plane(model.coef_[0], float(model.intercept_[0]))
+
+
+def _naive_bayes(lesson: Lesson) -> Plane:
+    from sklearn.naive_bayes import MultinomialNB
+
+    # With classes of one size, or smoothing would make every rare term speak for the smaller.
+    sizes = np.bincount(lesson.labels, lesson.importance * lesson.matrix.sum(axis=1)).clip(min=1e-9)
+    balanced = lesson._replace(importance=lesson.importance / sizes[lesson.labels.astype(int)])
+    bayes = _fitted(MultinomialNB(alpha=1 / lesson.matrix.shape[1], fit_prior=False), balanced)
+    return Plane(bayes.feature_log_prob_[1] - bayes.feature_log_prob_[0], 0.0)
+
+
+def _rocchio(lesson: Lesson) -> Plane:
+    """Above 0 is nearer to the mean of the relevant examples than to the mean of the others."""
+    shares = np.array([~lesson.labels, lesson.labels]) * lesson.importance
+    irrelevant, relevant = (shares / shares.sum(axis=1, keepdims=True)) @ lesson.matrix
+    return Plane(relevant - irrelevant, float((irrelevant**2).sum() - (relevant**2).sum()) / 2)
+
+
+def _kernel_svm(lesson: Lesson) -> Rule:
+    from sklearn.svm import SVC
+
+    def radial(cosines: np.ndarray) -> np.ndarray:
+        """exp(-|a - b|² / 2), for rows of length 1."""
+        cosines -= 1
+        return np.exp(cosines, out=cosines)
+
+    kernel = radial(_cosines(lesson.matrix, lesson.matrix.T.tocsr()))
+    svm = _fitted(SVC(C=1, kernel="precomputed", random_state=lesson.seed), lesson._replace(matrix=kernel))
+    supports = lesson.matrix[svm.support_].T.tocsr().astype(np.float32)
+    return lambda rows: np.einsum("ij,j", radial(_cosines(rows, supports)), svm.dual_coef_[0]) + svm.intercept_[0]
+
+
+def _neighbours(count: int) -> Callable[[Lesson], Rule]:
+    """Each of the nearest examples votes with its cosine times its weight."""
+
+    def learn(lesson: Lesson) -> Rule:
+        examples = lesson.matrix.T.tocsr().astype(np.float32)
+        votes, voters = np.where(lesson.labels, 1, -1) * lesson.importance, min(count, len(lesson.labels))
+
+        def rule(rows: "csr_array") -> np.ndarray:
+            cosines = _cosines(rows, examples)
+            nearest = np.argpartition(cosines, -voters)[:, -voters:]
+            return (np.take_along_axis(cosines, nearest, 1).clip(min=0) * votes[nearest]).sum(axis=1) / voters
+
+        return rule
+
+    return learn
+
+
+def _nearest_neighbour(lesson: Lesson) -> Rule:
+    """By how much the nearest relevant example is nearer than the nearest other."""
+    relevant, others = (lesson.matrix[side].T.tocsr().astype(np.float32) for side in (lesson.labels, ~lesson.labels))
+    return lambda rows: _cosines(rows, relevant).max(axis=1) - _cosines(rows, others).max(axis=1)
+
+
+def _random_forest(lesson: Lesson) -> Rule:
+    from sklearn.ensemble import RandomForestClassifier
+
+    return _vote(RandomForestClassifier(60, random_state=lesson.seed), lesson)
+
+
+def _bagging(lesson: Lesson) -> Rule:
+    from sklearn.ensemble import BaggingClassifier
+    from sklearn.tree import DecisionTreeClassifier
+
+    return _vote(BaggingClassifier(DecisionTreeClassifier(max_depth=32), 20, random_state=lesson.seed), lesson)
+
+
+def _boosting(lesson: Lesson) -> Rule:
+    from sklearn.ensemble import GradientBoostingClassifier
+
+    return _vote(GradientBoostingClassifier(n_estimators=60, max_features=0.2, random_state=lesson.seed), lesson)
+
+
+def _vote(ensemble: Any, lesson: Lesson) -> Rule:
+    """Trees give thousands of documents one score, most of all at the start. Rocchio's rule breaks those ties."""
+    _fitted(ensemble, lesson)
+    direction = _rocchio(lesson).weights
+    return lambda rows: 2 * ensemble.predict_proba(rows)[:, 1] - 1 + 1e-3 * (rows @ direction)
+
+
+def _fitted(estimator: Any, lesson: Lesson) -> Any:
+    return estimator.fit(lesson.matrix, lesson.labels, sample_weight=lesson.importance)
+
+
+def _cosines(rows: "csr_array", examples: "csr_array") -> np.ndarray:
+    from sklearn.utils.extmath import safe_sparse_dot
+
+    return safe_sparse_dot(rows, examples, dense_output=True)
+
+
+LEARNERS = {
+    learner.name: learner
+    for learner in (
+        Learner(
+            DEFAULT,
+            "Linear SVM",
+            "Weighs each term so as to leave the widest margin between the classes.",
+            _linear_svm,
+            linear=True,
+            emphasised=True,
+        ),
+        Learner(
+            "kernel-svm",
+            "Kernel SVM",
+            "A curved boundary, drawn by likeness to the hardest examples.",
+            _kernel_svm,
+            cosine=True,
+            growth=2,
+            remembers=True,
+        ),
+        Learner(
+            "logistic",
+            "Logistic regression",
+            "Weighs each term so as to make the decisions likeliest.",
+            _logistic_regression,
+            linear=True,
+            emphasised=True,
+        ),
+        Learner(
+            "naive-bayes",
+            "Naive Bayes",
+            "Weighs each term alone, by how much commoner it is among the relevant.",
+            _naive_bayes,
+            linear=True,
+            dense=False,
+        ),
+        Learner(
+            "knn",
+            "k-nearest neighbours",
+            "The 15 most similar examples vote.",
+            _neighbours(15),
+            cosine=True,
+            remembers=True,
+        ),
+        Learner(
+            "1nn",
+            "Nearest neighbour",
+            "A document is classed with the one most similar example.",
+            _nearest_neighbour,
+            cosine=True,
+            remembers=True,
+        ),
+        Learner(
+            "rocchio",
+            "Rocchio",
+            "Compares a document with the average relevant example and the average other.",
+            _rocchio,
+            linear=True,
+        ),
+        Learner(
+            "random-forest",
+            "Random forest",
+            "60 decision trees vote, each grown on random examples and terms.",
+            _random_forest,
+            terms=TREE_TERMS,
+            growth=1.3,
+        ),
+        Learner(
+            "bagging",
+            "Bagging",
+            "20 decision trees vote, each grown on random examples.",
+            _bagging,
+            terms=TREE_TERMS,
+            growth=1.3,
+        ),
+        Learner(
+            "boosting",
+            "Boosting",
+            "60 small trees, each correcting the errors of those before it.",
+            _boosting,
+            terms=TREE_TERMS,
+        ),
+    )
+}
