@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, AnyStr, NamedTuple
 
 import numpy as np
 
+from apps.modeling.core.preparation import DEFAULT
 from apps.modeling.core.text.tokeniser import Tokeniser
 from apps.modeling.core.words import chunks, spaced, term, words
 
@@ -79,7 +80,8 @@ class TermCounter:
     Each term gets a serial number, kept as four bytes, so that metadata becomes an array by one `bytes.join`.
     """
 
-    def __init__(self, columns_of: Callable[[list[str]], np.ndarray], tokeniser: Tokeniser) -> None:
+    def __init__(self, columns_of: Callable[[list[str]], np.ndarray], tokeniser: Tokeniser | None = None) -> None:
+        tokeniser = tokeniser or Tokeniser(DEFAULT)
         self._columns_of = columns_of
         self._tokeniser, self._preparation = tokeniser, tokeniser.preparation
         self._columns = array("I")
