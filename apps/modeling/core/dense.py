@@ -7,25 +7,27 @@ from collections.abc import Callable
 
 import numpy as np
 
-from apps.modeling.core.latent import THEMES, LatentSpace, generation_of, latent_space
+from apps.modeling.core.latent import KINDS, LatentSpace, generation_of, latent_space
 from apps.modeling.core.store import Features
 
 DENSE = 2**31  # Column j of `extra` is DENSE + j.
-LATENT = DENSE + 2**30  # Then a byte each for the kind, its generation and the theme.
+LATENT = DENSE + 2**30  # Plus the column's place in an array of this shape:
+SHAPE = (len(KINDS), 32, 512, 512)  # kind, generation, dimensions, theme.
 
 
-def latent_columns(features: Features, kind: str) -> np.ndarray:
-    first = LATENT + (list(THEMES).index(kind) << 16) + (generation_of(features) << 8)
-    return np.arange(first, first + THEMES[kind], dtype=np.uint32)
+def latent_columns(features: Features, kind: str, dimensions: int) -> np.ndarray:
+    first = LATENT + int(np.ravel_multi_index((KINDS.index(kind), generation_of(features), dimensions, 0), SHAPE))
+    return np.arange(first, first + dimensions, dtype=np.uint32)
 
 
 def space_of(features: Features, column: int) -> LatentSpace:
-    return latent_space(features, list(THEMES)[column >> 16 & 255], column >> 8 & 255)
+    kind, generation, dimensions, _ = map(int, np.unravel_index(column - LATENT, SHAPE))
+    return latent_space(features, KINDS[kind], dimensions, generation)
 
 
 def theme_terms(features: Features, column: int) -> list[str]:
     """The strongest terms of a latent column's theme, to name it by."""
-    return space_of(features, column).theme_terms(column & 255)
+    return space_of(features, column).theme_terms(column % SHAPE[-1])
 
 
 def dense_reader(
@@ -43,7 +45,7 @@ def dense_reader(
             known = numbers < len(extra)  # Documents loaded since have no prediction yet.
             values[known, : len(others)] = np.nan_to_num(extra[numbers[known]][:, others], posinf=0, neginf=0)
         if space:
-            values[:, len(others) :] = space.vectors(numbers)[:, themes & 255]
+            values[:, len(others) :] = space.vectors(numbers)[:, themes % SHAPE[-1]]
         return values
 
     return read

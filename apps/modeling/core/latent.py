@@ -21,9 +21,10 @@ from apps.modeling.core.store import Features
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-THEMES = {"lsa": 100, "plsa": 40}
+KINDS = ("lsa", "plsa")
+DIMENSIONS = 100
 SAMPLE = {"lsa": 20_000, "plsa": 4000}
-SAMPLE_ENTRIES = {"lsa": 4_000_000, "plsa": 500_000}  # Long documents make the sample smaller.
+SAMPLE_ENTRIES = {"lsa": 4_000_000, "plsa": 300_000}  # Long documents make the sample smaller.
 TERMS = 30_000
 
 
@@ -74,23 +75,19 @@ def generation_of(features: Features) -> int:
     return features.count.bit_length() // 2
 
 
-def latent_space(features: Features, kind: str, generation: int | None = None) -> LatentSpace:
+def latent_space(
+    features: Features, kind: str, dimensions: int = DIMENSIONS, generation: int | None = None
+) -> LatentSpace:
     """Fits the themes if there are none, and folds in the documents that have no vector yet."""
     generation = generation_of(features) if generation is None else generation
-    stem = _folder(features) / f"{features.lineage}-{kind}-{generation}"
-    if space := _opened(features, kind, stem):
+    stem = _folder(features) / f"{features.lineage}-{kind}-{dimensions}-{generation}"
+    if space := _opened(features, kind, dimensions, stem):
         return space
     stem.parent.mkdir(exist_ok=True)
     with FileLock(stem.parent / "lock"):
-        themes = _read_themes(kind, stem) or _write_themes(features, kind, stem)
+        themes = _read_themes(kind, stem) or _write_themes(_fit_themes(features, kind, dimensions), stem)
         _extend(features, themes, stem.with_suffix(".vectors"))
-        return LatentSpace(features, themes, _mapped(features, kind, stem))
-
-
-def is_ready(features: Features, kind: str) -> bool:
-    """Whether `latent_space` would return at once."""
-    stem = _folder(features) / f"{features.lineage}-{kind}-{generation_of(features)}"
-    return _opened(features, kind, stem) is not None
+        return LatentSpace(features, themes, _mapped(features, dimensions, stem))
 
 
 def remove_other_lineages(features: Features) -> None:
@@ -103,17 +100,17 @@ def _folder(features: Features) -> Path:
     return features.folder / "latent"
 
 
-def _opened(features: Features, kind: str, stem: Path) -> LatentSpace | None:
+def _opened(features: Features, kind: str, dimensions: int, stem: Path) -> LatentSpace | None:
     try:
-        stored = _mapped(features, kind, stem)
+        stored = _mapped(features, dimensions, stem)
     except (FileNotFoundError, ValueError):
         return None
     themes = _read_themes(kind, stem)
     return themes and LatentSpace(features, themes, stored)
 
 
-def _mapped(features: Features, kind: str, stem: Path) -> np.ndarray:
-    return np.memmap(stem.with_suffix(".vectors"), "<f4", "r", shape=(len(features.numbers), THEMES[kind]))
+def _mapped(features: Features, dimensions: int, stem: Path) -> np.ndarray:
+    return np.memmap(stem.with_suffix(".vectors"), "<f4", "r", shape=(len(features.numbers), dimensions))
 
 
 def _read_themes(kind: str, stem: Path) -> Themes | None:
@@ -124,8 +121,8 @@ def _read_themes(kind: str, stem: Path) -> Themes | None:
         return None
 
 
-def _write_themes(features: Features, kind: str, stem: Path) -> Themes:
-    themes, draft = _fit_themes(features, kind), stem.with_suffix(".draft")
+def _write_themes(themes: Themes, stem: Path) -> Themes:
+    draft = stem.with_suffix(".draft")
     stem.with_suffix(".vectors").unlink(missing_ok=True)
     with draft.open("wb") as file:
         np.savez(file, columns=themes.columns, loadings=themes.loadings)
@@ -134,7 +131,7 @@ def _write_themes(features: Features, kind: str, stem: Path) -> Themes:
     return themes
 
 
-def _fit_themes(features: Features, kind: str) -> Themes:
+def _fit_themes(features: Features, kind: str, dimensions: int) -> Themes:
     from sklearn.decomposition import NMF
     from sklearn.utils.extmath import randomized_svd
 
@@ -147,8 +144,8 @@ def _fit_themes(features: Features, kind: str) -> Themes:
     columns, holders = np.unique(rows.indices, return_counts=True)
     commonest = np.argsort(-holders, kind="stable")[:TERMS]
     columns = np.sort(columns[commonest[holders[commonest] > 1]])
-    rows, loadings = rows[:, columns], np.zeros((THEMES[kind], len(columns)), np.float32)
-    if size := min(THEMES[kind], *rows.shape):
+    rows, loadings = rows[:, columns], np.zeros((dimensions, len(columns)), np.float32)
+    if size := min(dimensions, *rows.shape):
         if kind == "lsa":
             loadings[:size] = randomized_svd(rows, size, n_iter=4, random_state=0)[2]
         else:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from apps.modeling.core.dense import DENSE, dense_reader, latent_columns
-from apps.modeling.core.latent import latent_space
+from apps.modeling.core.latent import KINDS, latent_space
 from apps.modeling.core.learners import LEARNERS
 from apps.modeling.core.selection import informative_columns
 from apps.modeling.core.store import Features
@@ -85,12 +85,13 @@ def _dense_part(
     """The dense columns, their factors, and the examples' values times those."""
     usable = LEARNERS[settings.learner].dense
     others = np.arange(extra.shape[1] if usable and extra is not None else 0, dtype=np.uint32) + np.uint32(DENSE)
-    themes = latent_columns(features, settings.latent) if usable and settings.latent else np.empty(0, np.uint32)
+    space = (features, settings.latent, settings.latent_dimensions)
+    themes = latent_columns(*space) if usable and settings.latent in KINDS else np.empty(0, np.uint32)
     columns = np.r_[others, themes]
     factors = np.repeat(np.float32([settings.extra_weight, settings.latent_weight]), [len(others), len(themes)])
     written = np.zeros((len(texts), len(columns)), np.float32)
     if len(themes):
-        written[:, len(others) :] = latent_space(features, settings.latent).text_vectors(texts)
+        written[:, len(others) :] = latent_space(*space).text_vectors(texts)
     if not len(columns):
         return columns, factors, np.empty((len(texts) + len(numbers), 0), np.float32)
     return columns, factors, np.r_[written, dense_reader(features, columns, extra)(numbers)] * factors

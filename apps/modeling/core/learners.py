@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 DEFAULT = "svm"
 TREE_TERMS = 1000
+KERNEL_EXAMPLES = 6000  # Their kernel matrix takes 290 MB.
 
 
 class Lesson(NamedTuple):
@@ -84,6 +85,14 @@ def _kernel_svm(lesson: Lesson) -> Rule:
         cosines -= 1
         return np.exp(cosines, out=cosines)
 
+    if len(lesson.labels) > KERNEL_EXAMPLES:
+        # A weighted sample (Efraimidis and Spirakis, 2006), with the heaviest example of each class.
+        keys = np.random.default_rng(lesson.seed).exponential(size=len(lesson.labels)) / lesson.importance
+        keys[[np.argmax(lesson.importance * side) for side in (lesson.labels, ~lesson.labels)]] = 0
+        kept = np.sort(keys.argsort()[:KERNEL_EXAMPLES])
+        lesson = lesson._replace(
+            matrix=lesson.matrix[kept], labels=lesson.labels[kept], importance=lesson.importance[kept]
+        )
     kernel = radial(_cosines(lesson.matrix, lesson.matrix.T.tocsr()))
     svm = _fitted(SVC(C=1, kernel="precomputed", random_state=lesson.seed), lesson._replace(matrix=kernel))
     supports = lesson.matrix[svm.support_].T.tocsr().astype(np.float32)

@@ -16,8 +16,8 @@ from apps.modeling.core.counting import BLOCKS
 from apps.modeling.core.dense import DENSE, dense_reader
 from apps.modeling.core.learners import DEFAULT, LEARNERS, Lesson, Plane
 from apps.modeling.core.linear import Model
+from apps.modeling.core.preparation import NONE, Preparation
 from apps.modeling.core.store import Features
-from apps.modeling.core.weighting import TF
 
 ROWS_A_TASK = 32_768
 
@@ -39,10 +39,16 @@ class Settings:
     tolerance: float = 0.01
     learner: str = DEFAULT  # A key of LEARNERS.
     selection: int = 0  # How many of the most informative terms to keep, or 0 for all.
-    latent: str = ""  # A key of `latent.THEMES`.
+    latent: str = NONE  # Or one of `latent.KINDS`.
+    latent_dimensions: int = 100
     latent_weight: float = 0.5  # The length of a document's latent vector.
     extra_weight: float = 0.25  # What other fields' predictions are multiplied by.
     prior_weight: float = 300.0  # A prior model counts as so many decisions.
+
+    def prepared(self, preparation: Preparation) -> "Settings":
+        """With the options of a matter's text preparation that are read when a model is fitted."""
+        dimensions = preparation.latent_dimensions
+        return replace(self, selection=preparation.selection, latent=preparation.latent, latent_dimensions=dimensions)
 
 
 def fit(
@@ -152,7 +158,7 @@ def _score_terms(features: Features, model: Model) -> np.ndarray:
 
     def score_from(start: int) -> None:
         span = slice(start, start + ROWS_A_TASK)
-        score_rows(rows[span], *stored, TF, weights, BLOCKS, model.intercept, scores[span])
+        score_rows(rows[span], *stored, features.tf, weights, BLOCKS, model.intercept, scores[span])
 
     if features.count <= ROWS_A_TASK:
         score_from(0)

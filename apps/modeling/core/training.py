@@ -1,18 +1,14 @@
 """Weighted rows of documents and texts: for a learner to train on, and for cosines."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from apps.modeling.core import weighting
-from apps.modeling.core.counting import BLOCKS, MOST
+from apps.modeling.core.counting import BLOCKS
 from apps.modeling.core.kernels import count_holders, gather_rows, scale_columns
 from apps.modeling.core.store import Features
-from apps.modeling.core.vocabulary import UNKNOWN, hash_spellings, spell
-from apps.modeling.core.words import text_terms
 
 SMOOTHING = 0.5  # Imagined documents of each class that hold a term.
 ROWS_A_CHUNK, ENTRIES_A_CHUNK = 8192, 1_000_000
@@ -66,7 +62,7 @@ def _widened(features: Features, gathered: Examples) -> csr_array:
 
 
 def _gathered(features: Features, texts: Sequence[str], numbers: np.ndarray, metadata_weight: float) -> Examples:
-    written = [(np.empty(0, np.int64), np.empty(0)), *(_text_row(features, text) for text in texts)]
+    written = [(np.empty(0, np.int64), np.empty(0)), *(features.row_of(text) for text in texts)]
     asked, asked_values = map(np.concatenate, zip(*written, strict=True))
     rows = features.rows[numbers]
     ends = np.cumsum(np.r_[[len(columns) for columns, _ in written], lengths_of(features, numbers)])
@@ -79,7 +75,7 @@ def _gathered(features: Features, texts: Sequence[str], numbers: np.ndarray, met
         features.columns,
         features.counts,
         features.scales,
-        weighting.TF,
+        features.tf,
         features.idf,
         np.array([1, metadata_weight], np.float32),
         places,
@@ -112,11 +108,3 @@ def emphasise(matrix: csr_array, labels: np.ndarray, request_boost: float, evide
     stretches[matrix.indices[: matrix.indptr[1]]] *= request_boost
     scale_columns(matrix.indices, matrix.data, stretches)
     return stretches
-
-
-def _text_row(features: Features, text: str) -> tuple[np.ndarray, np.ndarray]:
-    counts = Counter(text_terms(text))
-    columns = features.vocabulary.find(hash_spellings(spell(list(counts))))
-    known = columns != UNKNOWN
-    weights = weighting.TF[np.fromiter(counts.values(), int).clip(max=MOST)[known]] * features.idf[columns[known]]
-    return columns[known], weights * weighting.scales(np.array([len(weights)]), weights)
