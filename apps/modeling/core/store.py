@@ -24,7 +24,7 @@ class Features:
     """
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
-        self.folder, self.manifest = folder, manifest
+        self.manifest = manifest
         self.count, self.version, self.lineage = manifest.count, manifest.version, manifest.lineage
         self.folder = folder
         self.preparation = Preparation.of(manifest.preparation)
