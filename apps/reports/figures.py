@@ -6,6 +6,7 @@ import numpy as np
 from pyroaring import AbstractBitMap
 
 from apps.documents.core.bitmaps import numbers_in
+from apps.modeling.core import scale
 from apps.modeling.models import Review
 from apps.modeling.ranking import all_scores
 from apps.reports import curves
