@@ -11,7 +11,7 @@ from apps.reports.figures import figures_of
 from apps.reports.models import ClosedDashboard
 from apps.reports.serializers import FiguresData, PresentData
 from apps.reports.verdict import next_step
-from apps.validation.audits.findings import latest_audit
+from apps.validation.audits.findings import Latest, latest_audit
 from apps.validation.certificates.standing import CertificateStatus, certificate_status
 from apps.validation.models import Closing
 from apps.validation.samples.wording import latest_samples
@@ -36,11 +36,12 @@ def freeze(closing: Closing) -> None:
 def _present(review: Review, status: CertificateStatus) -> dict[str, Any]:
     rounds = review.rounds.order_by("-number").values_list("finished_at", "ledger_position")
     trained_at, position = rounds.first() or (None, 0)
+    audit = latest_audit(review)
     return {
         "closed_at": review.closed_at,
-        "next_step": next_step(status),
+        "next_step": next_step(status, audit.recall if audit else None),
         "waiting": status.waiting,
-        "results": list(_results(review)),
+        "results": list(_results(review, audit)),
         "trained_at": trained_at,
         "model_age_seconds": trained_at and (timezone.now() - trained_at).total_seconds(),
         "untrained": review.field.codings.filter(changed__gt=position).count(),
@@ -48,8 +49,8 @@ def _present(review: Review, status: CertificateStatus) -> dict[str, Any]:
     }
 
 
-def _results(review: Review) -> Iterator[dict[str, str]]:
+def _results(review: Review, latest: Latest | None) -> Iterator[dict[str, str]]:
     for each in latest_samples(review):
         yield {"name": str(each.sample), "sentence": each.sentence, "page": each.sample.get_absolute_url()}
-    if latest := latest_audit(review):
+    if latest:
         yield {"name": str(latest.audit), "sentence": latest.sentence, "page": latest.audit.get_absolute_url()}

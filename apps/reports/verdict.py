@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from apps.reports.rounding import about, at_least, at_most, chosen, counted, likely, percent
 from apps.validation.certificates.standing import CertificateStatus, Stage
+from apps.validation.core.intervals import Interval
+from apps.validation.core.rounding import about, at_least, at_most, between, chosen, counted, likely, percent, precisely
 
 ENOUGH_HITS = 3
 WIDEST = 4  # A range whose ends differ by a greater factor is wide.
@@ -28,6 +29,8 @@ def has_estimate(status: CertificateStatus) -> bool:
     """With no hit the likeliest recall is 100% however little was read, and after one or two early ones it is wild."""
     if status.estimate is None or not status.relevant:
         return False
+    if status.estimate == 1 and not status.may_stop:  # Every hit came early, and too few draws have followed.
+        return False
     hits, narrow = status.hits, status.relevant.high <= WIDEST * status.relevant.low
     return status.may_stop or hits >= (1 if narrow else ENOUGH_HITS)
 
@@ -35,6 +38,8 @@ def has_estimate(status: CertificateStatus) -> bool:
 def verdict(status: CertificateStatus, sought: str) -> str:
     closed = status.stage == Stage.CLOSED
     finding = _finding(status, sought, closed)
+    if status.bound is not None and status.provisos:
+        finding = f"{finding} {status.provisos}"
     if closed:
         return f"{finding} The review is closed{'' if status.may_stop else ', with its target not certified'}."
     if status.may_stop:
@@ -76,15 +81,24 @@ def _finding(status: CertificateStatus, sought: str, closed: bool) -> str:
     return f"It is too soon to say what share of the {sought} documents is found: too few random draws have been read."
 
 
-def next_step(status: CertificateStatus) -> Step:
+def next_step(status: CertificateStatus, audited: Interval | None = None) -> Step:
+    """`audited` is the recall that the latest blind audit found."""
+    doubt = ""
+    if audited and audited.estimate < status.target:
+        doubt = (
+            f" The latest audit, which counts reviewers' errors too, puts recall at {precisely(audited.estimate)} "
+            f"({between(audited)}): its estimate is under the target."
+        )
     if status.stage == Stage.CLOSED:
-        return Step(Action.REOPEN, "Its queue serves nothing and these figures are frozen. Reopen it to read on.")
+        return Step(
+            Action.REOPEN, "Its queue serves nothing and these figures are frozen. Reopen it to read on." + doubt
+        )
     if not status.documents:
         return Step(Action.LOAD, "Load documents, or widen the scope.")
     if status.may_stop:
+        caution = f".{doubt}" if doubt else ": a blind audit tests that."
         return Step(
-            Action.CLOSE,
-            "Closing freezes these figures. They take the reviewers' decisions as right: a blind audit tests that.",
+            Action.CLOSE, "Closing freezes these figures. They take the reviewers' decisions as right" + caution
         )
     if status.stage == Stage.OFF:
         return Step(Action.REVIEW, "Switch it on under Certificate, or measure recall with an elusion test.")

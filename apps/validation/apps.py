@@ -17,6 +17,4 @@ class ValidationConfig(AppConfig):
         register_evidence("apps.validation.samples.terms.evidence_for")
         register_job("read-import", "apps.validation.agreement.imports.read_import")
         register_job("score-out-of-fold", "apps.validation.agreement.scoring.run_scoring")
-        sweep.connect(
-            lambda **_: import_string("apps.validation.agreement.second_reviews.top_up_shares")(), weak=False
-        )
+        sweep.connect(lambda **_: import_string("apps.validation.agreement.second_reviews.top_up_shares")(), weak=False)

@@ -5,13 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.reports import rounding
 from apps.reports.curves import batches_of, score_bins
 from apps.reports.verdict import low_richness, next_step, verdict
 from apps.validation.certificates.standing import CertificateStatus, Stage
+from apps.validation.core import rounding
 from apps.validation.core.certificate import Draws
 from apps.validation.core.intervals import Interval
 from apps.validation.core.recall import Costly
+from apps.validation.templatetags.agreement import measured, spanned
 
 
 def standing(stage, hits=0, **figures):
@@ -43,6 +44,14 @@ WIDE = {"estimate": 0.5, "relevant": Interval(105, 200, 700)}
             "At least 79% of the relevant documents are found, with 95% confidence. Keep reviewing",
             "review",
         ),
+        (
+            standing(Stage.CERTIFYING, 1, bound=0.53, estimate=1.0, relevant=Interval(100, 100, 188)),
+            "with 95% confidence. Keep reviewing",
+            "review",
+        ),
+        (standing(Stage.CERTIFIED, **CERTIFIED, unread=790), "leaves out 10 unread documents marked", "close"),
+        (standing(Stage.CLOSED, **CERTIFIED, vouched=150), "takes 150 imported decisions as read", "reopen"),
+        (standing(Stage.CERTIFIED, **CERTIFIED, number=3), "It is certificate 3 of this review", "close"),
         (standing(Stage.PILOT, 3, **WIDE), "Roughly 50% of the relevant documents are found, but it could", "review"),
         (standing(Stage.PILOT, 2, **WIDE, complete=False), "Anywhere from 14% to 96% of the relevant", "complete"),
         (standing(Stage.NO_EVIDENCE), "It is too soon to say", "review"),
@@ -57,6 +66,19 @@ def test_each_stage_has_its_sentence_and_its_next_step(status, said, action):
     assert said in verdict(status, "relevant")
     assert ("You may stop" in verdict(status, "relevant")) == (status.stage == Stage.CERTIFIED)
     assert next_step(status).action == action
+
+
+@pytest.mark.parametrize("stage", [Stage.CERTIFIED, Stage.CLOSED])
+def test_an_audit_under_the_target_is_told_beside_the_verdict(stage):
+    status = standing(stage, 1, **CERTIFIED)
+    assert "recall at 73.4% (43.8% to 92.4%)" in next_step(status, Interval(0.4389, 0.734, 0.9231)).sentence
+    assert next_step(status, Interval(0.7, 0.85, 0.95)) == next_step(status)
+
+
+def test_intervals_are_rounded_outwards_and_nothing_short_of_all_is_100():
+    assert rounding.between(Interval(0.79999, 0.85, 0.90001)) == "79.9% to 90.1%"
+    assert spanned(Interval(-0.0001, 0.2, 0.4001), False) == "−0.001 to 0.401"
+    assert measured(0.9999) == "99.99%"
 
 
 def test_the_warning_of_low_richness_gives_its_figures():

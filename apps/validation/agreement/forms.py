@@ -6,9 +6,9 @@ from django import forms
 
 from apps.matters.models import Matter
 from apps.modeling.models import Review
+from apps.queues.side_queues import MAX_SAMPLE
 from apps.validation.agreement.coders import FIRST, MODEL, Coder, coders_of, full_name
 from apps.validation.agreement.recipients import ANYONE, possible_recipients
-from apps.validation.agreement.second_reviews import MAX_SAMPLE
 from apps.validation.agreement.teams import eligible
 from apps.validation.models import Team
 

@@ -1,6 +1,5 @@
 """Sending coded documents to a second reviewer or team, blind: a sample, or a standing share."""
 
-from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -27,11 +26,9 @@ from apps.validation.agreement.coders import (
 )
 from apps.validation.agreement.readings import ledger_position
 from apps.validation.agreement.recipients import ANYONE, Recipients, new_to_someone, recipients_named
-from apps.validation.core.drawing import draw_sample, new_seed
+from apps.validation.core.drawing import draw_sample, new_seed, sealed
 from apps.validation.core.shares import share_of
 from apps.validation.models import Recheck
-
-MAX_SAMPLE = 10_000
 
 
 def send_sample(review: Review, *, size: int, of: str = FIRST, to: str = ANYONE, actor: User) -> Recheck:
@@ -108,6 +105,6 @@ def _open(
         )
         terms = {**terms, "frame_id": store_set(review.matter, frame) if frame else None}
         # Whoever knew a share's seed would know which of their decisions will be checked.
-        sealed = {"seed": None, "seed_sha256": sha256(str(terms["seed"]).encode()).hexdigest()}
-        write.audit("second_review.sent", review=review.pk, queue=queue.key, **(terms if frame else terms | sealed))
+        secret = {"seed": None, "seed_sha256": sealed(terms["seed"])}
+        write.audit("second_review.sent", review=review.pk, queue=queue.key, **(terms if frame else terms | secret))
         return Recheck.objects.create(queue=queue, team=to.team, **terms)

@@ -3,10 +3,10 @@ from typing import Any
 from rest_framework import serializers
 
 from apps.matters.api import JobData
+from apps.queues.side_queues import MAX_SAMPLE
 from apps.validation.agreement.coders import FIRST
 from apps.validation.agreement.progress import RecheckProgress
 from apps.validation.agreement.recipients import ANYONE
-from apps.validation.agreement.second_reviews import MAX_SAMPLE
 from apps.validation.models import Team
 
 CODER = "A key from `agreement/coders/`."

@@ -1,6 +1,5 @@
 """Drawing a blind audit, and each step from there to its results."""
 
-import hashlib
 from collections.abc import Collection, Mapping
 from importlib import import_module
 from types import MappingProxyType
@@ -27,7 +26,7 @@ from apps.validation.audits import answers
 from apps.validation.audits.adjudication import adjudicate
 from apps.validation.certificates.reading import vouched_for
 from apps.validation.core.audit import STRATA, draw_strata, shuffled
-from apps.validation.core.drawing import new_seed
+from apps.validation.core.drawing import new_seed, sealed
 from apps.validation.models import AuditResult, BlindAudit
 
 SIZES = MappingProxyType({"relevant": 500, "not_relevant": 500, "unread": 2000})
@@ -99,7 +98,7 @@ def draw_audit(
 def terms_of(audit: BlindAudit) -> dict[str, Any]:
     """What the audit log fixes at the draw. Supervisors read the log and may be auditors, so it has the seed's hash."""
     return {
-        "seed_sha256": hashlib.sha256(audit.seed.encode()).hexdigest(),
+        "seed_sha256": sealed(audit.seed),
         "confidence": audit.confidence,
         "strata": [[each.kind, each.frame_id, each.frame_size, len(each.drawn)] for each in audit.strata.all()],
     }

@@ -1,6 +1,5 @@
 """An audit as people read it. Pages, the API and downloads all show what is here."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +12,7 @@ from apps.modeling.models import Review
 from apps.validation.audits import answers
 from apps.validation.audits.auditing import terms_of
 from apps.validation.core.intervals import Interval
+from apps.validation.core.rounding import between, chosen, precisely
 from apps.validation.models import AuditResult, AuditStratum, BlindAudit
 
 State, Stage = BlindAudit.State, AuditResult.Stage
@@ -22,6 +22,7 @@ State, Stage = BlindAudit.State, AuditResult.Stage
 class Latest:
     audit: BlindAudit
     sentence: str
+    recall: Interval | None = None  # Before adjudication.
 
 
 @dataclass(frozen=True)
@@ -83,27 +84,21 @@ def latest_audit(review: Review) -> Latest | None:
     if not audits:
         return None
     audit = next((each for each in reversed(audits) if each.state == State.FINISHED), audits[-1])
+    recall = None
     if audit.state == State.FINISHED:
         blind, *adjudicated = audit.results.only("audit", "stage", "figures")
-        said = [sentence_of(audit, blind)]
+        said, recall = [sentence_of(audit, blind)], blind.figures["recall"] and Interval(*blind.figures["recall"])
         said += [f"After adjudication, which favours the review, {_figures(each)}." for each in adjudicated]
     else:
         said = [f"{audit} {'is unfinished' if audit.state == State.CODING else 'was abandoned'}, and has no result."]
     if len(audits) > 1:
         said.append(f"It is one of {len(audits)} audits drawn.")
-    return Latest(audit, " ".join(said))
+    return Latest(audit, " ".join(said), recall)
 
 
 def sentence_of(audit: BlindAudit, result: AuditResult) -> str:
-    stage, confidence = result.get_stage_display().lower(), f"{audit.confidence * 100:g}%"
+    stage, confidence = result.get_stage_display().lower(), chosen(audit.confidence)
     return f"In blind audit {audit.number}, {stage}, {_figures(result)}, with {confidence} confidence."
-
-
-def percentages(share: Interval) -> tuple[str, str, str]:
-    """The bounds are rounded outwards, so that what is printed never claims more than what was computed."""
-    low, high = math.floor(round(share.low * 1000, 6)), math.ceil(round(share.high * 1000, 6))
-    estimate = min(round(share.estimate * 1000), 1000 if share.estimate == 1 else 999)
-    return f"{low / 10:g}%", f"{estimate / 10:g}%", f"{high / 10:g}%"
 
 
 def report_of(audit: BlindAudit) -> Report:
@@ -161,7 +156,7 @@ def _figures(result: AuditResult) -> str:
     def told(name: str) -> str:
         if not result.figures[name]:
             return "unknown (no sampled document is relevant)"
-        low, estimate, high = percentages(Interval(*result.figures[name]))
-        return f"{estimate} ({low} to {high})"
+        share = Interval(*result.figures[name])
+        return f"{precisely(share.estimate)} ({between(share)})"
 
-    return f"recall is {told('recall')} and precision {told('precision')}"
+    return f"estimated recall is {told('recall')} and precision {told('precision')}"

@@ -7,22 +7,19 @@ from apps.documents.models import Document
 from apps.documents.viewing import access_document
 from apps.matters.access import Access
 from apps.modeling.reviews import LEAST_GOAL, MAX_REASON, MOST_GOAL
+from apps.validation.fields import Percentage
 
 
-class Percent(forms.FloatField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(min_value=LEAST_GOAL * 100, max_value=round(MOST_GOAL * 100, 6), **options)
-
-    def clean(self, value: Any) -> float:
-        return round(super().clean(value) / 100, 6)
+def _goal(label: str, help_text: str) -> Percentage:
+    return Percentage(label=label, help_text=help_text, min_value=LEAST_GOAL * 100, max_value=round(MOST_GOAL * 100, 6))
 
 
 class SettingsForm(forms.Form):
     certify = forms.BooleanField(
         label="Certify recall", required=False, help_text="Random documents are mixed, unmarked, into the queue."
     )
-    target = Percent(label="Target recall, in percent", help_text="It is fixed once the first document is drawn.")
-    confidence = Percent(label="Confidence, in percent", help_text="So is this.")
+    target = _goal(label="Target recall, in percent", help_text="It is fixed once the first document is drawn.")
+    confidence = _goal(label="Confidence, in percent", help_text="So is this.")
     complete = forms.BooleanField(
         label="The collection is complete",
         required=False,

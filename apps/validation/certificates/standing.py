@@ -16,6 +16,7 @@ from apps.validation.core.certificate import Draws
 from apps.validation.core.evidence import Tally
 from apps.validation.core.intervals import Interval
 from apps.validation.core.recall import Costly, Point, Recall, counts_of, recall_of
+from apps.validation.core.rounding import counted
 from apps.validation.models import Certificate
 
 
@@ -54,6 +55,18 @@ class CertificateStatus(Recall):
     @property
     def hits(self) -> int:
         return int(self.draws.hit.sum())
+
+    @property
+    def provisos(self) -> str:
+        """To be said wherever the bound is, since each of these can raise it without more reading."""
+        said = []
+        if marked := self.documents - self.read - self.unread:
+            said.append(f"This leaves out {counted(marked, 'unread document')} marked as impossible to open.")
+        if self.vouched:
+            said.append(f"It takes {counted(self.vouched, 'imported decision')} as read, on a supervisor's word.")
+        if self.number and self.number > 1:
+            said.append(f"It is certificate {self.number} of this review, and the confidence is of one alone.")
+        return " ".join(said)
 
     @property
     def unopened(self) -> int:

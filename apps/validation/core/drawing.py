@@ -10,6 +10,11 @@ def new_seed() -> str:
     return secrets.token_hex(16)
 
 
+def sealed(seed: str) -> str:
+    """What the audit log holds while the seed is secret."""
+    return hashlib.sha256(seed.encode()).hexdigest()
+
+
 def chance(seed: str, label: int | str) -> int:
     """SHA-256 of "seed:label", as a number of 256 bits. Its remainders are as good as uniform."""
     return int.from_bytes(hashlib.sha256(f"{seed}:{label}".encode()).digest())

@@ -1,11 +1,10 @@
-import hashlib
-
 from django.db import models
 from django.utils import timezone
 
 from apps.documents.models import DocumentSet
 from apps.matters.models import Job, User
 from apps.modeling.models import Review
+from apps.validation.core.drawing import sealed
 
 
 class Certificate(models.Model):
@@ -45,7 +44,7 @@ class Seed(models.Model):
 
     @property
     def sha256(self) -> str:
-        return hashlib.sha256(self.secret.encode()).hexdigest()
+        return sealed(self.secret)
 
 
 class Draw(models.Model):

@@ -65,6 +65,7 @@ class SampleSizeData(serializers.Serializer[Any]):
     relevant = serializers.IntegerField(help_text="If the sample turns out as expected.")
     share = SampleIntervalData(help_text="The exact interval that it would then give.")
     recall = SampleIntervalData(allow_null=True, help_text="And that of a search which finds 80% of those.")
+    warning = serializers.CharField(help_text="That the size is too small for its margin to hold, or empty.")
 
 
 class SampleResultData(serializers.Serializer[Any]):

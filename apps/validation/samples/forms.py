@@ -5,6 +5,7 @@ from django import forms
 from apps.modeling.reviews import MAX_REASON
 from apps.queues.side_queues import MAX_SAMPLE
 from apps.validation.core.control import DEPTHS
+from apps.validation.fields import Count, Percentage
 from apps.validation.models import Sample
 from apps.validation.samples import planning
 from apps.validation.samples.drawing import MAX_SEED, USUAL_DEPTH
@@ -22,7 +23,7 @@ class DrawForm(forms.Form):
         help_text="What it finds now, in or out of the review's scope. Empty for every document.",
     )
     families = forms.BooleanField(label="With their families", required=False)
-    size = forms.IntegerField(
+    size = Count(
         label="Documents to draw",
         min_value=1,
         max_value=MAX_SAMPLE,
@@ -60,20 +61,20 @@ class AbandonForm(forms.Form):
 
 
 class SizeForm(forms.Form):
-    margin = forms.FloatField(
+    margin = Percentage(
         label="Margin of error (± percentage points)",
         min_value=planning.LEAST_MARGIN * 100,
         max_value=planning.MOST_MARGIN * 100,
     )
     confidence = _confidence()
-    population = forms.IntegerField(
+    population = Count(
         label="Documents to draw from",
         min_value=1,
         max_value=planning.MAX_POPULATION,
         required=False,
         help_text="Empty for an infinite population, as most protocols assume.",
     )
-    expected = forms.FloatField(
+    expected = Percentage(
         label="Expected richness (%)",
         min_value=planning.LEAST_EXPECTED * 100,
         max_value=100 - planning.LEAST_EXPECTED * 100,
@@ -81,5 +82,4 @@ class SizeForm(forms.Form):
     )
 
     def plan(self) -> planning.Plan:
-        asked = self.cleaned_data
-        return planning.plan_sample(**asked | {name: asked[name] / 100 for name in ("margin", "expected")})
+        return planning.plan_sample(**self.cleaned_data)

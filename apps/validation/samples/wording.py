@@ -1,13 +1,12 @@
 """Samples in plain sentences, fit for a letter. An interval is always rounded outwards."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from apps.modeling.models import Review
-from apps.validation.core.intervals import Interval
+from apps.validation.core.rounding import between, chosen, counted, precisely
 from apps.validation.models import Look, Sample
 from apps.validation.samples.ending import Progress, Stage, progress_of
 from apps.validation.samples.looks import measured
@@ -59,12 +58,16 @@ def look_sentence(look: Look) -> str:
     sample, looks = look.sample, look.sample.looks.count()
     at = next(row for row in measured(look) if row.cut_off.depth == sample.depth)
     figures = [(name, value) for name, value in (("recall", at.recall), ("precision", at.precision)) if value]
-    told = " and ".join(f"{name} is {percent(value.estimate)} ({between(value)})" for name, value in figures)
+    told = " and ".join(f"{name} is {precisely(value.estimate)} ({between(value)})" for name, value in figures)
     return (
         f"On {_day(sample, look.created_at)} the ranking of round {look.round:,}, trained on "
-        f"{_counted(look.trained_on, 'decision')}, was measured against {str(sample).lower()}. At the cut-off chosen "
+        f"{counted(look.trained_on, 'decision')}, was measured against {str(sample).lower()}. At the cut-off chosen "
         f"beforehand, the top {sample.depth:g}% of the ranking, "
-        + (f"{told}, with {_level(sample)} confidence. " if told else "the control set has nothing to measure. ")
+        + (
+            f"{told}, with {chosen(sample.confidence)} confidence. "
+            if told
+            else "the control set has nothing to measure. "
+        )
         + f"A ranking has been measured against this control set {'once' if looks == 1 else f'{looks:,} times'}."
     )
 
@@ -81,22 +84,10 @@ def notes_of(sample: Sample) -> Iterator[str]:
     if sample.counts and (changed := changed_since(sample)):
         now = sample.counts["relevant"] + sum(1 if relevant else -1 for relevant in changed.values())
         yield (
-            f"The coding of {_counted(len(changed), 'sampled document')} has been changed since: {now:,} would now "
+            f"The coding of {counted(len(changed), 'sampled document')} has been changed since: {now:,} would now "
             f"be {sample.review.sought}, not {sample.counts['relevant']:,}. The result keeps the first reading, "
             "because a second look at chosen documents is not random."
         )
-
-
-def percent(share: float, rounding: Callable[[float], int] = round) -> str:
-    """To a tenth of a point, and finer near either end, so that it is never 0% or 100% unless exactly that."""
-    nearest = min(share, 1 - share) * 100
-    places = 1 if nearest <= 0 or 0.1 <= share <= 0.99 else max(2, 1 - math.floor(math.log10(nearest)))
-    number = rounding(round(share * 100 * 10**places, 6)) / 10**places
-    return f"{number:.{places}f}".rstrip("0").rstrip(".") + "%"
-
-
-def between(share: Interval) -> str:
-    return f"{percent(share.low, math.floor)} to {percent(share.high, math.ceil)}"
 
 
 def _finding(sample: Sample, result: Result) -> Iterator[str]:
@@ -105,13 +96,13 @@ def _finding(sample: Sample, result: Result) -> Iterator[str]:
     had = f"{result.relevant:,} {'was' if result.relevant == 1 else 'were'} {sought}" if result.relevant else ""
     if whole := result.sample == result.frame:
         yield f"The sample took in the whole of the {frame}, and {had or f'none was {sought}'}"
-        yield f"({percent(result.share.estimate)})."
+        yield f"({precisely(result.share.estimate)})."
     else:
         yield f"In a random sample of {result.sample:,} of the {frame}, {had or f'none was {sought}'}."
-        yield f"With {_level(sample)} confidence, {low:,} to {high:,} of the {result.frame:,} are {sought}"
-        yield f"({between(result.share)}); the best estimate is {round(likely):,} ({percent(result.share.estimate)})."
+        yield f"With {chosen(sample.confidence)} confidence, {low:,} to {high:,} of the {result.frame:,} are {sought}"
+        yield f"({between(result.share)}); the best estimate is {round(likely):,} ({precisely(result.share.estimate)})."
     if recall:
-        told = percent(recall.estimate)
+        told = precisely(recall.estimate)
         told = told if whole else f"{between(recall)}, with the same confidence; the best estimate is {told}"
         yield f"The review had found {sample.found:,} by then, so its recall was {told}."
     elif sample.kind == Kind.ELUSION:
@@ -153,7 +144,7 @@ def _others(sample: Sample) -> Iterator[str]:
         ("later", [other for other in others if other.pk > sample.pk]),
     ):
         if some:
-            yield f"{_counted(len(some), f'{when} sample')} of this kind {_was(len(some))} drawn: {_fates(some)}."
+            yield f"{counted(len(some), f'{when} sample')} of this kind {_was(len(some))} drawn: {_fates(some)}."
 
 
 def _fates(samples: Sequence[Sample]) -> str:
@@ -170,16 +161,8 @@ def _day(sample: Sample, time: datetime) -> str:
     return f"{local.day} {local:%B %Y}"
 
 
-def _level(sample: Sample) -> str:
-    return f"{sample.confidence * 100:g}%"
-
-
 def _documents(count: int) -> str:
-    return _counted(count, "document")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return counted(count, "document")
 
 
 def _was(count: int) -> str:

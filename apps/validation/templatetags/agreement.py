@@ -1,11 +1,24 @@
+import math
+
 from django import template
+
+from apps.validation.core.rounding import Bounds, between, precisely
 
 register = template.Library()
 
 
 @register.filter
 def measured(value: float, is_share: bool = True) -> str:
-    return (f"{value:z.1%}" if is_share else f"{value:z.3f}").replace("-", "−")
+    return precisely(value) if is_share else f"{value:z.3f}".replace("-", "−")
+
+
+@register.filter
+def spanned(measure: Bounds, is_share: bool = True) -> str:
+    """Rounded outwards."""
+    if is_share:
+        return between(measure)
+    low, high = math.floor(measure.low * 1000), math.ceil(measure.high * 1000)
+    return f"{measured(low / 1000, False)} to {measured(high / 1000, False)}"
 
 
 @register.filter

@@ -4,11 +4,9 @@ from django import template
 
 from apps.validation.core.control import Measured
 from apps.validation.core.intervals import Interval
-from apps.validation.samples.wording import between, percent
+from apps.validation.core.rounding import between, precisely
 
 register = template.Library()
-register.filter(between)
-register.filter("share", percent)
 
 
 @register.filter
@@ -20,4 +18,4 @@ def chart_rows(rows: Sequence[Measured]) -> list[dict[str, object]]:
 
 
 def _point(share: Interval | None) -> dict[str, object] | None:
-    return share and share._asdict() | {"words": f"{percent(share.estimate)} ({between(share)})"}
+    return share and share._asdict() | {"words": f"{precisely(share.estimate)} ({between(share)})"}

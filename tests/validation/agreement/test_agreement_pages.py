@@ -17,9 +17,7 @@ def test_a_supervisor_sends_compares_and_downloads(review, supervisor, pages_as,
         desks["cy"].decide(name, False, queue=second["queue"])
 
     page = client.get(f"{root}comparison/").text
-    assert all(
-        text in page for text in ("<strong>50.0%</strong> of 2", "Undefined", "2 of 6", "Send 1 to adjudication")
-    )
+    assert all(text in page for text in ("<strong>50%</strong> of 2", "Undefined", "2 of 6", "Send 1 to adjudication"))
     pair = {"first": "first", "second": team}
     assert "<b>" not in client.get(f"{root}comparison/", pair | {"third": "first", "fourth": "in-force"}).text
     assert "Adjudication 1 is open" in client.post(f"{root}adjudicate/", pair | {"to": "anyone"}, follow=True).text

@@ -3,8 +3,7 @@ from apps.matters.writes import writing
 from apps.queues.models import SideQueue
 from apps.validation.audits.adjudication import adjudicate
 from apps.validation.audits.checking import audit_faults
-from apps.validation.audits.findings import latest_audit, percentages
-from apps.validation.core.intervals import Interval
+from apps.validation.audits.findings import latest_audit
 from apps.validation.models import AuditResult, BlindAudit
 
 RELEVANT = {"pipe0", "pipe1", "pipe2", "pipe3"}
@@ -60,8 +59,8 @@ def test_an_audit_from_the_draw_to_its_adjudication(coded, supervisor, auditor, 
     sam.decide("pipe3", True, queue=ruling, key=key)
 
     sentence = latest_audit(coded).sentence
-    assert "before adjudication, recall is 75% (" in sentence
-    assert "After adjudication, which favours the review, recall is 80% (" in sentence
+    assert "before adjudication, estimated recall is 75% (" in sentence
+    assert "After adjudication, which favours the review, estimated recall is 80% (" in sentence
     assert audit.seed in pages.get(audit.get_absolute_url()).text
     misses = b"".join(pages.get(f"{audit.get_absolute_url()}misses.csv").streaming_content).decode()
     assert misses.splitlines()[1].endswith('"Coded not relevant","aud","yes","yes","sam","yes"')
@@ -133,8 +132,3 @@ def test_an_adjudication_queue_grows_and_is_for_those_named(coded, supervisor, a
         assert adjudicate(write, coded, [3]) != queues[0] == queues[1]
     assert desk(auditor).next(queue=queues[0].key) == ["pipe0", "pipe1", "pipe2"]
     desk(supervisor).decide("pipe0", False, 404, queue=queues[0].key)
-
-
-def test_printed_bounds_are_rounded_outwards():
-    assert percentages(Interval(0.79999, 0.85, 0.90001)) == ("79.9%", "85%", "90.1%")
-    assert percentages(Interval(0.99, 0.9999, 0.9999))[1] == "99.9%"

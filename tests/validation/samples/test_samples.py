@@ -8,9 +8,10 @@ from apps.modeling.reviews import create_review
 from apps.queues.models import SideQueue
 from apps.validation.core.drawing import draw_sample
 from apps.validation.core.intervals import count_interval
+from apps.validation.core.rounding import precisely
 from apps.validation.models import Sample
 from apps.validation.samples.checking import sample_faults
-from apps.validation.samples.wording import latest_samples, percent
+from apps.validation.samples.wording import latest_samples
 
 PIPES = [f"pipe{n}" for n in range(10)]
 
@@ -177,6 +178,8 @@ def test_the_pages_lead_from_a_search_and_from_the_calculator_to_a_draw(review, 
     assert "The reason: &lt;b&gt;Why" in pages.get(root).text
     assert "<strong>2,401</strong>" in pages.get(root + "size/?margin=2").text
     assert "Enter a number" in pages.get(root + "size/?margin=nan").text
+    for richness, warned in (("1%25", True), ("50", False)):
+        assert ("too few for" in pages.get(f"{root}size/?margin=5&expected={richness}").text) == warned
     assert api_as(supervisor).get("/api/v1/matters/acme/sample-size/?margin=0.05").json()["size"] == 385
     rae = pages_as(reviewer)
     assert {rae.get(path).status_code for path in (root, drawn.url, root + "new/elusion/")} == {404}
@@ -186,4 +189,4 @@ def test_the_pages_lead_from_a_search_and_from_the_calculator_to_a_draw(review, 
     ("share", "shown"), [(0, "0%"), (1, "100%"), (31 / 3000, "1.03%"), (0.000004, "0.0004%"), (0.99996, "99.996%")]
 )
 def test_a_share_is_never_rounded_to_none_or_all(share, shown):
-    assert percent(share) == shown
+    assert precisely(share) == shown

@@ -2,11 +2,13 @@ from datetime import datetime
 
 from django import template
 
-from apps.reports import rounding
+from apps.validation.core import rounding
 
 register = template.Library()
 for printed in (
     rounding.percent,
+    rounding.precisely,
+    rounding.between,
     rounding.at_least,
     rounding.at_most,
     rounding.likely,

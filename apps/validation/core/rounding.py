@@ -2,6 +2,14 @@
 
 import math
 from collections.abc import Callable
+from typing import Protocol
+
+
+class Bounds(Protocol):
+    @property
+    def low(self) -> float: ...
+    @property
+    def high(self) -> float: ...
 
 
 def percent(share: float, rounding: Callable[[float], int] = round, places: int = 0) -> str:
@@ -11,6 +19,17 @@ def percent(share: float, rounding: Callable[[float], int] = round, places: int 
     # A billionth is error of arithmetic: 0.29 * 100 is 28.999999999999996.
     number = f"{rounding(round(share * 100 * 10**places, 9)) / 10**places:.{places}f}"
     return f"{number.rstrip('0').rstrip('.') if places else number}%"
+
+
+def precisely(share: float, rounding: Callable[[float], int] = round) -> str:
+    """To a tenth of a point, and finer near either end, so that it is never 0% or 100% unless exactly that."""
+    nearest = min(share, 1 - share) * 100
+    places = 1 if nearest <= 0 or 0.1 <= share <= 0.99 else max(2, 1 - math.floor(math.log10(nearest)))
+    return percent(share, rounding, places)
+
+
+def between(share: Bounds) -> str:
+    return f"{precisely(share.low, math.floor)} to {precisely(share.high, math.ceil)}"
 
 
 def at_least(share: float, target: float = 1) -> str:
