@@ -15,9 +15,13 @@ class ModelingConfig(AppConfig):
         from apps.coding.signals import decisions_recorded, field_retiring
         from apps.documents.builders import register_builder
         from apps.documents.viewing import register_panel
+        from apps.matters.jobs import register_job
         from apps.matters.signals import sweep, worker_starting
+        from apps.modeling.preparation.changes import JOB as PREPARATION
         from apps.modeling.reviews import refuse_if_reviewed
         from apps.modeling.scheduling import resend_lapsed_rounds, train_on
+        from apps.modeling.seeds import models  # noqa: F401
+        from apps.modeling.suggestions.switching import send_those_behind
 
         register_builder(
             update="apps.modeling.features.update_features",
@@ -27,10 +31,14 @@ class ModelingConfig(AppConfig):
         register_builder(
             update="apps.modeling.scheduling.rank_new_documents", rebuild="apps.modeling.rounds.rank_again"
         )
+        suggestions = "apps.modeling.suggestions.training"
+        register_builder(update=f"{suggestions}.leave_to_sweeper", rebuild=f"{suggestions}.suggest_again")
+        sweep.connect(lambda **_: send_those_behind(), weak=False)
         decisions_recorded.connect(
             lambda codings, more_to_come, **_: None if more_to_come else train_on(codings), weak=False
         )
         field_retiring.connect(lambda field, **_: refuse_if_reviewed(field), weak=False)
         sweep.connect(lambda **_: resend_lapsed_rounds(), weak=False)
         worker_starting.connect(_warm_up)
+        register_job(PREPARATION, "apps.modeling.preparation.changes.build")
         register_panel("apps.modeling.views.panel")

@@ -32,7 +32,7 @@ class Ingredient(Protocol):
         """Keywords for `ranker.fit`. Raises a Refusal, saying why, if what `record` names is gone."""
 
 
-_ingredients: dict[str, str] = {}
+_ingredients = {"seeds": "apps.modeling.seeds.ingredient", "predictions": "apps.modeling.suggestions.ingredient"}
 
 
 def register_ingredient(name: str, module: str) -> None:
@@ -52,8 +52,12 @@ class Inputs:
         return ranker.fit(features, self.request, self.numbers[only], self.relevant[only], **self.options)
 
 
+def settings_for(review: Review) -> ranker.Settings:
+    return ranker.Settings(learner=review.learner)
+
+
 def recipe_of(review: Review) -> Recipe:
-    settings = ranker.Settings()
+    settings = settings_for(review)
     # A hold-out takes no ledger position, so the round has to name those that it knew of.
     hold_outs = HoldOut.objects.filter(field=review.field_id).order_by("pk").values_list("documents", flat=True)
     records = {name: _ingredient(name).record(review) for name in _ingredients}

@@ -24,6 +24,7 @@ from apps.queues.refill import MAX_LEASES
 from apps.queues.remainder import remainder_of
 from apps.queues.serving import render_competing, serve
 from apps.queues.side_queues import side_queue_named
+from apps.queues.suggestions.api import SuggestionData
 
 
 class InQueue(serializers.Serializer[Any]):
@@ -73,6 +74,7 @@ class ServedData(DocumentData):
     questions = QuestionData(many=True)
     decisions = CompetingData(many=True, allow_null=True, help_text="Above the first level: oldest first, blind too.")
     withheld = serializers.BooleanField(help_text="You have it to code blind elsewhere, so it comes with no values.")
+    suggestions = SuggestionData(many=True, help_text="Hints on other fields. Never in a blind queue.")
     html = serializers.CharField(required=False)
     competing_html = serializers.CharField(required=False)
 

@@ -10,6 +10,7 @@ class QueuesConfig(AppConfig):
         from apps.documents.signals import documents_withdrawn
         from apps.documents.viewing import register_panel
         from apps.matters.signals import member_removed
+        from apps.modeling.cards import register_card
         from apps.queues.leases import close_coded, close_withdrawn, release_all
 
         decisions_recorded.connect(lambda codings, **_: close_coded(codings), weak=False)
@@ -17,3 +18,5 @@ class QueuesConfig(AppConfig):
         member_removed.connect(lambda write, user, **_: release_all(write, user), weak=False)
         register_blind_work("apps.queues.blindness.in_blind_queues")
         register_panel("apps.queues.views.panel")
+        register_panel("apps.queues.suggestions.views.panel")
+        register_card("apps.queues.seeds.views.card")

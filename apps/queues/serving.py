@@ -17,6 +17,7 @@ from apps.documents.viewing import Opened, documents_numbered, open_documents
 from apps.matters.models import User
 from apps.modeling.models import MODEL, Request, Review
 from apps.modeling.ranking import highlights, round_to_serve
+from apps.modeling.suggestions.predictions import Suggestion, suggestions_for
 from apps.queues.models import Question
 from apps.queues.refill import MAX_LEASES, lease_documents
 from apps.queues.reviewing import confirmed_version
@@ -30,6 +31,7 @@ class Served(Opened):
     questions: list[Question]
     decisions: list[Decision] | None
     withheld: bool
+    suggestions: list[Suggestion]
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
     values = {n: {} if n in hidden else each for n, each in values.items()}
     questions = [q for q in questions if q.number not in hidden or q.asked_by_id == user.pk]
     competing = _competing(review, texts) if side and side.level > Level.FIRST and not side.blind else {}
+    suggested = {} if side and side.blind else suggestions_for(review.matter, [n for n in texts if n not in hidden])
     served = [
         Served(
             **vars(each),
@@ -77,6 +80,7 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
             questions=[q for q in questions if q.number == n],
             decisions=None if n in hidden else competing.get(n),
             withheld=n in hidden,
+            suggestions=suggested.get(n, []),
         )
         for each, n in zip(opened, texts, strict=True)
     ]

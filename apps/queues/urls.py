@@ -2,8 +2,12 @@ from django.urls import path
 
 from apps.queues import api as routes
 from apps.queues import culling_api, culling_views, views
+from apps.queues.seeds import urls as seeds
+from apps.queues.suggestions import urls as suggestions
 
 pages = [
+    *seeds.pages,
+    *suggestions.pages,
     path("reviews/<int:pk>/code/", views.review_screen, name="review"),
     path("reviews/<int:pk>/code/empty/", views.empty_queue, name="empty-queue"),
     path("reviews/<int:pk>/scope/", culling_views.scope, name="scope"),
@@ -14,6 +18,8 @@ pages = [
     path("questions/<int:pk>/answer/", views.answer, name="answer"),
 ]
 api = [
+    *seeds.api,
+    *suggestions.api,
     path("reviews/<int:pk>/next/", routes.NextDocuments.as_view()),
     path("reviews/<int:pk>/decisions/", routes.Decisions.as_view()),
     path("reviews/<int:pk>/undo/", routes.UndoDecision.as_view()),

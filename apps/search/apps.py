@@ -28,6 +28,7 @@ class SearchConfig(AppConfig):
         register_filters("apps.search.terms.reports.filters")
         register_filters("apps.search.rules.applying.filters")
         register_filters("apps.search.review_filters.filters")
+        register_filters("apps.search.suggestion_filters.filters")
 
         register_job("bulk-preview", "apps.search.bulk.previewing.run_counting")
         register_job("bulk-code", "apps.search.bulk.applying.run_coding")

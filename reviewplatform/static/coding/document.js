@@ -9,6 +9,7 @@ const hasChanges = () => Object.keys(panel.changes).length > 0;
 let key = newKey();
 
 panel.show(JSON.parse(form.dataset.values));
+panel.suggest(JSON.parse(document.getElementById("suggestions")?.textContent ?? "[]"));
 if (sessionStorage.saved === location.pathname) status.textContent = "Saved.";
 sessionStorage.removeItem("saved");
 

@@ -53,6 +53,14 @@ export class Panel {
     this.markRequired();
   }
 
+  /** Hints stand beside a field's name. They never touch its value. */
+  suggest(suggestions = []) {
+    for (const { name, box } of this.controls) {
+      const textContent = suggestions.find(({ field }) => field === name)?.label ?? "";
+      Object.assign(box.querySelector("[data-suggestion]"), { textContent, hidden: !textContent });
+    }
+  }
+
   get changes() {
     const changed = this.controls.filter(({ name, value }) => !same(value, this.saved.get(name)));
     return Object.fromEntries(changed.map(({ name, value }) => [name, value]));

@@ -69,6 +69,7 @@ function draw() {
     shown = current;
     emptyPage = null;
     panel.show(current?.values ?? {}, current?.draft);
+    panel.suggest(current?.suggestions);
     complain("");
     asking.querySelector("textarea").value = "";
     if (current) screen.showDocument(current);
