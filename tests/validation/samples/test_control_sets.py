@@ -1,6 +1,6 @@
 import numpy as np
 
-from apps.modeling.core import training
+from apps.modeling.core import layout
 from apps.modeling.ranking import all_scores
 from apps.modeling.reviews import create_review
 from apps.modeling.rounds import run_round
@@ -9,11 +9,11 @@ from apps.validation.samples.checking import sample_faults
 
 def test_a_control_document_never_trains_by_any_route(review, sampling, numbers, unread, monkeypatch):
     other = create_review(review.matter, name="Same field", request="weld", field=review.field, actor=None)
-    learnt_from, examples = set(), training.examples
+    learnt_from, examples = set(), layout.examples
 
-    def watched(features, request, rows, weight):
+    def watched(features, request, rows, *more):
         learnt_from.update(rows.tolist())
-        return examples(features, request, rows, weight)
+        return examples(features, request, rows, *more)
 
     def scores():
         for each in (review, other):
@@ -24,7 +24,7 @@ def test_a_control_document_never_trains_by_any_route(review, sampling, numbers,
     scores()
     sample = sampling.draw("control", 8)
     drawn = sampling.served(sample)
-    monkeypatch.setattr(training, "examples", watched)
+    monkeypatch.setattr(layout, "examples", watched)
     before = scores()
     assert learnt_from == {number for name, number in numbers.items() if name not in drawn}
 
