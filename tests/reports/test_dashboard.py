@@ -149,3 +149,11 @@ def test_pace_follows_decisions_that_are_added_or_undone_later(sam):
     sam.decide("pipe1")
     sam.decide("pipe2")
     assert sam.get("dashboard/")["reviewers"][0]["decisions"] == 2
+
+
+def test_a_bound_reached_by_narrowing_the_scope_says_what_is_culled(sam):
+    sam.decide("pipe0", True)
+    search = sam.client.post(f"{sam.matter_url}saved-searches/", {"name": "One", "query": "id:pipe0"}).json()["id"]
+    assert sam.client.put(f"{sam.url}scope/", {"search": search, "reason": "Agreed"}).status_code == 200
+    figures = sam.get("dashboard/")
+    assert figures["may_stop"] and "That is within the scope, and says nothing of" in figures["sentence"]

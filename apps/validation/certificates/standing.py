@@ -9,6 +9,7 @@ import numpy as np
 from apps.documents.sets import stored_set
 from apps.modeling.judgments import DOUBTS
 from apps.modeling.models import Review
+from apps.modeling.scopes import culled_from
 from apps.validation.certificates.reading import Reader, counters_of, reader_of
 from apps.validation.certificates.terms import Terms, terms_of, unopenable_in
 from apps.validation.certificates.waiting import waiting_for
@@ -42,6 +43,7 @@ class CertificateStatus(Recall):
     draws: Draws  # Up to the first that is not coded.
     drawn: int  # All that have been made. Show it to nobody: its changes tell which refills brought a draw.
     unopenable: list[int]  # Places in `draws` that count as misses because nobody can open them.
+    culled: int = 0  # Documents outside the scope.
     waiting: str = ""  # What holds the bound up, in a sentence that names no document and no person.
 
     @property
@@ -60,6 +62,8 @@ class CertificateStatus(Recall):
     def provisos(self) -> str:
         """To be said wherever the bound is, since each of these can raise it without more reading."""
         said = []
+        if self.culled:
+            said.append(f"That is within the scope, and says nothing of {counted(self.culled, 'culled document')}.")
         if marked := self.documents - self.read - self.unread:
             said.append(f"This leaves out {counted(marked, 'unread document')} marked as impossible to open.")
         if self.vouched:
@@ -88,6 +92,7 @@ def live_status(review: Review, terms: Terms) -> CertificateStatus:
     if certificate:
         settings |= {"target": certificate.target, "confidence": certificate.confidence}
     status = _status(tally, certificate, position, settings, on=review.certify)
+    status = replace(status, culled=len(culled_from(review)) if review.scope_set_id else 0)
     return replace(status, waiting=waiting_for(review, terms, tally) if review.certify and not status.may_stop else "")
 
 
