@@ -1,8 +1,10 @@
 """Keeping a matter's features in step with its documents."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.db.models import Max, QuerySet
@@ -12,8 +14,10 @@ from apps.documents.models import Document
 from apps.documents.viewing import numbers_issued
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
+from apps.modeling.core.latent import KINDS, latent_space, remove_other_lineages
 from apps.modeling.core.store import DamagedFeatures, Features, Source, open_features
 from apps.modeling.core.writer import FeatureWriter
+from apps.modeling.preparation.models import PreparationVersion, in_force, latest
 
 STAGE = "Making features"
 DOCUMENTS_A_QUERY = 1000
@@ -34,34 +38,88 @@ def current_features(matter: Matter) -> Features | None:
 
 def update_features(matter: Matter, progress: Progress) -> None:
     """Add the documents that have no features yet, and redo those that have changed."""
-    with _lock(matter):
-        try:
-            features = current_features(matter)
-        except DamagedFeatures:
-            features = None
-        total = numbers_issued(matter)
-        if features is None or features.count != total or _revised(matter, features.manifest.revised).exists():
-            # Features that are ahead of the database belong to another history, as after restoring a backup.
-            _write(matter, total, progress, afresh=features is None or features.count > total)
+    with features_lock(matter):
+        features, version = _readable(matter), in_force(matter)
+        # A job may have been killed after it published the latest version, and before it said so.
+        if features and not _follows(features, version) and _follows(features, newest := latest(matter)):
+            version = newest
+        _catch_up(matter, features, version, progress)
 
 
 def rebuild_features(matter: Matter, progress: Progress) -> None:
     """Make them all again. The old ones serve until the new are whole."""
-    with _lock(matter):
-        _write(matter, numbers_issued(matter), progress, afresh=True)
+    with features_lock(matter):
+        _catch_up(matter, None, in_force(matter), progress)
 
 
-def _lock(matter: Matter) -> FileLock:
+def switch_features(matter: Matter, version: PreparationVersion, progress: Progress) -> None:
+    """Make them under another preparation, unless that is done. The caller holds `features_lock`."""
+    _catch_up(matter, _readable(matter), version, progress)
+
+
+@contextmanager
+def temporary_features(version: PreparationVersion, progress: Progress) -> Iterator[Features]:
+    """Features of the version's matter, in a folder of their own. The version need not be saved."""
+    with TemporaryDirectory(prefix="features-") as folder:
+        yield _written(Path(folder), version, progress, afresh=True).weighed()
+
+
+def follows_record(matter: Matter, features: Features) -> bool:
+    """Whether they were made as the database says: by the preparation in force, or by one that is coming in."""
+    return _follows(features, in_force(matter)) or _follows(features, latest(matter))
+
+
+def source_of(document: Document) -> Source:
+    rows = Document.objects.filter(pk=document.pk, rankable=True).values_list(*SOURCE_COLUMNS[1:])
+    return _source(*row) if (row := rows.first()) else Source("")
+
+
+def features_lock(matter: Matter) -> FileLock:
     matter.folder.mkdir(parents=True, exist_ok=True)
     return FileLock(matter.folder / "features.lock")
+
+
+def _readable(matter: Matter) -> Features | None:
+    try:
+        return current_features(matter)
+    except DamagedFeatures:
+        return None
+
+
+def _follows(features: Features, version: PreparationVersion) -> bool:
+    made = features.manifest.preparation_version, features.preparation, features.manifest.passages
+    return made == (version.version, version.preparation, version.removed)
+
+
+def _catch_up(matter: Matter, features: Features | None, version: PreparationVersion, progress: Progress) -> None:
+    total = numbers_issued(matter)
+    # Features that are ahead of the database belong to another history, as after restoring a backup.
+    afresh = features is None or features.count > total or not _follows(features, version)
+    if features and not afresh and features.count == total and not _revised(matter, features.manifest.revised).exists():
+        return
+    writer = _written(features_folder(matter), version, progress, afresh=afresh)
+    unpublished, preparation = writer.weighed(), version.preparation
+    if preparation.latent in KINDS and unpublished.count:
+        progress("Finding themes", 0, None)  # Now, so that no round has to wait for them.
+        latent_space(unpublished, preparation.latent, preparation.latent_dimensions)
+    writer.publish()
+    remove_other_lineages(unpublished)
 
 
 def _revised(matter: Matter, since: int) -> QuerySet[Document]:
     return Document.objects.filter(matter=matter, revised__gt=since)
 
 
-def _write(matter: Matter, total: int, progress: Progress, *, afresh: bool) -> None:
-    writer = FeatureWriter(features_folder(matter), afresh=afresh)
+def _written(folder: Path, version: PreparationVersion, progress: Progress, *, afresh: bool) -> FeatureWriter:
+    matter = version.matter
+    total = numbers_issued(matter)
+    writer = FeatureWriter(
+        folder,
+        afresh=afresh,
+        preparation=version.preparation,
+        preparation_version=version.version,
+        passages=version.removed,
+    )
     first = writer.count
     revisions = _revised(matter, writer.revised)
     revised = revisions.aggregate(last=Max("revised"))["last"] or writer.revised
@@ -75,7 +133,7 @@ def _write(matter: Matter, total: int, progress: Progress, *, afresh: bool) -> N
             writer.append(sources)
         progress(STAGE, writer.count - first, total - first)
         total = numbers_issued(matter)  # A large load has this run beside it, and is still adding.
-    writer.publish()
+    return writer
 
 
 def _batches(matter: Matter, start: int, stop: int) -> Iterator[list[Source]]:

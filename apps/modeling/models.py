@@ -26,6 +26,7 @@ class Review(models.Model):
     hourly_rate = models.FloatField(null=True, help_text="What an hour of one reviewer's time costs, for forecasts.")
     currency = models.CharField(max_length=8, blank=True, help_text="Of that rate: a sign or a code.")
     seed = models.PositiveIntegerField()
+    learner = models.CharField(max_length=32, default="svm", help_text="A key of core.learners.LEARNERS.")
     request_version = models.PositiveIntegerField(default=0, help_text="The version of the request in force.")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -147,6 +148,7 @@ class Round(models.Model):
     ledger_position = models.PositiveBigIntegerField()
     trained_on = models.PositiveIntegerField()
     features_version = models.PositiveBigIntegerField()
+    preparation_version = models.PositiveIntegerField(default=0, help_text="Of the text; 0 is the defaults.")
     documents = models.PositiveIntegerField(help_text="How many documents had features.")
     settings = models.JSONField()
     timings = models.JSONField(help_text="Milliseconds by step.")
@@ -160,6 +162,13 @@ class Round(models.Model):
     @property
     def scores_path(self) -> Path:
         return self.review.folder / f"{self.number}.scores.npy"
+
+    @property
+    def linear(self) -> bool:
+        """Only then is there a file at `model_path`."""
+        from apps.modeling.core.learners import DEFAULT, LEARNERS  # It imports numpy, which few commands need.
+
+        return LEARNERS[self.settings.get("learner", DEFAULT)].linear
 
     @property
     def model_path(self) -> Path:

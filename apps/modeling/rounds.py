@@ -13,31 +13,56 @@ from filelock import FileLock
 from apps.matters.models import Matter
 from apps.matters.progress import Progress, silent
 from apps.modeling.core import ranker
+from apps.modeling.core.learners import DEFAULT, LEARNERS
+from apps.modeling.core.preparation import NONE
 from apps.modeling.core.store import DamagedFeatures, Features, Source, open_features
 from apps.modeling.core.writer import FeatureWriter
 from apps.modeling.features import current_features, update_features
-from apps.modeling.inputs import gather, recipe_of
+from apps.modeling.inputs import Recipe, gather, recipe_of, settings_for
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Round
 from apps.modeling.scheduling import answer_calls
 from apps.modeling.scopes import places_in, scope_numbers
 
 HEAD_SIZE = 3000
+CHANGING = ["calls", "calls_answered", "request_version", "scope_version", "scope_set", "learner"]
+# Reviewers wait for a review's first round, so a learner that may be slow has this one go before it.
+STAND_IN = {"learner": DEFAULT, "latent": NONE}
 
 
 def run_round(review: Review, *, only_if_called: bool = False) -> None:
     with FileLock(review.folder / "round.lock"):
-        review.refresh_from_db(fields=["calls", "calls_answered", "request_version", "scope_version", "scope_set"])
+        review.refresh_from_db(fields=CHANGING)
         if only_if_called and review.calls == review.calls_answered:
             return
-        round_ = _train(review)
-        with transaction.atomic():
-            if round_:
-                review.rounds.filter(number=round_.number - 1).update(head=b"")
-                round_.save()
-            answer_calls(review, review.calls)
+        if _needs_stand_in(review):
+            _publish(review, _train(review, STAND_IN), answers=False)
+        _publish(review, _train(review, {}))
+
+
+def run_first_round(review: Review, *, patience: float) -> None:
+    """A quick round, if there has been none. Raises filelock's Timeout if another process is at work on one."""
+    with FileLock(review.folder / "round.lock", timeout=patience):
+        review.refresh_from_db(fields=CHANGING)
+        if review.calls > review.calls_answered and not review.rounds.exists():
+            stand_in = _needs_stand_in(review)
+            _publish(review, _train(review, STAND_IN if stand_in else {}), answers=not stand_in)
+
+
+def _needs_stand_in(review: Review) -> bool:
+    settings = settings_for(review)
+    return (settings.latent != NONE or not LEARNERS[settings.learner].linear) and not review.rounds.exists()
+
+
+def _publish(review: Review, round_: Round | None, *, answers: bool = True) -> None:
+    with transaction.atomic():
         if round_:
-            _remove_old_files(round_)
+            review.rounds.filter(number=round_.number - 1).update(head=b"")
+            round_.save()
+        if answers:
+            answer_calls(review, review.calls)
+    if round_:
+        _remove_old_files(round_)
 
 
 def rank_again(matter: Matter, progress: Progress) -> None:
@@ -67,14 +92,14 @@ def warm_up() -> None:
             ranker.score(features, model)
 
 
-def _train(review: Review) -> Round | None:
+def _train(review: Review, changes: Recipe) -> Round | None:
     """None while the matter has no features; the load that makes them calls for another round."""
     started = time.perf_counter()
     features = _features_for(review)
     if features is None:
         return None
     # In this order: a control set is held out before any of it is coded.
-    judgments, recipe, request = judgments_of(review), recipe_of(review), review.request
+    judgments, recipe, request = judgments_of(review), recipe_of(review) | changes, review.request
     inputs = gather(review, features, recipe, request.text, judgments)
     last = review.rounds.order_by("-number").values_list("number", flat=True).first()
 
@@ -93,6 +118,7 @@ def _train(review: Review) -> Round | None:
         ledger_position=judgments.ledger_position,
         trained_on=len(inputs.numbers),
         features_version=features.version,
+        preparation_version=features.manifest.preparation_version,
         documents=features.count,
         settings=recipe | {"held_out": len(inputs.options["held_out"]), "lineage": features.lineage},
         head=head,
@@ -100,7 +126,8 @@ def _train(review: Review) -> Round | None:
     )
     # Nothing reads these files until the row that names them is committed.
     np.save(round_.scores_path, scores)
-    model.save(round_.model_path)
+    if round_.linear:
+        model.save(round_.model_path)
     steps = np.diff([started, read, fitted, scored, time.perf_counter()]) * 1000
     round_.timings = dict(zip(("read", "fit", "score", "save"), steps.round(1).tolist(), strict=True))
     return round_

@@ -15,6 +15,7 @@ from apps.matters.errors import Refusal
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
 from apps.modeling.core.ranker import Settings
+from apps.modeling.core.store import Features
 from apps.modeling.features import current_features, update_features
 from apps.protocols.core.protocol import CAL, Protocol
 from apps.protocols.core.simulator import Reading, ReviewerError, coded_with, learning_ranking, reading_order
@@ -63,17 +64,21 @@ def simulate(
     protocol: Protocol = Protocol(),  # noqa: B008
     settings: Settings = Settings(),  # noqa: B008
     error: ReviewerError = ReviewerError(),  # noqa: B008
+    features: Features | None = None,
 ) -> Iterator[Outcome]:
     """Checks the topics against the matter at once, then reviews each as it is asked for.
 
     `until` is a true recall, or None to read until the certificate says that the review may stop.
+    `features` are used in place of the matter's own.
     """
     if until is None and protocol.kind != CAL:
         raise Refusal("Only CAL can be simulated until certified: the other protocols end at their cut-off.")
-    update_features(matter, progress)
-    features = current_features(matter)
+    if features is None:
+        update_features(matter, progress)
+        features = current_features(matter)
     if features is None or not features.count:
         raise Refusal(f"{matter.slug} has no documents: load some first.")
+    settings = settings.prepared(features.preparation)
     identifiers = list(Document.objects.of(matter, 0, features.count).values_list("identifier", flat=True).iterator())
     if spaced := next((identifier for identifier in identifiers if len(identifier.split()) != 1), None):
         raise Refusal(f"The document id {spaced!r} has a space in it, which qrels and runs cannot hold.")

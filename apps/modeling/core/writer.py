@@ -75,15 +75,21 @@ class FeatureWriter:
         self._write(list(sources), list(sources.values()))
 
     def publish(self) -> None:
+        self.weighed()
+        self._manifest.version += 1
+        publish_arrays(self._folder, self._manifest)
+
+    def weighed(self) -> Features:
+        """All that is written so far, for the caller's eyes only."""
         manifest = self._manifest
         if len(self._view().numbers) > manifest.weighed * REWEIGH_GROWTH:
             self._sort_vocabulary()
             self._start("idf", "scales", *["levels"] * (self._weighting == weighting.BM25))
             manifest.mean_lengths, manifest.mean_norms = [], []
             manifest.weighed = manifest.lengths["numbers"]
-        self._weigh()
-        manifest.version += 1
-        publish_arrays(self._folder, manifest)
+        if manifest.lengths["scales"] < manifest.lengths["numbers"] * BLOCKS or not manifest.weighed:
+            self._weigh()
+        return Features(self._folder, deepcopy(manifest))
 
     def _begin(self, preparation: Preparation) -> None:
         with suppress(DamagedFeatures):

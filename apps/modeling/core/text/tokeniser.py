@@ -84,13 +84,19 @@ class Tokeniser:
             yield from map(" ".join, zip(*(stems[start:] for start in range(size)), strict=False))
 
     def grams(self, chunk: bytes) -> Iterator[str]:
+        return (gram for _, gram in self.grams_by_run(chunk))
+
+    def grams_by_run(self, chunk: bytes) -> Iterator[tuple[str, str]]:
         """Character n-grams of each word as written, or of each run of a script without spaces."""
         size = self.preparation.character_ngrams
         for run, unspaced in runs(chunk, self.keep_case) if size else ():
             if unspaced or (len(run) <= LONGEST_WORD and not self.is_stopped(run)):
                 plain = run if unspaced else folded(run, self.keep_case)
                 padded = f"{EDGE}{plain}{EDGE}" if plain else ""
-                yield from (GRAM + padded[start : start + size] for start in range(len(padded) - size + 1))
+                for start in range(len(padded) - size + 1):
+                    gram = padded[start : start + size]
+                    # A run without spaces may be a whole clause, so there a gram stands only for itself.
+                    yield gram.strip(EDGE) if unspaced else run, GRAM + gram
 
     def _stems(self, chunk: bytes) -> list[str]:
         return [stem for stem in map(self.term, self.words(chunk)) if stem]

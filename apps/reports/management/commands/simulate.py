@@ -8,6 +8,7 @@ from apps.matters import commands
 from apps.matters.errors import Refusal
 from apps.matters.matters import matter_named
 from apps.matters.progress import terminal_progress
+from apps.modeling.preparation.trials import trial_features
 from apps.protocols.core.protocol import CAL, NAMES, Mix, Protocol
 from apps.protocols.core.simulator import ReviewerError
 from apps.reports.simulation import read_topics, simulate
@@ -28,6 +29,12 @@ class Command(commands.Command):
             "--until",
             default="0.95",
             help="the recall to stop at (default 0.95), or certified",
+        )
+        parser.add_argument(
+            "--prepare",
+            action="append",
+            metavar="NAME=VALUE",
+            help="try an option of text preparation, such as weighting=bm25, and leave the matter as it is; repeatable",
         )
         add = parser.add_argument_group("protocol").add_argument
         add("--protocol", type=str.lower, default=CAL, help=f"one of {', '.join(NAMES)} (default {CAL})")
@@ -56,9 +63,17 @@ class Command(commands.Command):
         if run.resolve() in (options["topics"].resolve(), options["qrels"].resolve()):
             raise Refusal(f"--run would overwrite {run}.")
         summary = []
-        with terminal_progress() as progress:
+        with terminal_progress() as progress, trial_features(matter, options["prepare"], progress) as features:
             outcomes = simulate(
-                matter, topics, batch=batch, seed=seed, until=recall, progress=progress, protocol=protocol, error=error
+                matter,
+                topics,
+                batch=batch,
+                seed=seed,
+                until=recall,
+                progress=progress,
+                protocol=protocol,
+                error=error,
+                features=features,
             )
             try:
                 with run.open("w", encoding="utf-8") as file:
