@@ -1,6 +1,9 @@
 from django.db import models
 
+from apps.reports.studies.models import Study, StudyRun
 from apps.validation.models import Closing
+
+__all__ = ["ClosedDashboard", "Study", "StudyRun"]
 
 
 class ClosedDashboard(models.Model):
