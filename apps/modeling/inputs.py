@@ -4,8 +4,11 @@
 that and the ledger, never the review as it now stands: whatever went round it could not be replayed.
 """
 
+import hashlib
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
-from importlib import import_module
+from functools import cache
+from importlib import import_module, metadata
 from typing import Any, Protocol, cast
 
 import numpy as np
@@ -15,7 +18,8 @@ from apps.coding.models import HoldOut
 from apps.documents.core.bitmaps import numbers_in
 from apps.documents.sets import stored_set
 from apps.modeling.core import ranker
-from apps.modeling.core.store import Features
+from apps.modeling.core.store import DamagedFeatures, Features
+from apps.modeling.features import current_features
 from apps.modeling.judgments import Judgments
 from apps.modeling.models import Review
 
@@ -47,13 +51,22 @@ class Inputs:
     settled: np.ndarray  # The coded numbers, which the head leaves out.
     options: dict[str, Any]  # The keywords of `ranker.fit`.
 
-    def fit(self, features: Features, only: np.ndarray | slice = slice(None)) -> Any:
-        """`only` picks some of the decisions."""
-        return ranker.fit(features, self.request, self.numbers[only], self.relevant[only], **self.options)
+    def fit(self, features: Features) -> ranker.Fitted:
+        return ranker.fit(features, self.request, self.numbers, self.relevant, **self.options)
+
+    @property
+    def digest(self) -> str:
+        """Of the decisions, so that a replay that differs can tell whether they are why."""
+        taught = (self.numbers * 2 + self.relevant).astype("<u4")
+        return hashlib.sha256(taught.tobytes() + str(len(self.settled)).encode()).hexdigest()[:16]
 
 
 def settings_for(review: Review) -> ranker.Settings:
-    return ranker.Settings(learner=review.learner)
+    settings = ranker.Settings(learner=review.learner)
+    with suppress(DamagedFeatures):  # A round mends them before it asks.
+        if features := current_features(review.matter):
+            return settings.prepared(features.preparation)
+    return settings
 
 
 def recipe_of(review: Review) -> Recipe:
@@ -79,6 +92,11 @@ def gather(review: Review, features: Features, recipe: Recipe, request: str, jud
 
 def settings_in(recipe: Recipe) -> ranker.Settings:
     return ranker.Settings(**{each.name: recipe[each.name] for each in fields(ranker.Settings) if each.name in recipe})
+
+
+@cache
+def software() -> str:
+    return ", ".join(f"{name} {metadata.version(name)}" for name in ("scikit-learn", "numpy", "numba", "PyStemmer"))
 
 
 def _ingredient(name: str) -> Ingredient:

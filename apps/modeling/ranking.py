@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from filelock import Timeout
 from pyroaring import AbstractBitMap
 
 from apps.documents.core.bitmaps import numbers_in
@@ -17,7 +18,7 @@ from apps.modeling.core.scale import shown
 from apps.modeling.core.store import DamagedFeatures
 from apps.modeling.features import current_features
 from apps.modeling.models import Review, Round
-from apps.modeling.rounds import head_within, run_round
+from apps.modeling.rounds import head_within, run_first_round
 from apps.modeling.scheduling import call_for_rounds
 from apps.modeling.scopes import scope_numbers, scope_of
 
@@ -25,15 +26,17 @@ logger = logging.getLogger(__name__)
 
 
 def newest_round(review: Review) -> Round | None:
-    return review.rounds.order_by("-number").first()
+    return review.rounds.defer("manifest").order_by("-number").first()
 
 
 def round_to_serve(review: Review) -> Round | None:
     """The newest round. The very first is run here if no worker has got to it."""
-    if round_ := newest_round(review):
-        return round_
-    run_round(review, only_if_called=True)
-    return newest_round(review)
+    while not (round_ := newest_round(review)):
+        # A worker keeps the lock after the first round if the review's own learner is slow, so do not wait for it.
+        with suppress(Timeout):
+            run_first_round(review, patience=0.05)
+            return newest_round(review)
+    return round_
 
 
 def best_numbers(round_: Round, unavailable: AbstractBitMap, count: int) -> list[int]:
@@ -76,7 +79,7 @@ def highlights(round_: Round, texts: Mapping[int, str]) -> dict[int, list[str]]:
     """For each document's text, by number, the words that raised its score the most."""
     with _files_of(round_):
         features = current_features(round_.review.matter)
-        if texts and features is not None:
+        if texts and features is not None and round_.linear:
             model = ranker.Model.load(round_.model_path)
             return {n: driving_words(features, model, n, text) for n, text in texts.items()}
     return {}

@@ -8,6 +8,13 @@ class ReportsConfig(AppConfig):
     name = "apps.reports"
 
     def ready(self) -> None:
+        from apps.matters.jobs import register_job
+        from apps.modeling.cards import register_card
+
+        register_card("apps.reports.learning.views.card")
+        register_card("apps.reports.studies.views.card")
+        register_job("study", "apps.reports.studies.running.run_study")
+        register_job("inquire-of-rounds", "apps.reports.model.inquiries.answer_inquiry")
         post_save.connect(_freeze_dashboard, sender="validation.Closing")
 
 

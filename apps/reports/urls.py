@@ -3,7 +3,7 @@ from django.urls import path
 from apps.reports import api as routes
 from apps.reports import views
 from apps.reports.learning import views as learning
-from apps.reports.model import views as model
+from apps.reports.model import urls as model
 from apps.reports.preparation import urls as preparation
 from apps.reports.studies import urls as studies
 
@@ -14,9 +14,10 @@ pages = [
     path("reviews/<int:pk>/missed/", views.missed, name="missed"),
     path("reviews/<int:pk>/model/learner/", learning.learner, name="learner"),
     path("reviews/<int:pk>/model/learners.csv", learning.estimates, name="learner-estimates"),
-    path("reviews/<int:pk>/model/", model.model, name="model"),
+    *model.pages,
 ]
 api = [
+    *model.api,
     *studies.api,
     *preparation.api,
     path("reviews/<int:pk>/dashboard/", routes.ReviewDashboard.as_view()),

@@ -28,6 +28,16 @@ class Plane(NamedTuple):
     intercept: float
 
 
+class Pace(NamedTuple):
+    """Seconds of one core, for `estimates.round_seconds`. `benchmarks.options` checks them."""
+
+    fit: float  # To fit 1,000 examples of 100 terms,
+    growth: float  # and the power of their size by which that grows.
+    score: float  # To score 10,000 such documents,
+    compare: float = 0  # and more for each 1,000 examples that they are compared with.
+    most_examples: float = np.inf
+
+
 Rule = Callable[["csr_array"], np.ndarray]
 
 
@@ -37,13 +47,12 @@ class Learner:
     label: str
     summary: str
     learn: Callable[[Lesson], Plane | Rule]
+    pace: Pace
     linear: bool = False  # It gives a plane.
     emphasised: bool = False  # Telling terms are stretched first; see `training.emphasise`.
     cosine: bool = False  # It compares whole documents, so it is given rows of length 1.
     dense: bool = True  # It can use columns that are not counts of terms.
     terms: int = 0  # It sees only so many of the most informative terms, or all.
-    growth: float = 1  # The time to fit grows as this power of the number of examples.
-    remembers: bool = False  # The time to score grows with the number of examples.
 
 
 def _linear_svm(lesson: Lesson) -> Plane:
@@ -103,7 +112,7 @@ def _neighbours(count: int) -> Callable[[Lesson], Rule]:
     """Each of the nearest examples votes with its cosine times its weight."""
 
     def learn(lesson: Lesson) -> Rule:
-        examples = lesson.matrix.T.tocsr().astype(np.float32)
+        examples = _distanced(lesson).T.tocsr()
         votes, voters = np.where(lesson.labels, 1, -1) * lesson.importance, min(count, len(lesson.labels))
 
         def rule(rows: "csr_array") -> np.ndarray:
@@ -118,8 +127,14 @@ def _neighbours(count: int) -> Callable[[Lesson], Rule]:
 
 def _nearest_neighbour(lesson: Lesson) -> Rule:
     """By how much the nearest relevant example is nearer than the nearest other."""
-    relevant, others = (lesson.matrix[side].T.tocsr().astype(np.float32) for side in (lesson.labels, ~lesson.labels))
+    examples = _distanced(lesson)
+    relevant, others = (examples[side].T.tocsr() for side in (lesson.labels, ~lesson.labels))
     return lambda rows: _cosines(rows, relevant).max(axis=1) - _cosines(rows, others).max(axis=1)
+
+
+def _distanced(lesson: Lesson) -> "csr_array":
+    """Faint examples are moved away, or each relevant document of the background would bury itself and its kin."""
+    return lesson.matrix.multiply(np.sqrt(lesson.importance.clip(max=1))[:, None]).tocsr().astype(np.float32)
 
 
 def _random_forest(lesson: Lesson) -> Rule:
@@ -138,13 +153,17 @@ def _bagging(lesson: Lesson) -> Rule:
 def _boosting(lesson: Lesson) -> Rule:
     from sklearn.ensemble import GradientBoostingClassifier
 
-    return _vote(GradientBoostingClassifier(n_estimators=60, max_features=0.2, random_state=lesson.seed), lesson)
+    leaf = min(1 / lesson.importance.sum(), 0.5)  # So that no leaf is spent on a few faint examples.
+    boosted = GradientBoostingClassifier(n_estimators=60, max_features=0.2, min_weight_fraction_leaf=leaf)
+    return _vote(boosted.set_params(random_state=lesson.seed), lesson)
 
 
 def _vote(ensemble: Any, lesson: Lesson) -> Rule:
     """Trees give thousands of documents one score, most of all at the start. Rocchio's rule breaks those ties."""
+    direction, intercept = _rocchio(lesson)
+    if lesson.labels.sum() == 1:  # Trees would part the request from its best matches, by the words that it lacks.
+        return lambda rows: rows @ direction + intercept
     _fitted(ensemble, lesson)
-    direction = _rocchio(lesson).weights
     return lambda rows: 2 * ensemble.predict_proba(rows)[:, 1] - 1 + 1e-3 * (rows @ direction)
 
 
@@ -166,6 +185,7 @@ LEARNERS = {
             "Linear SVM",
             "Weighs each term so as to leave the widest margin between the classes.",
             _linear_svm,
+            Pace(0.007, 1, 0.001),
             linear=True,
             emphasised=True,
         ),
@@ -174,15 +194,15 @@ LEARNERS = {
             "Kernel SVM",
             "A curved boundary, drawn by likeness to the hardest examples.",
             _kernel_svm,
+            Pace(0.025, 2, 0.12, 0.065, KERNEL_EXAMPLES),
             cosine=True,
-            growth=2,
-            remembers=True,
         ),
         Learner(
             "logistic",
             "Logistic regression",
             "Weighs each term so as to make the decisions likeliest.",
             _logistic_regression,
+            Pace(0.01, 1, 0.001),
             linear=True,
             emphasised=True,
         ),
@@ -191,6 +211,7 @@ LEARNERS = {
             "Naive Bayes",
             "Weighs each term alone, by how much commoner it is among the relevant.",
             _naive_bayes,
+            Pace(0.002, 1, 0.001),
             linear=True,
             dense=False,
         ),
@@ -199,22 +220,23 @@ LEARNERS = {
             "k-nearest neighbours",
             "The 15 most similar examples vote.",
             _neighbours(15),
+            Pace(0.002, 1, 0.04, 0.135),
             cosine=True,
-            remembers=True,
         ),
         Learner(
             "1nn",
             "Nearest neighbour",
             "A document is classed with the one most similar example.",
             _nearest_neighbour,
+            Pace(0.002, 1, 0.04, 0.115),
             cosine=True,
-            remembers=True,
         ),
         Learner(
             "rocchio",
             "Rocchio",
             "Compares a document with the average relevant example and the average other.",
             _rocchio,
+            Pace(0.001, 1, 0.001),
             linear=True,
         ),
         Learner(
@@ -222,22 +244,23 @@ LEARNERS = {
             "Random forest",
             "60 decision trees vote, each grown on random examples and terms.",
             _random_forest,
+            Pace(0.09, 1.4, 0.07),
             terms=TREE_TERMS,
-            growth=1.3,
         ),
         Learner(
             "bagging",
             "Bagging",
             "20 decision trees vote, each grown on random examples.",
             _bagging,
+            Pace(0.17, 2, 0.055),
             terms=TREE_TERMS,
-            growth=1.3,
         ),
         Learner(
             "boosting",
             "Boosting",
             "60 small trees, each correcting the errors of those before it.",
             _boosting,
+            Pace(0.11, 1.1, 0.02),
             terms=TREE_TERMS,
         ),
     )

@@ -118,7 +118,7 @@ def _learn(
     with config_context(assume_finite=True), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         rule = learner.learn(Lesson(matrix, labels, importance, seed % 2**32, settings.cost, settings.tolerance))
     if not isinstance(rule, Plane):
-        return Classifier(features.lineage, layout, rule, len(labels) if learner.remembers else 1)
+        return Classifier(features.lineage, layout, rule, len(labels) if learner.pace.compare else 1)
     weights = (rule.weights[1:] * layout.stretches * layout.factors).astype(np.float32)
     kept = np.flatnonzero(weights)
     kept = kept[layout.columns[kept].argsort()]

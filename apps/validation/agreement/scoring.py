@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from apps.coding.holding_out import held_out
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import create_job
 from apps.matters.models import Job, User
 from apps.matters.progress import Progress
 from apps.matters.writes import writing
 from apps.modeling.core.folds import FOLDS, out_of_fold_scores
-from apps.modeling.core.ranker import Settings
 from apps.modeling.features import current_features
+from apps.modeling.inputs import gather, recipe_of
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review
 from apps.validation.core.calls import Calls
@@ -52,7 +51,7 @@ def run_scoring(job: Job, progress: Progress) -> dict[str, Any]:
     with FileLock(review.folder / "margins.lock"):
         if not (features := current_features(review.matter)):
             raise Refusal("The documents have no features yet. Retry when the load has ended.")
-        judgments, settings = judgments_of(review), Settings()
+        judgments = judgments_of(review)
         rows = judgments.training.compress(judgments.training["number"] < features.count)
         rows = rows.compress(features.rankable[rows["number"]])
         numbers, relevant = rows["number"], rows["relevant"]
@@ -63,9 +62,7 @@ def run_scoring(job: Job, progress: Progress) -> dict[str, Any]:
             review.request.text,
             numbers,
             relevant,
-            settings=settings,
-            seed=review.seed,
-            held_out=list(held_out(review.field_id)),
+            **gather(review, features, recipe_of(review), review.request.text, judgments).options,
             fitted=lambda done, total: progress("Fitting models", done, total),
         )
         cut = cut_off(scores[numbers], relevant)
@@ -77,6 +74,7 @@ def run_scoring(job: Job, progress: Progress) -> dict[str, Any]:
         "request_version": review.request_version,
         "trained_on": len(numbers),
         "folds": FOLDS,
+        "learner": review.learner,
         "cut_off": cut,
     }
 

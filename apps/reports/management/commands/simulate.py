@@ -8,6 +8,9 @@ from apps.matters import commands
 from apps.matters.errors import Refusal
 from apps.matters.matters import matter_named
 from apps.matters.progress import terminal_progress
+from apps.modeling.core.learners import DEFAULT, LEARNERS
+from apps.modeling.core.ranker import Settings
+from apps.modeling.learning.choosing import check_learner, warning_for
 from apps.modeling.preparation.trials import trial_features
 from apps.protocols.core.protocol import CAL, NAMES, Mix, Protocol
 from apps.protocols.core.simulator import ReviewerError
@@ -36,6 +39,9 @@ class Command(commands.Command):
             metavar="NAME=VALUE",
             help="try an option of text preparation, such as weighting=bm25, and leave the matter as it is; repeatable",
         )
+        learners = f"one of {', '.join(LEARNERS)} (default {DEFAULT})"
+        parser.add_argument("--learner", type=str.lower, default=DEFAULT, help=learners)
+        parser.add_argument("--model", type=Path, metavar="FILE", help="an exported model to start every topic from")
         add = parser.add_argument_group("protocol").add_argument
         add("--protocol", type=str.lower, default=CAL, help=f"one of {', '.join(NAMES)} (default {CAL})")
         add("--mix", metavar="R:U:D", help="parts of ranked, uncertain and diverse documents, for cal and sal")
@@ -58,12 +64,15 @@ class Command(commands.Command):
         error = ReviewerError(options["misses"], options["false_alarms"])
         if not all(0 <= share <= 1 for share in error):
             raise Refusal("--misses and --false-alarms are shares from 0 to 1, such as 0.1.")
+        settings = Settings(learner=check_learner(options["learner"]))
         matter = matter_named(options["matter"])
         topics = read_topics(options["topics"], options["qrels"], options["topic"])
-        if run.resolve() in (options["topics"].resolve(), options["qrels"].resolve()):
+        if run.resolve() in [options[name].resolve() for name in ("topics", "qrels", "model") if options[name]]:
             raise Refusal(f"--run would overwrite {run}.")
         summary = []
         with terminal_progress() as progress, trial_features(matter, options["prepare"], progress) as features:
+            if warning := warning_for(matter, settings, features):
+                self.stderr.write(warning)
             outcomes = simulate(
                 matter,
                 topics,
@@ -72,8 +81,10 @@ class Command(commands.Command):
                 until=recall,
                 progress=progress,
                 protocol=protocol,
+                settings=settings,
                 error=error,
                 features=features,
+                model=options["model"],
             )
             try:
                 with run.open("w", encoding="utf-8") as file:
