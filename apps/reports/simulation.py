@@ -17,7 +17,8 @@ from apps.matters.progress import Progress
 from apps.modeling.core.ranker import Settings
 from apps.modeling.core.store import Features
 from apps.modeling.features import current_features, update_features
-from apps.protocols.core.protocol import CAL, Protocol
+from apps.modeling.portable.starting import prior_from
+from apps.protocols.core.protocol import CAL, SIMILARITY, Protocol
 from apps.protocols.core.simulator import Reading, ReviewerError, coded_with, learning_ranking, reading_order
 from apps.validation.core.rehearsal import certified_review
 
@@ -65,14 +66,17 @@ def simulate(
     settings: Settings = Settings(),  # noqa: B008
     error: ReviewerError = ReviewerError(),  # noqa: B008
     features: Features | None = None,
+    model: Path | None = None,
 ) -> Iterator[Outcome]:
     """Checks the topics against the matter at once, then reviews each as it is asked for.
 
     `until` is a true recall, or None to read until the certificate says that the review may stop.
-    `features` are used in place of the matter's own.
+    `features` are used in place of the matter's own. `model` is a portable model's file, to start from.
     """
     if until is None and protocol.kind != CAL:
         raise Refusal("Only CAL can be simulated until certified: the other protocols end at their cut-off.")
+    if model and protocol.kind == SIMILARITY:
+        raise Refusal("The similarity protocol trains no model, so it cannot start from one.")
     if features is None:
         update_features(matter, progress)
         features = current_features(matter)
@@ -86,19 +90,22 @@ def simulate(
         if topic.relevant.isdisjoint(identifiers):
             raise Refusal(f"The qrels name no relevant document of {matter.slug} for the topic {topic.id!r}.")
 
+    inputs = {"prior": prior_from(model, features)} if model else {}
+
     def review(topic: Topic) -> Outcome:
         relevant = np.array([identifier in topic.relevant for identifier in identifiers])
         total, tell = int(relevant.sum()), partial(progress, f"Topic {topic.id}")
         if until is None:
             reading = Reading(np.empty(0, np.int64), coded_with(relevant, error, seed))
             ranking = learning_ranking(
-                features, topic.request, reading.coded, seed=seed, settings=settings, mix=protocol.mix
+                features, topic.request, reading.coded, seed=seed, settings=settings, mix=protocol.mix, inputs=inputs
             )
             for step in certified_review(ranking, reading.coded, batch=batch, seed=f"{seed}:{topic.id}"):
                 reading.order = step.read
                 tell(int(relevant[step.read].sum()), total)
         else:
             options: dict[str, Any] = {"settings": settings, "seed": seed, "error": error, "batch": batch}
+            options["inputs"] = inputs
             reading = reading_order(features, topic.request, relevant, protocol, until=until, progress=tell, **options)
         read = [identifiers[number] for number in reading.order]
         return Outcome(topic, read, int(relevant[reading.order].sum()), total, _ending(reading, relevant))
