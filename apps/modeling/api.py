@@ -10,6 +10,7 @@ from apps.coding.blindness import refuse_if_blind
 from apps.documents.viewing import access_document
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
+from apps.modeling.core.protocol_names import CAL, NAMES
 from apps.modeling.models import CONFIDENCE, MODEL, TARGET, Request, Round
 from apps.modeling.ranking import scores_of
 from apps.modeling.reviews import (
@@ -58,6 +59,7 @@ class CertificateSettings(serializers.Serializer[Any]):
 class NewReview(ReviewSettings, Wording, CertificateSettings):
     field = FieldOfMatter(required=False, help_text="By default Responsive or, if a review has that, a new field.")
     scope = serializers.IntegerField(default=None, allow_null=True, help_text="A saved search's id. By default, all.")
+    protocol = serializers.CharField(default=CAL, help_text=f"One of {', '.join(NAMES)}. Only cal has a certificate.")
 
 
 class Revision(Wording):
@@ -79,10 +81,12 @@ class ReviewData(serializers.Serializer[Any]):
     field = serializers.IntegerField(source="review.field_id")
     batch = serializers.IntegerField(source="review.batch")
     families = serializers.BooleanField(source="review.families")
+    learner = serializers.CharField(source="review.learner")
     request = serializers.CharField(source="review.request.text")
     request_version = serializers.IntegerField(source="review.request_version")
     order = serializers.CharField(source="review.order")
     order_argument = serializers.CharField(source="review.order_argument")
+    protocol = serializers.CharField(source="review.protocol")
     scope_version = serializers.IntegerField(source="review.scope_version")
     closed_at = serializers.DateTimeField(source="review.closed_at", allow_null=True)
     collected = serializers.IntegerField(help_text="The matter's documents.")
@@ -98,7 +102,7 @@ class ReviewData(serializers.Serializer[Any]):
 class RoundData(serializers.ModelSerializer[Round]):
     class Meta:
         model = Round
-        exclude = ["id", "review", "head"]
+        exclude = ["id", "review", "head", "manifest"]
 
 
 class ScoreData(serializers.Serializer[Any]):
@@ -163,7 +167,7 @@ class Rounds(MatterEndpoint):
     @extend_schema(responses=RoundData(many=True))
     def get(self, request: Call, pk: int) -> Response:
         """The record of each training, newest first. Supervisors only."""
-        return self.page_of(access_review(self.access.matter, pk).rounds.order_by("-number"))
+        return self.page_of(access_review(self.access.matter, pk).rounds.defer("head", "manifest").order_by("-number"))
 
 
 class Scores(MatterEndpoint):

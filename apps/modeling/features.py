@@ -129,14 +129,14 @@ def _written(folder: Path, version: PreparationVersion, progress: Progress, *, a
         writer.override(dict.fromkeys(numbers, Source("")) | {number: _source(*source) for number, *source in rows})
     writer.revised = revised
     while (start := writer.count) < total:
-        for sources in _batches(matter, start, min(start + DOCUMENTS_A_QUERY, total)):
+        for sources in batches(matter, start, min(start + DOCUMENTS_A_QUERY, total)):
             writer.append(sources)
         progress(STAGE, writer.count - first, total - first)
         total = numbers_issued(matter)  # A large load has this run beside it, and is still adding.
     return writer
 
 
-def _batches(matter: Matter, start: int, stop: int) -> Iterator[list[Source]]:
+def batches(matter: Matter, start: int, stop: int) -> Iterator[list[Source]]:
     """A source for every number in the range, in batches of bounded size."""
     rows = Document.objects.of(matter, start, stop).filter(rankable=True).values_list(*SOURCE_COLUMNS)
     batch: list[Source] = []

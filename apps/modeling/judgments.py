@@ -60,10 +60,10 @@ def judgments_of(review: Review) -> Judgments:
     changes = list(changed.values_list(*columns, *_made("decision") * (review.request_version > 1)))
     if not changes:
         return known
-    revisions = _revisions(review, review.request_version)
+    revisions = revisions_to(review, review.request_version)
 
-    def doubted(relevant: bool, position: int, queue: str, version: int | None) -> bool:
-        return _doubted(revisions, relevant, position, version if queue.partition("/")[0] == review.queue else None)
+    def in_doubt(relevant: bool, position: int, queue: str, version: int | None) -> bool:
+        return doubted(revisions, relevant, position, version if queue.partition("/")[0] == review.queue else None)
 
     # A bulk or imported value would otherwise pass off a reading under an earlier request as one under this.
     stale = _read_before(changed, max(revision.ledger_position for revision in revisions)) if revisions else set()
@@ -72,7 +72,7 @@ def judgments_of(review: Review) -> Judgments:
             number,
             value == "true",
             trains,
-            bool(revisions) and doubted(value == "true", *made),
+            bool(revisions) and in_doubt(value == "true", *made),
             0 if number in stale else read or 0,
         )
         for _, number, value, trains, read, _, *made in changes
@@ -80,14 +80,14 @@ def judgments_of(review: Review) -> Judgments:
     ]
     position, numbers = max(change[0] for change in changes), np.array([change[1] for change in changes])
     covering = _covering(changed.filter(changed__lte=position)) if any(change[5] for change in changes) else []
-    covered = [(number, value, True, doubted(value, *made), 0) for number, value, *made in covering]
+    covered = [(number, value, True, in_doubt(value, *made), 0) for number, value, *made in covering]
     known = memory[0] = Judgments(
         review.field_id, position, _updated(known.rows, numbers, fresh), _updated(known.covered, numbers, covered)
     )
     return known
 
 
-def _revisions(review: Review, version: int) -> list[Request]:
+def revisions_to(review: Review, version: int) -> list[Request]:
     return list(review.requests.filter(change__in=DOUBTS, version__lte=version)) if version > 1 else []
 
 
@@ -115,7 +115,7 @@ def _in_order(*parts: np.ndarray) -> np.ndarray:
     return rows.take(np.argsort(rows["number"], kind="stable"))
 
 
-def _doubted(revisions: Sequence[Request], relevant: bool, position: int, version_seen: int | None) -> bool:
+def doubted(revisions: Sequence[Request], relevant: bool, position: int, version_seen: int | None) -> bool:
     # A decision that arrives after a revision may still have been made with the earlier text on screen.
     return any(
         relevant in DOUBTS[Request.Change(revision.change)]

@@ -10,6 +10,7 @@ from apps.coding.fields import RESPONSIVE
 from apps.coding.models import Field
 from apps.documents.models import DocumentSet
 from apps.matters.models import Matter, User
+from apps.modeling.core.protocol_names import CAL
 
 MODEL = "model"
 TARGET, CONFIDENCE = 0.8, 0.95
@@ -38,6 +39,9 @@ class Review(models.Model):
     order = models.CharField(max_length=32, default=MODEL, help_text="Or the kind of a ranking that search provides.")
     order_argument = models.TextField(blank=True)
     order_trouble = models.TextField(blank=True, help_text="Why that ranking could not be made again.")
+
+    protocol = models.CharField(max_length=16, default=CAL, help_text="A key of core.protocol_names.NAMES.")
+    protocol_options = models.JSONField(default=dict, help_text="Those of its settings that were chosen.")
 
     certify = models.BooleanField(default=True, help_text="Random draws are mixed into its queue, to bound recall.")
     target = models.FloatField(default=TARGET, help_text="The recall to certify.")
@@ -68,6 +72,11 @@ class Review(models.Model):
     def queue(self) -> str:
         """How the ledger names this review's queue."""
         return f"review:{self.pk}"
+
+    @property
+    def has_stages(self) -> bool:
+        """Its protocol trains, freezes and cuts off, where CAL learns to the end."""
+        return self.protocol != CAL
 
     @property
     def sought(self) -> str:
@@ -151,6 +160,7 @@ class Round(models.Model):
     preparation_version = models.PositiveIntegerField(default=0, help_text="Of the text; 0 is the defaults.")
     documents = models.PositiveIntegerField(help_text="How many documents had features.")
     settings = models.JSONField()
+    manifest = models.JSONField(null=True, help_text="Of the features, if the round before had others.")
     timings = models.JSONField(help_text="Milliseconds by step.")
     head = models.BinaryField(help_text="The best uncoded numbers, as little-endian uint32. Newest round only.")
     head_digest = models.CharField(max_length=64)

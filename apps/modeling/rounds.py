@@ -3,6 +3,7 @@
 import hashlib
 import time
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,14 +19,15 @@ from apps.modeling.core.preparation import NONE
 from apps.modeling.core.store import DamagedFeatures, Features, Source, open_features
 from apps.modeling.core.writer import FeatureWriter
 from apps.modeling.features import current_features, update_features
-from apps.modeling.inputs import Recipe, gather, recipe_of, settings_for
+from apps.modeling.inputs import Inputs, Recipe, gather, recipe_of, settings_for, software
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Round
 from apps.modeling.scheduling import answer_calls
 from apps.modeling.scopes import places_in, scope_numbers
+from apps.modeling.signals import round_trained
 
 HEAD_SIZE = 3000
-CHANGING = ["calls", "calls_answered", "request_version", "scope_version", "scope_set", "learner"]
+CHANGING = ["calls", "calls_answered", "request_version", "scope_version", "scope_set", "learner", "protocol_options"]
 # Reviewers wait for a review's first round, so a learner that may be slow has this one go before it.
 STAND_IN = {"learner": DEFAULT, "latent": NONE}
 
@@ -81,6 +83,14 @@ def head_within(scores: np.ndarray, scope: np.ndarray | None, excluded: np.ndarr
     return scope[ranker.head(scores.take(scope), places[places >= 0], size)]
 
 
+def head_of(scores: np.ndarray, scope: np.ndarray | None, inputs: Inputs, size: int) -> bytes:
+    return head_within(scores, scope, inputs.settled, size).astype("<u4").tobytes()
+
+
+def digest_of(head: bytes) -> str:
+    return hashlib.sha256(head).hexdigest()
+
+
 def warm_up() -> None:
     """Load the learner and compile the kernels, which the first round would otherwise wait for."""
     with TemporaryDirectory() as folder:
@@ -101,18 +111,21 @@ def _train(review: Review, changes: Recipe) -> Round | None:
     # In this order: a control set is held out before any of it is coded.
     judgments, recipe, request = judgments_of(review), recipe_of(review) | changes, review.request
     inputs = gather(review, features, recipe, request.text, judgments)
-    last = review.rounds.order_by("-number").values_list("number", flat=True).first()
+    before = review.rounds.order_by("-number").values_list("number", "features_version", "settings").first()
+    last, version, used = before or (-1, 0, {})
+    same_features = (used.get("lineage"), version) == (features.lineage, features.version)
 
     read = time.perf_counter()
     model = inputs.fit(features)
     fitted = time.perf_counter()
     scores = ranker.score(features, model)
-    head = head_within(scores, scope_numbers(review), inputs.settled, HEAD_SIZE).astype("<u4").tobytes()
+    head = head_of(scores, scope_numbers(review), inputs, HEAD_SIZE)
     scored = time.perf_counter()
 
+    recipe |= {"held_out": len(inputs.options["held_out"]), "decisions": inputs.digest, "head_size": HEAD_SIZE}
     round_ = Round(
         review=review,
-        number=0 if last is None else last + 1,
+        number=last + 1,
         request_version=request.version,
         scope_version=review.scope_version,
         ledger_position=judgments.ledger_position,
@@ -120,14 +133,17 @@ def _train(review: Review, changes: Recipe) -> Round | None:
         features_version=features.version,
         preparation_version=features.manifest.preparation_version,
         documents=features.count,
-        settings=recipe | {"held_out": len(inputs.options["held_out"]), "lineage": features.lineage},
+        settings=recipe | {"lineage": features.lineage, "software": software()},
+        manifest=None if same_features else asdict(features.manifest),
         head=head,
-        head_digest=hashlib.sha256(head).hexdigest(),
+        head_digest=digest_of(head),
     )
     # Nothing reads these files until the row that names them is committed.
     np.save(round_.scores_path, scores)
-    if round_.linear:
+    if isinstance(model, ranker.Model):
         model.save(round_.model_path)
+    if review.protocol_options:
+        round_trained.send(Round, round_=round_)
     steps = np.diff([started, read, fitted, scored, time.perf_counter()]) * 1000
     round_.timings = dict(zip(("read", "fit", "score", "save"), steps.round(1).tolist(), strict=True))
     return round_

@@ -18,7 +18,8 @@ def new_review(request: HttpRequest, access: Access) -> HttpResponse:
     form = forms.NewReviewForm(posted(request), access.matter, initial={"scope": request.GET.get("scope")})
     if form.is_valid():
         with refusals_shown_on(form):
-            return redirect(create_review(access.matter, **form.cleaned_data, actor=access.user))
+            review = create_review(access.matter, **form.cleaned_data, actor=access.user)
+            return redirect("protocol", access.matter.slug, review.pk) if review.has_stages else redirect(review)
     context = {
         "heading": "New review",
         "form": form,
@@ -65,4 +66,4 @@ def panel(request: HttpRequest, access: Access, document: Document) -> str:
     shown = access.supervises and document.number not in blind_to(access.matter, access.user)
     scores = scores_of(access.matter, document.number) if shown else {}
     reviews = [(review, scores.get(review)) for review in access.matter.reviews.select_related("field")]
-    return render_to_string("modeling/document_panel.html", {"reviews": reviews}, request)
+    return render_to_string("modeling/document_panel.html", {"reviews": reviews, "document": document}, request)

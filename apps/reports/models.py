@@ -1,9 +1,10 @@
 from django.db import models
 
+from apps.reports.model.models import Inquiry
 from apps.reports.studies.models import Study, StudyRun
 from apps.validation.models import Closing
 
-__all__ = ["ClosedDashboard", "Study", "StudyRun"]
+__all__ = ["ClosedDashboard", "Inquiry", "Study", "StudyRun"]
 
 
 class ClosedDashboard(models.Model):

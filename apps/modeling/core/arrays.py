@@ -53,6 +53,10 @@ class Manifest:
     # For BM25, of each kind of block when idf was last worked out: the mean number of terms, and the mean norm.
     mean_lengths: list[float] = field(default_factory=list)
     mean_norms: list[float] = field(default_factory=list)
+    # For making this version again: the count after each batch, and [rows, count, terms] at each publication since
+    # idf was last worked out.
+    batches: list[int] = field(default_factory=list)
+    editions: list[list[int]] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     lengths: dict[str, int] = field(default_factory=dict)
 

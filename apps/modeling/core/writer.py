@@ -67,6 +67,7 @@ class FeatureWriter:
         """Add the next documents."""
         self._write(range(self.count, self.count + len(sources)), sources)
         self._manifest.count += len(sources)
+        self._manifest.batches.append(self.count)
 
     def override(self, sources: dict[int, Source]) -> None:
         """Replace what is known of documents, by number."""
@@ -86,9 +87,10 @@ class FeatureWriter:
             self._sort_vocabulary()
             self._start("idf", "scales", *["levels"] * (self._weighting == weighting.BM25))
             manifest.mean_lengths, manifest.mean_norms = [], []
-            manifest.weighed = manifest.lengths["numbers"]
+            manifest.weighed, manifest.editions = manifest.lengths["numbers"], []
         if manifest.lengths["scales"] < manifest.lengths["numbers"] * BLOCKS or not manifest.weighed:
             self._weigh()
+            manifest.editions.append([manifest.lengths["numbers"], manifest.count, manifest.lengths["hashes"]])
         return Features(self._folder, deepcopy(manifest))
 
     def _begin(self, preparation: Preparation) -> None:

@@ -12,5 +12,10 @@ def points(score: float) -> str:
 
 
 @register.filter
-def signed(amount: float, places: int = 1) -> str:
+def minus(written: str) -> str:
+    return written.replace("-", "−")
+
+
+@register.filter
+def signed(amount: float, places: int = 2) -> str:
     return f"{amount:+z,.{places}f}".replace("-", "−")
