@@ -61,6 +61,7 @@ INSTALLED_APPS = [
     "apps.search",
     "apps.queues",
     "apps.validation",
+    "apps.protocols",
     "apps.reports",
     "apps.workspace",
 ]

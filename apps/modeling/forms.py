@@ -4,6 +4,7 @@ from django import forms
 
 from apps.coding.models import Field
 from apps.matters.models import Matter
+from apps.modeling.core.protocol_names import CAL, NAMES
 from apps.modeling.models import MODEL, Request
 from apps.modeling.reviews import MAX_BATCH, MAX_RATE, MAX_REQUEST
 from apps.modeling.searches import searches
@@ -23,6 +24,10 @@ class SavedSearchChoice(forms.TypedChoiceField):
     def __init__(self, matter: Matter, empty: str = "", **options: Any) -> None:
         choices = [("", empty or "Choose a saved search"), *searches().saved_choices(matter)]
         super().__init__(choices=choices, coerce=int, empty_value=None, required=not empty, **options)
+
+
+class TuckedAway(forms.Select):
+    """The form shows it only to those who open its heading."""
 
 
 class OrderForm(forms.Form):
@@ -70,6 +75,13 @@ class NewReviewForm(RequestForm, OrderForm):
         required=False,
         empty_label="A field of its own",
         help_text="The first review takes Responsive. Reviews that share a field share their decisions.",
+    )
+    protocol = forms.TypedChoiceField(
+        choices=list(NAMES.items()),
+        required=False,
+        empty_value=CAL,
+        widget=TuckedAway(),
+        help_text="Keep CAL unless the parties have agreed on another. The review's Protocol tab explains each.",
     )
 
     def __init__(self, data: Any, matter: Matter, **options: Any) -> None:

@@ -11,6 +11,7 @@ from apps.coding.models import Field
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
 from apps.matters.writes import Write, writing
+from apps.modeling.core.protocol_names import CAL, NAMES
 from apps.modeling.models import CONFIDENCE, MODEL, TARGET, Request, Review, Scope
 from apps.modeling.scheduling import call_for_rounds
 
@@ -40,6 +41,7 @@ def create_review(
     order_argument: str = "",
     hourly_rate: float | None = None,
     currency: str = "",
+    protocol: str = CAL,
     certify: bool = True,
     target: float = TARGET,
     confidence: float = CONFIDENCE,
@@ -53,7 +55,11 @@ def create_review(
 
     settings = {"name": name, "batch": batch, "families": families, "order": order, "order_argument": order_argument}
     settings |= {"hourly_rate": hourly_rate, "currency": currency, "seed": secrets.randbits(31)}
-    settings |= {"certify": certify, "target": target, "confidence": confidence}
+    # Random draws would train a model that has been agreed to learn from other documents.
+    settings |= {"protocol": protocol, "certify": certify and protocol == CAL}
+    settings |= {"target": target, "confidence": confidence}
+    if protocol not in NAMES:
+        raise Refusal(f"A protocol is one of {', '.join(NAMES)}.")
     check_goal(target=target, confidence=confidence)
     with scoping(matter):
         selection = selection_of(matter, scope)

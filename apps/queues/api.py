@@ -139,6 +139,7 @@ class RemainderData(serializers.Serializer[Any]):
     unranked = serializers.IntegerField(help_text="Left out by the ranking that orders the queue.")
     asked = serializers.IntegerField()
     skipped_by_you = serializers.IntegerField()
+    awaited = serializers.CharField(help_text="The step of its protocol that the queue waits for, if any.")
 
 
 class QueueEndpoint(MatterEndpoint):

@@ -21,6 +21,7 @@ from apps.queues.leases import ASKED, CLOSED, LEASE, LEASED, assignments, grant,
 from apps.queues.mixers import Source, mixings_for
 from apps.queues.models import Queue, SideQueue
 from apps.queues.side_queues import answers_in, coded_by, reserved, servable
+from apps.queues.steering import steering
 
 MAX_LEASES = 200
 # A larger family is given out this many at a time.
@@ -36,6 +37,7 @@ def lease_documents(
     # Catching up is slow in a new process and after bulk coding, so it is done before the lock is taken.
     judgments = judgments_of(review)
     order = order_of(review) if queue == Queue.RANKED else None
+    is_steered = queue == Queue.RANKED and (review.has_stages or review.protocol_options)
     mixings = [] if side else mixings_for(review, user, queue)
     with writing(review.matter, user) as write:
         now = timezone.now()
@@ -69,9 +71,11 @@ def lease_documents(
         unavailable = busy | (BitMap(answers_in(review, side)) if side else judgments.coded)
         fresh: list[int] = []
         source = _side_source(review, side) if side else _own_source(review, queue, round_, order)
+        alone = not review.families or bool(side and side.is_list)
+        if is_steered and (steered := steering().source_for(review, round_)):
+            source, alone = steered[0], alone or steered[1]
         for mixing in mixings:
             source = mixing(write, source, busy)
-        alone = not review.families or bool(side and side.is_list)
         for family in _families(review, source, unavailable, count - len(numbers), alone=alone):
             fresh += [number for number in family if allowed is None or number in allowed][: MAX_GRANT - len(fresh)]
             if len(numbers) + len(fresh) >= count:

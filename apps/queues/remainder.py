@@ -10,6 +10,7 @@ from apps.modeling.orders import ordered_documents
 from apps.modeling.scopes import count_in_scope, within_scope
 from apps.queues.leases import ASKED, assignments, skips
 from apps.queues.refill import numbers_without_text
+from apps.queues.steering import steering
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Remainder:
     unranked: int  # With text, but left out by the ranking that stands in for the model's.
     asked: int
     skipped_by_you: int
+    awaited: str  # What the protocol waits for, if that is why.
 
 
 def remainder_of(review: Review, user: User) -> Remainder:
@@ -40,4 +42,5 @@ def remainder_of(review: Review, user: User) -> Remainder:
         unranked=unranked,
         asked=len(asked),
         skipped_by_you=len(skipped),
+        awaited=steering().awaited(review) if review.has_stages else "",
     )

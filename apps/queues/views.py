@@ -17,7 +17,7 @@ from apps.modeling.reviews import access_review
 from apps.queues import questions
 from apps.queues.models import Queue
 from apps.queues.remainder import remainder_of
-from apps.queues.side_queues import side_queue_named, tally_of
+from apps.queues.side_queues import open_queues, side_queue_named, tally_of
 
 
 class AnswerForm(forms.Form):
@@ -43,6 +43,7 @@ def empty_queue(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     side = side_queue_named(review, queue, access.user)
     tally = tally_of(review, side) if side else None
     context = {"review": review, "left": remainder_of(review, access.user), "queue": queue, "tally": tally}
+    context["others"] = open_queues(review, access.user) if review.has_stages else []
     return render(request, "queues/empty.html", context)
 
 

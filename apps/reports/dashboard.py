@@ -10,7 +10,7 @@ from apps.modeling.models import Review
 from apps.reports.figures import figures_of
 from apps.reports.models import ClosedDashboard
 from apps.reports.serializers import FiguresData, PresentData
-from apps.reports.verdict import next_step
+from apps.reports.verdict import BY_PROTOCOL, next_step
 from apps.validation.audits.findings import Latest, latest_audit
 from apps.validation.certificates.standing import CertificateStatus, certificate_status
 from apps.validation.models import Closing
@@ -36,10 +36,10 @@ def freeze(closing: Closing) -> None:
 def _present(review: Review, status: CertificateStatus) -> dict[str, Any]:
     rounds = review.rounds.order_by("-number").values_list("finished_at", "ledger_position")
     trained_at, position = rounds.first() or (None, 0)
-    audit = latest_audit(review)
+    audit, staged = latest_audit(review), review.has_stages and not review.closed_at
     return {
         "closed_at": review.closed_at,
-        "next_step": next_step(status, audit.recall if audit else None),
+        "next_step": BY_PROTOCOL if staged else next_step(status, audit.recall if audit else None),
         "waiting": status.waiting,
         "results": list(_results(review, audit)),
         "trained_at": trained_at,

@@ -9,6 +9,8 @@ from apps.documents.core.bitmaps import numbers_in
 from apps.modeling.core import scale
 from apps.modeling.models import Review
 from apps.modeling.ranking import all_scores
+from apps.protocols.state import State
+from apps.protocols.wording import sentence_of
 from apps.reports import curves
 from apps.reports.outlook import Outlook, priced
 from apps.reports.pace import Pace, team_of
@@ -71,7 +73,9 @@ def figures_of(review: Review, status: CertificateStatus) -> Figures:
         draws=tally.draws,
         certifying=tally.certifying,
     )
-    ahead = forecast(standing, unread_scores=unread, read_scores=np.concatenate([yes, no]))
+    ahead = None  # It foresees a model that goes on learning, and reviewers who follow it.
+    if not review.has_stages:
+        ahead = forecast(standing, unread_scores=unread, read_scores=np.concatenate([yes, no]))
     outlook = None
     if ahead:
         prices = {"per_hour": team.per_hour, "rate": review.hourly_rate}
@@ -82,7 +86,7 @@ def figures_of(review: Review, status: CertificateStatus) -> Figures:
 
     return Figures(
         status=status,
-        sentence=verdict(status, review.sought),
+        sentence=sentence_of(State(review)) if review.has_stages else verdict(status, review.sought),
         low_richness=low_richness(status, review.sought, team.per_hour),
         estimate=status.estimate if estimated else None,
         relevant=shown(status.relevant),

@@ -17,12 +17,20 @@ class Action(StrEnum):
     COMPLETE = "complete"
     CLOSE = "close"
     REOPEN = "reopen"
+    PROTOCOL = "protocol"
 
 
 @dataclass(frozen=True)
 class Step:
     action: Action
     sentence: str
+
+
+BY_PROTOCOL = Step(
+    Action.PROTOCOL,
+    "This review's protocol ends at a cut-off and is validated by an elusion test, so it has no random draws or "
+    "forecast. Only what a person has read is counted here.",
+)
 
 
 def has_estimate(status: CertificateStatus) -> bool:

@@ -15,9 +15,10 @@ from apps.matters.jobs import ACTIVE
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
 from apps.modeling.checking import model_faults
-from apps.reports.studies.checking import study_faults
 from apps.modeling.seeds.seeding import seed_faults
 from apps.modeling.suggestions.training import suggestion_faults
+from apps.protocols.records import protocol_faults
+from apps.reports.studies.checking import study_faults
 from apps.search.indexing import index_faults
 from apps.validation.audits.checking import audit_faults
 from apps.validation.certificates.checking import certificate_faults
@@ -26,7 +27,7 @@ from apps.validation.samples.checking import sample_faults
 
 def matter_faults(matter: Matter, progress: Progress) -> Iterator[str]:
     checks = [chain_faults, ledger_faults, _numbering_faults, native_faults, page_faults, set_faults, _derived_faults]
-    checks += [certificate_faults, sample_faults, audit_faults, seed_faults, study_faults]
+    checks += [certificate_faults, sample_faults, audit_faults, seed_faults, study_faults, protocol_faults]
     for done, check in enumerate(checks):
         progress("Verifying", done, len(checks))
         yield from check(matter)

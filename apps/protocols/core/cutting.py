@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from apps.protocols.core.nearness import Classes, classed
 from apps.validation.core.control import CutOff
 
 BOUNDARY = 0.0
@@ -43,3 +44,37 @@ def ranked_above(scores: np.ndarray, among: np.ndarray, least: float) -> np.ndar
     among = among[among < len(scores)]
     among = among[np.isfinite(scores[among]) & (scores[among] >= least)]
     return among[np.argsort(-scores[among], kind="stable")]
+
+
+def classes_at(frozen: np.ndarray, among: np.ndarray, levels: Sequence[float]) -> Classes:
+    """`frozen` has a row of scores, or the two of `nearness`; and `levels` has the cut-off of each."""
+    if len(frozen) == 2:
+        return classed(frozen, among, *levels)
+    ranked = ranked_above(frozen[0], among, -np.inf)
+    above = len(ranked_above(frozen[0], among, levels[0]))
+    return Classes(ranked[:above], ranked[:0], ranked[above:])
+
+
+def extended(frozen: np.ndarray, again: np.ndarray) -> np.ndarray:
+    """`frozen`, with the documents that only `again` scores. No frozen score changes.
+
+    A model that is fitted again has other idf, and perhaps other terms. So a new document takes the frozen score of
+    the old ones that it ranks beside, and a cut-off keeps its depth.
+    """
+    whole = np.full((len(frozen), max(frozen.shape[1], again.shape[1])), -np.inf, np.float32)
+    fresh = whole.copy()
+    whole[:, : frozen.shape[1]], fresh[:, : again.shape[1]] = frozen, again
+    old, new = np.isfinite(whole[0]) & np.isfinite(fresh[0]), ~np.isfinite(whole[0]) & np.isfinite(fresh[0])
+    for kept, made in zip(whole, fresh, strict=True):
+        kept[new] = np.interp(made[new], np.sort(made[old]), np.sort(kept[old])) if old.any() else made[new]
+    return whole
+
+
+def agreement(frozen: np.ndarray, again: np.ndarray, levels: Sequence[float]) -> float | None:
+    """Of the documents that the frozen scores class as relevant, the share that `again` ranks as high."""
+    size = min(frozen.shape[1], again.shape[1])
+    both = np.flatnonzero(np.isfinite(frozen[0, :size]) & np.isfinite(again[0, :size]))
+    if not len(taken := ranked_above(frozen[0], both, levels[0])):
+        return None
+    least = np.sort(again[0, both])[-len(taken)]
+    return float((again[0, taken] >= least).mean())

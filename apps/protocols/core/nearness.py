@@ -23,16 +23,15 @@ def nearness(
     features: Features, numbers: np.ndarray, relevant: np.ndarray, texts: Sequence[tuple[str, bool]] = ()
 ) -> np.ndarray:
     """Two rows, by number: the cosine to the nearest relevant seed, and irrelevant one. -inf cannot be ranked."""
+    from apps.modeling.core.training import chunks
+
     usable = np.flatnonzero(numbers < features.count)
     labels = np.r_[np.array([label for _, label in texts], bool), relevant[usable]]
-    near = np.full((2, features.count), -np.inf, np.float32)
-    rankable = np.flatnonzero(features.rankable)
-    step = min(max(CELLS_AT_ONCE // max(len(labels), 1), 1000), 20_000)
-    for start in range(0, len(rankable), step):
-        some = rankable[start : start + step]
-        rows = _rows(features, np.r_[numbers[usable], some], [text for text, _ in texts])
-        cosines = (rows[len(labels) :] @ rows[: len(labels)].T).toarray()
-        near[:, some] = [cosines[:, side].max(axis=1, initial=0) for side in (labels, ~labels)]
+    seeds = _rows(features, numbers[usable], [text for text, _ in texts]).T.tocsr()
+    near, rankable = np.full((2, features.count), -np.inf, np.float32), np.flatnonzero(features.rankable)
+    for span in chunks(features, rankable, CELLS_AT_ONCE // max(len(labels), 1)):
+        cosines = (_rows(features, rankable[span]) @ seeds).toarray()
+        near[:, rankable[span]] = [cosines[:, side].max(axis=1, initial=0) for side in (labels, ~labels)]
     return near
 
 
@@ -56,7 +55,7 @@ def diverse(features: Features, read: np.ndarray, among: np.ndarray, count: int,
         return pool
     read = np.sort(read[read < features.count])
     read = random.choice(read, min(len(read), 2 * DIVERSE_POOL), replace=False)
-    rows = _rows(features, np.r_[pool, read], [])
+    rows = _rows(features, np.r_[pool, read])
     cosines = (rows[: len(pool)] @ rows.T).toarray().astype(np.float32)
     within, covered = cosines[:, : len(pool)], cosines[:, len(pool) :].max(axis=1, initial=0)
     gains, chosen = (within - covered).clip(min=0).sum(axis=1), []
@@ -69,9 +68,13 @@ def diverse(features: Features, read: np.ndarray, among: np.ndarray, count: int,
     return pool[chosen]
 
 
-def _rows(features: Features, numbers: np.ndarray, texts: list[str]) -> Any:
+def _rows(features: Features, numbers: np.ndarray, texts: Sequence[str] = ()) -> Any:
+    """The texts' and then the documents', each of length 1."""
+    from scipy.sparse import vstack
     from sklearn.preprocessing import normalize
 
-    from apps.modeling.core.training import examples
+    from apps.modeling.core.training import document_rows, text_rows
 
-    return normalize(examples(features, texts[0] if texts else "", numbers, 0.5).matrix[0 if texts else 1 :])
+    rows = document_rows(features, numbers)
+    rows = vstack([text_rows(features, texts), rows], format="csr") if texts else rows
+    return normalize(rows) if rows.shape[0] else rows

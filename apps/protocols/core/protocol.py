@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-CAL, SAL, SPL, SIMILARITY = "cal", "sal", "spl", "similarity"
-NAMES = {
-    CAL: "Continuous active learning (CAL)",
-    SAL: "Simple active learning (SAL)",
-    SPL: "Simple passive learning (SPL)",
-    SIMILARITY: "Similarity to seeds",
-}
+from apps.modeling.core.protocol_names import CAL, NAMES, SAL, SIMILARITY, SPL
+
+__all__ = ["CAL", "NAMES", "SAL", "SIMILARITY", "SPL", "Mix", "Protocol", "Stage", "Standing"]
+
 USUAL_ROUNDS = {SAL: 30, SPL: 7}
 MOST_ROUNDS, MOST_SIZE = 100, 10_000
 
@@ -84,7 +81,7 @@ class Protocol:
             mix=self.mix or usual_mix,
             control_size=(self.control_size or usual_control) if self.has_control else 0,
             round_size=self.round_size or min(max(documents // 100, 20), 500),
-            rounds=self.rounds or USUAL_ROUNDS.get(self.kind, 1),
+            rounds=self.rounds or USUAL_ROUNDS.get(self.kind, MOST_ROUNDS),
         )
 
 
@@ -104,6 +101,7 @@ class Stage(StrEnum):
 class Standing:
     control_read: bool = False
     measures: Sequence[float | None] = ()  # After each finished round. None where the control set cannot say.
+    round_open: bool = False
     exhausted: bool = False  # Nothing is left to train on.
     frozen: bool = False
     cut: bool = False
@@ -132,12 +130,14 @@ def stage_of(protocol: Protocol, standing: Standing) -> Stage:
         return Stage.CONTROL
     if not standing.measures:
         return Stage.SEEDS
+    if standing.round_open:
+        return Stage.SEEDS if protocol.kind == SIMILARITY else Stage.TRAINING
     ended = standing.exhausted or at_limit(protocol, len(standing.measures)) or is_stable(protocol, standing.measures)
     return Stage.FREEZE if ended or protocol.kind == SIMILARITY else Stage.TRAINING
 
 
 def at_limit(protocol: Protocol, rounds: int) -> bool:
-    return rounds >= (protocol.rounds or USUAL_ROUNDS.get(protocol.kind, 1))
+    return rounds >= (protocol.rounds or USUAL_ROUNDS.get(protocol.kind, MOST_ROUNDS))
 
 
 def is_stable(protocol: Protocol, measures: Sequence[float | None]) -> bool:

@@ -27,6 +27,8 @@ def change_settings(
 ) -> None:
     """None leaves one as it is. Switching off only stops the draws: switching on again goes on with the same ones."""
     with _changing(review, actor) as write:
+        if certify and review.has_stages:
+            raise Conflict("Only a CAL review has random draws in its queue. This one is validated by an elusion test.")
         terms = terms_of(review)
         goal = {
             "target": review.target if target is None else target,

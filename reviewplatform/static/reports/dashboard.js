@@ -7,7 +7,7 @@ const byId = (id) => document.getElementById(id);
 function draw() {
   const data = JSON.parse(byId("data").textContent);
   byId("under-way").hidden = !data.read;
-  byId("outlook").hidden = !data.unread;
+  byId("outlook").hidden = !data.unread || data.next_step.action === "protocol";
   byId("no-recall").hidden = data.recall.length > 0;
   drawCharts(data, byId("data").dataset.sought);
 }

@@ -1,0 +1,4 @@
+from django.dispatch import Signal
+
+# With `round_`, before it is published. Sent only for a review whose protocol has options.
+round_trained = Signal()

@@ -1,0 +1,153 @@
+"""An SAL and an SPL review, each from its control set to its validation.
+
+Samples are drawn from secret seeds, so what is asserted here holds whichever documents they fall on.
+"""
+
+import json
+import re
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.office import accept, shown, wait_until_saved
+from tests.sites import migrated_site
+
+TEXTS = {"leak": "The pipeline leak began at a cracked weld seam.", "lunch": "Soup and salad are on the menu."}
+
+
+def is_relevant(name):
+    return name.startswith("leak")
+
+
+@pytest.fixture(scope="module")
+def site():
+    with migrated_site() as site:
+        rows = [
+            {"id": f"{name}{n}", "text": f"{text} Item {name}{n}."} for name, text in TEXTS.items() for n in range(35)
+        ]
+        (site.folder / "mail.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        site.run("load", "spill", "mail.jsonl")
+        site.start()
+        yield site
+
+
+class Office:
+    """A supervisor in a browser, and a reviewer who codes rightly by script."""
+
+    def __init__(self, site, page, name, protocol):
+        self.home = f"{site.url}/matters/spill/"
+        self.page = accept(page, site.add_user(name, "spill", "supervisor"))
+        self.api = site.api(name, "spill")
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(f"{self.home}reviews/new/")
+        page.get_by_label("Name").fill(name)
+        page.get_by_label("Request for production").fill("pipeline leak")
+        expect(page.get_by_label("Protocol")).to_be_hidden()
+        page.get_by_text("Use another protocol").click()
+        page.get_by_label("Protocol").select_option(protocol)
+        self.click("Create review", "First comes a control set")
+        self.tab, self.review = page.url, re.search(r"reviews/\d+/", page.url)[0]
+        self.api.patch(self.review, json={"batch": 1000}).raise_for_status()
+
+    def click(self, button, then):
+        self.page.get_by_role("button", name=button, exact=True).click()
+        expect(self.page.locator("#sentence")).to_contain_text(then)
+
+    def set(self, **values):
+        self.page.locator("#settings summary").click()
+        for name, value in values.items():
+            self.page.fill(f"[name={name}]", str(value))
+        self.click("Save settings", "control set")
+        expect(self.page.locator("#settings form")).to_be_hidden()
+
+    def code(self, queue="ranked"):
+        names = self.api.post(f"{self.review}next/", json={"count": 100, "queue": queue}).json()["order"]
+        for name in names:
+            body = {"document": name, "relevant": is_relevant(name), "queue": queue}
+            self.api.post(f"{self.review}decisions/", json=body).raise_for_status()
+        self.page.goto(self.tab)
+        return names
+
+    def sample(self, button, size, then):
+        self.page.get_by_label("Documents to draw").fill(str(size))
+        self.page.get_by_role("button", name=button).click()
+        names = self.code(self.page.get_by_role("link", name="Code it").get_attribute("href").partition("queue=")[2])
+        self.click("Read the result", then)
+        return names
+
+    def step(self, button, then):
+        """The page looks at a job once a second, which is longer than the job takes."""
+        with self.page.expect_navigation():
+            self.page.get_by_role("button", name=button).click()
+        while (job := self.api.get(f"{self.review}protocol/").json()["step"]) and not job["error"]:
+            time.sleep(0.1)
+        self.page.goto(self.tab)
+        expect(self.page.locator("#sentence")).to_contain_text(then)
+
+
+def test_an_sal_review_is_trained_until_stable_cut_off_read_and_validated(site, new_page):
+    office = Office(site, page := new_page(), "sam", "sal")
+    office.set(round_size=4, patience=1, tolerance=100, target=100)
+    page.goto(f"{office.home}{office.review}code/")
+    expect(page.locator("#awaited")).to_contain_text("A supervisor has yet to draw a sample")
+    page.get_by_role("link", name="Go to the protocol").click()
+    control = office.sample("Draw the control set", 24, "Choose the seeds")
+    office.click("Choose the seeds", "The seed set has 4 of its 4 documents to read")
+
+    page.get_by_role("link", name="Review documents").click()
+    for _ in range(4):
+        name = shown(page)
+        assert is_relevant(name) and name not in control
+        page.keyboard.press("r")
+        expect(page.locator(f'.document[data-id="{name}"]')).to_have_count(0)
+    wait_until_saved(page)
+    expect(page.locator("#awaited")).to_contain_text("Round 1 of training is read")
+    page.goto(office.tab)
+    office.step("Finish the round", "Round 2 has 4")
+    assert not set(office.code()) & set(control)
+    office.step("Finish the round", "Training is stable")
+    expect(page.locator("#measure-figure canvas")).to_be_visible()
+    expect(page.locator("#rounds tbody tr td:nth-child(5)")).to_have_text(["4", "8"])
+
+    office.step("Freeze the model", "Pick the cut-off")
+    expect(page.locator("#cut canvas")).to_have_count(3)
+    expect(page.locator("#cut tr:has(:checked)")).to_contain_text("Suggested for 100% recall")
+    page.get_by_label("Top 60%").check()
+    office.click("Review what is above it", "sent to reviewers")
+    assert any(map(is_relevant, office.code()))
+    expect(page.locator("#sentence")).to_contain_text("Validate the result")
+    assert not any(map(is_relevant, office.sample("Draw the elusion test", 6, "The recall of the review is 100%")))
+    page.get_by_role("link", name="Dashboard").click()
+    expect(page.locator("#verdict")).to_contain_text("The recall of the review is 100%")
+    expect(page.locator("#found")).to_have_text("35")
+    expect(page.locator("#outlook")).to_be_hidden()
+
+
+def test_an_spl_review_stops_at_its_limit_and_its_predictions_are_accepted_and_validated(site, new_page):
+    office = Office(site, page := new_page(), "sue", "spl")
+    expect(page.locator("[name=rounds]")).to_have_value("7")
+    office.set(round_size=3, rounds=2)
+    read = office.sample("Draw the control set", 24, "Choose the seeds")
+    page.get_by_label("The hits of a search").check()
+    page.get_by_label("Query").fill("(weld")
+    page.get_by_role("button", name="Choose the seeds").click()
+    expect(page.get_by_role("alert")).to_be_visible()
+    page.get_by_label("Query").fill("weld")
+    office.step("Choose the seeds", "The seed set has 3")
+    read += office.code()
+    office.step("Finish the round", "Round 2 has 3")
+    read += office.code()
+    office.step("Finish the round", "reached its limit of 2")
+    office.step("Freeze the model", "Pick the cut-off")
+
+    page.get_by_label("Top 60%").check()
+    office.click("Accept it as predicted", "accepted as predicted")
+    assert office.code() == [] and len(set(read)) == office.api.get(office.review).json()["coded"] == 30
+    page.locator("#predictions div", has_text="Accepted as predicted").get_by_role("link").click()
+    accepted = office.api.get("search/", params={"q": page.input_value("[name=q]"), "limit": 100}).json()["results"]
+    assert {f"leak{n}" for n in range(35)} - set(read) <= {row["id"] for row in accepted}
+    page.goto(office.tab)
+    office.sample("Draw the elusion test", 35, "what was read and what was accepted as predicted is")
+    expect(page.locator("#validation")).to_contain_text("Accepted as predicted")
+    assert "sound" in site.run("verify", "spill")
