@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,10 +34,12 @@ from benchmarks.splice import read_rows
 METHODS = methods_of(PROTOCOLS, [DEFAULT])
 PUBLISHED = {CAL: 0.955, SPL: 0.732, KEYWORDS: 0.67, BM25: 0.653, SIMILARITY: 0.491}
 STEPS = np.linspace(0, max(EFFORTS), 41).round(1).tolist()
+ONE_SEED = "similarity, one seed"
 LARGE = 500  # Relevant documents.
 
 
 class Studied(NamedTuple):
+    name: str
     documents: int
     relevant: int
     runs: dict[str, list[Run]]  # By kind of method, then by seed.
@@ -65,7 +68,8 @@ def studies_of(folder: Path, seeds: int) -> Iterator[Studied]:
             # Nothing past the greatest effort is reported here, so CAL need not read on to a high recall.
             trial = Trial(features, topic.request, relevant, scores, until=0.01)
             runs = {method.kind: [run_method(trial, method, seed) for seed in range(seeds)] for method in METHODS}
-            yield Studied(len(rows), int(relevant.sum()), runs)
+            runs[ONE_SEED] = [run_method(replace(trial, round_size=1), Method(SIMILARITY), 0)]
+            yield Studied(f"{folder.name}/{topic.id}", len(rows), int(relevant.sum()), runs)
 
 
 def print_recalls(groups: dict[str, list[Studied]]) -> None:
@@ -76,12 +80,12 @@ def print_recalls(groups: dict[str, list[Studied]]) -> None:
 
 
 def print_causes(groups: dict[str, list[Studied]]) -> None:
-    """What the effort went on. The last column is SPL's recall if its control and training documents cost nothing."""
+    """What the effort went on. Then recall if SPL's control and training were free, and with a seed set of one."""
     headings = ["effort", "SPL's control and training", "SAL's", "keyword hits", "their recall", "SPL, training free"]
-    _row("collection", *headings)
+    _row("collection", *headings, ONE_SEED)
     for name, topics in groups.items():
-        effort, spl, sal, hits, recall, free = np.mean([_causes(each) for each in topics], axis=0)
-        _row(name, *(f"{count:,.0f}" for count in (effort, spl, sal, hits)), f"{recall:.1%}", f"{free:.1%}")
+        effort, spl, sal, hits, *recalls = np.mean([_causes(each) for each in topics], axis=0)
+        _row(name, *(f"{count:,.0f}" for count in (effort, spl, sal, hits)), *(f"{share:.1%}" for share in recalls))
 
 
 def _causes(topic: Studied) -> list[float]:
@@ -96,6 +100,7 @@ def _causes(topic: Studied) -> list[float]:
         topic.mean(KEYWORDS, lambda run: len(run.order)),
         topic.mean(KEYWORDS, lambda run: len(run.finds) / topic.relevant),
         topic.mean(SPL, free),
+        topic.recall(ONE_SEED),
     ]
 
 
@@ -124,7 +129,7 @@ def _row(*cells: object) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--chart", type=Path, help="where to write the SVG")
     options = parser.parse_args()
     groups: dict[str, list[Studied]] = defaultdict(list)
@@ -145,6 +150,10 @@ def main() -> None:
     for method in METHODS[1:]:
         gaps = np.sign([round(topic.recall(CAL) - topic.recall(method.kind), 9) for topic in topics])
         print(f"CAL against {_short(method)}: ahead on {sum(gaps > 0)} topics, behind on {sum(gaps < 0)}")
+    for topic in topics:
+        if ahead := [method for method in METHODS if topic.recall(method.kind) > topic.recall(CAL) + 1e-9]:
+            recalls = ", ".join(f"{_short(each)} {topic.recall(each.kind):.1%}" for each in (METHODS[0], *ahead))
+            print(f"{topic.name}, {topic.relevant} relevant: {recalls}")
     print(f"{time.process_time():.0f} s of CPU")
 
 

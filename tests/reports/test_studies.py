@@ -121,8 +121,8 @@ def test_reviewer_error_misleads_the_learner_and_recall_is_of_the_truth(plan):
 
 
 def test_after_a_crash_it_keeps_its_runs_and_ends_as_it_would_have(plan):
-    def crash(stage, *counts):
-        if stage.startswith("Run 10 "):
+    def crash(stage, done, *counts):
+        if done == 9:
             raise Crash
 
     study = plan(repeats=2)
@@ -138,8 +138,8 @@ def test_after_a_crash_it_keeps_its_runs_and_ends_as_it_would_have(plan):
 
 
 def test_a_cancelled_study_stops_and_goes_on_afresh_if_the_features_were_rebuilt(plan):
-    def cancel(stage, found, *counts):
-        if "CAL" in stage and not found:
+    def cancel(stage, *counts):
+        if stage.startswith("CAL (Linear SVM) has found 0 "):
             cancel_study(study, actor=None)
 
     study = plan()

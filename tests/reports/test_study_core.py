@@ -40,13 +40,18 @@ def test_keywords_are_the_subject_of_the_request():
     st.sampled_from(["{} {} {} {}", "{}\t{}\t{}\t{}", "{},{},{},{},,", '"{}";"{}";"{}";"{}"', '"{} {}  {} {}"']),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     st.sampled_from(["\n", "\r\n", "\r", "\n,,,\n"]),
-    st.sampled_from([[], ["Judgments of March 3", "topic,iteration,document,relevance"]]),
+    st.sampled_from([[], ["Judgments of March 3"]]),
 )
 def test_qrels_read_the_same_however_they_were_saved(grades, form, encoding, end, titles):
     lines = [*titles, *(form.format("gas", 0, name, grade) for name, grade in grades.items())]
     qrels = read_qrels(io.BytesIO(end.join(lines).encode(encoding)))
     assert qrels.topics == {"gas": {name: grade > 0 for name, grade in grades.items()}}
     assert qrels.titles == titles
+
+
+def test_headings_name_the_columns_and_a_topic_has_no_letter_case():
+    content = b"Export\nScore\tNote\tcorpus-id\tQuery ID\n1\t\ta b\tGas\n0\tdull\tc\tGAS\n"
+    assert read_qrels(io.BytesIO(content)).topics == {"gas": {"a b": True, "c": False}}
 
 
 @pytest.mark.parametrize(

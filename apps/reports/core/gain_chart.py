@@ -23,7 +23,7 @@ MARKERS = (
 )
 MARKS_A_CURVE = 4
 LEFT, TOP, RIGHT, BOTTOM = 58, 28, 22, 46
-KEY_ROW, CHARACTER = 22, 7.2
+KEY_ROW, CHARACTER = 22, 6.7
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def gain_chart(panels: Sequence[Panel], *, axis: str, description: str, across: 
         parts.append(f'<g transform="translate({place % across * wide} {place // across * high})">{drawn}</g>')
     x, y = LEFT, bottom + 12
     for curve in panels[0].curves:
-        room = round(62 + CHARACTER * len(curve.label))
+        room = round(72 + CHARACTER * len(curve.label))
         if x + room > width:
             x, y = LEFT, y + KEY_ROW
         parts += [_drawn(curve, f"M{x} {y}h38", [(x + 19, y, y, y)]), _text(x + 45, y + 4, curve.label, "start", INK)]

@@ -73,6 +73,10 @@ class StudyForm(forms.Form):
         self.fields["search"].choices = [("", "The whole matter"), *saved_choices(review.matter)]  # type: ignore[attr-defined]
 
     @property
+    def has_hidden_errors(self) -> bool:
+        return any(name in self.errors for name in SECTIONS["more"])
+
+    @property
     def sections(self) -> dict[str, list[Any]]:
         """Each as form.html takes its fields."""
         return {title: [(self[name], self[name].errors) for name in names] for title, names in SECTIONS.items()}

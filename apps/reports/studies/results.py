@@ -73,15 +73,14 @@ class Results:
         (least, best), *others = sorted(reached, key=lambda pair: pair[0].mean)
         said = [
             f"To reach {HEADLINE_RECALL:.0%} recall, {best.label} took the least reading:"
-            f" {least.mean:,.0f} of {counted(self.study.documents, 'document')}."
+            f" {_whole(least.mean)} of {counted(self.study.documents, 'document')}."
         ]
         # The runner-up, the best baseline, and chance.
         baseline = next((row for _, row in others if row.baseline), None)
         named = [
             pair for place, pair in enumerate(others) if not place or pair[1] is baseline or pair[1].method == RANDOM
         ]
-        if named:
-            said.append(", ".join(f"{row.label} took {reading.mean:,.0f}" for reading, row in named) + ".")
+        said += [f"{row.label} took {_whole(reading.mean)}." for reading, row in named]
         if others and others[0][0].low <= least.high:
             said.append(f"{best.label} and {others[0][1].label} overlap, so neither is clearly ahead.")
         for row in self.rows:
@@ -132,3 +131,8 @@ class Results:
             stop=spread_of([stop for stop, _ in stops]) if stops else None,
             recall_at_stop=spread_of(at_stop) if stops else None,
         )
+
+
+def _whole(mean: float) -> str:
+    """A half goes up, as in the table."""
+    return f"{int(mean + 0.5):,}"

@@ -36,8 +36,8 @@ class _Watch:
         self._progress, self._next_look = progress, 0.0
         self.study = Study.objects.filter(pk=job.arguments["study"], job=job, cancelled_at=None)
 
-    def __call__(self, stage: str, found: int, needed: int) -> None:
-        self._progress(stage, found, needed)
+    def __call__(self, label: str, done: int, runs: int, found: int, needed: int) -> None:
+        self._progress(f"{label} has found {found:,} of {needed:,}. Runs finished", done, runs)
         if time.monotonic() >= self._next_look:
             if not self.study.exists():
                 raise _Superseded
@@ -62,11 +62,10 @@ def _run_all(study: Study, trial: Trial, numbers: np.ndarray, watch: _Watch) -> 
     # Every method once before any twice, and the baselines first, so that an early look is a whole comparison.
     methods = sorted(methods_of(study.protocols, study.learners), key=lambda method: bool(method.learner))
     runs = list(product(range(study.repeats), methods))
-    for place, (seed, method) in enumerate(runs, 1):
+    for place, (seed, method) in enumerate(runs):
         if (seed, method.key) in done:
             continue
-        tell = partial(watch, f"Run {place} of {len(runs)}, {method.label}. Relevant found")
-        run = run_method(trial, method, seed, tell)
+        run = run_method(trial, method, seed, partial(watch, method.label, place, len(runs)))
         arrays = {"order": numbers[run.order], "finds": run.finds, "kept": run.kept}
         stored = run._asdict() | {name: array.astype("<u4").tobytes() for name, array in arrays.items()}
         with writing(matter, None):

@@ -12,7 +12,7 @@ from apps.documents.viewing import numbers_for_review
 from apps.ingest.core.tables import UnreadableTable
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
-from apps.reports.core.qrels import read_qrels
+from apps.reports.core.qrels import read_qrels, folded
 from apps.search.saved.freezing import freeze
 from apps.search.terms.coded import check_field, coded_in
 from apps.validation.core.rounding import counted
@@ -57,7 +57,7 @@ def qrels_truth(matter: Matter, file: UploadedFile, search: int | None, *, topic
         qrels = read_qrels(cast(BinaryIO, file.file))
     except UnreadableTable as error:
         raise Refusal(f"{file.name} cannot be used. {error}") from error
-    topic = _topic(list(qrels.topics), topic.strip(), file.name or "")
+    topic = _topic(list(qrels.topics), folded(topic), file.name or "")
     judged = qrels.topics[topic]
     numbers = _numbers(matter, set(judged))
     listed = BitMap(numbers.values())
@@ -91,7 +91,7 @@ def _documents(matter: Matter, search: int | None) -> tuple[BitMap, str]:
 
 
 def _topic(topics: list[str], typed: str, name: str) -> str:
-    matching = [typed] if typed in topics else [topic for topic in topics if typed.lower() in ("", topic.lower())]
+    matching = [topic for topic in topics if typed in ("", topic)]
     if len(matching) != 1:
         fault = f"no topic “{typed}”" if typed else f"{len(topics):,} topics"
         raise Refusal(f"{name} has {fault}. Name one of: {_some(topics, most=30)}.")
@@ -100,14 +100,14 @@ def _topic(topics: list[str], typed: str, name: str) -> str:
 
 def _numbers(matter: Matter, names: set[str]) -> dict[str, int]:
     """By id as written. Letter case counts only where the matter has ids that differ in nothing else."""
-    wanted = {name.lower() for name in names}
+    wanted = {folded(name) for name in names}
     alike: dict[str, dict[str, int]] = {}
     for identifier, number in Document.objects.of(matter).values_list("identifier", "number").iterator(10_000):
-        if identifier.lower() in wanted:
-            alike.setdefault(identifier.lower(), {})[identifier] = number
+        if folded(identifier) in wanted:
+            alike.setdefault(folded(identifier), {})[identifier] = number
     numbers = {}
     for name in names:
-        forms = alike.get(name.lower(), {})
+        forms = alike.get(folded(name), {})
         if name in forms or len(forms) == 1:
             numbers[name] = forms[name] if name in forms else next(iter(forms.values()))
     return numbers

@@ -67,7 +67,7 @@ def cancel(request: HttpRequest, access: Access, pk: int, study: int) -> HttpRes
 
 def _in_words(least: float, most: float) -> str:
     if most < 2:
-        return "a second or two"
+        return "under 2 seconds"
     unit, seconds = next(each for each in UNITS if most >= 2 * each[1])
     low, high = (about(round(end / seconds)) for end in (least, most))
     if low == "0":
