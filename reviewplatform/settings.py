@@ -62,6 +62,7 @@ INSTALLED_APPS = [
     "apps.queues",
     "apps.validation",
     "apps.protocols",
+    "apps.analytics",
     "apps.reports",
     "apps.workspace",
 ]
