@@ -36,7 +36,7 @@ ANALYSES: list[Analysis] = [
     # near-duplicates
     # personal data
     # people
-    # concepts
+    Analysis("concepts", "Concepts", "apps.analytics.concepts.space.build", "apps.analytics.concepts.space.basis"),
     # clusters
     # topics
 ]

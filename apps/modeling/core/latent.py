@@ -16,6 +16,7 @@ import numpy as np
 from filelock import FileLock
 
 from apps.documents.core.disk import sync
+from apps.modeling.core.counting import BLOCKS
 from apps.modeling.core.store import Features
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ DIMENSIONS = 100
 SAMPLE = {"lsa": 20_000, "plsa": 4000}
 SAMPLE_ENTRIES = {"lsa": 4_000_000, "plsa": 300_000}  # Long documents make the sample smaller.
 TERMS = 30_000
+FEW_ROWS = 600  # An exact SVD of so many is done sooner than scikit-learn loads.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,18 +38,17 @@ class Themes:
 
     def project(self, rows: "csr_array") -> np.ndarray:
         """Vectors of length 1, or of zeros for rows with none of the themes' terms."""
-        from sklearn.decomposition import non_negative_factorization
-        from sklearn.preprocessing import normalize
-
         rows = rows[:, self.columns]
         if not rows.nnz or not self.loadings.any():
             return np.zeros((rows.shape[0], len(self.loadings)), np.float32)
         if self.kind == "lsa":
-            return normalize(rows @ self.loadings.T)
+            return unit_rows(rows @ self.loadings.T)
+        from sklearn.decomposition import non_negative_factorization
+
         shares, _, _ = non_negative_factorization(
             rows, H=self.loadings, update_H=False, solver="mu", beta_loss="kullback-leibler", max_iter=4, tol=0
         )
-        return normalize(shares)
+        return unit_rows(shares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,11 @@ class LatentSpace:
         loadings = self.themes.loadings[theme]
         strongest = np.argsort(-loadings, kind="stable")[:count]
         return [self.features.vocabulary.term(int(self.themes.columns[at])) for at in strongest if loadings[at] > 0]
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(lengths > 1e-6, lengths, np.inf)
 
 
 def generation_of(features: Features) -> int:
@@ -132,27 +138,47 @@ def _write_themes(themes: Themes, stem: Path) -> Themes:
 
 
 def _fit_themes(features: Features, kind: str, dimensions: int) -> Themes:
-    from sklearn.decomposition import NMF
-    from sklearn.utils.extmath import randomized_svd
+    from apps.modeling.core.training import document_rows
 
-    from apps.modeling.core.training import document_rows, lengths_of
+    return themes_of(document_rows(features, sample_of(features, kind), metadata_weight=0), kind, dimensions)
 
+
+def sample_of(features: Features, kind: str) -> np.ndarray:
+    """The documents that themes are fitted on."""
     sample = np.random.default_rng(0).permutation(np.flatnonzero(features.rankable))[: SAMPLE[kind]]
-    sample = sample[: lengths_of(features, sample).cumsum().searchsorted(SAMPLE_ENTRIES[kind]) + 1]
-    rows = document_rows(features, np.sort(sample), metadata_weight=0)
+    lengths = np.diff(features.block_ends[::BLOCKS])[features.rows[sample]]
+    return np.sort(sample[: lengths.cumsum().searchsorted(SAMPLE_ENTRIES[kind]) + 1])
+
+
+def themes_of(rows: "csr_array", kind: str, dimensions: int) -> Themes:
     rows.eliminate_zeros()
     columns, holders = np.unique(rows.indices, return_counts=True)
     commonest = np.argsort(-holders, kind="stable")[:TERMS]
     columns = np.sort(columns[commonest[holders[commonest] > 1]])
     rows, loadings = rows[:, columns], np.zeros((dimensions, len(columns)), np.float32)
     if size := min(dimensions, *rows.shape):
-        if kind == "lsa":
-            loadings[:size] = randomized_svd(rows, size, n_iter=4, random_state=0)[2]
-        else:
-            nmf = NMF(size, init="nndsvda", solver="mu", beta_loss="kullback-leibler", max_iter=30, random_state=0)
-            with warnings.catch_warnings(action="ignore"):  # Of stopping at 30 steps, and of themes left empty.
-                loadings[:size] = nmf.fit(rows).components_
+        loadings[:size] = _singular_vectors(rows, size) if kind == "lsa" else _factors(rows, size)
     return Themes(kind, columns, loadings)
+
+
+def _singular_vectors(rows: "csr_array", size: int) -> np.ndarray:
+    if rows.shape[0] > FEW_ROWS:
+        from sklearn.utils.extmath import randomized_svd
+
+        return randomized_svd(rows, size, n_iter=4, random_state=0)[2]
+    squares, left = np.linalg.eigh((rows @ rows.T).toarray().astype(np.float64))
+    squares, left = squares[::-1][:size], left[:, ::-1][:, :size]
+    signs = np.sign(left[np.abs(left).argmax(axis=0), np.arange(size)])
+    # Beyond the rank of the rows there is only rounding error.
+    return (rows.T @ (left * signs * (squares > 1e-5 * squares[0]) / np.sqrt(squares.clip(min=1e-12)))).T
+
+
+def _factors(rows: "csr_array", size: int) -> np.ndarray:
+    from sklearn.decomposition import NMF
+
+    nmf = NMF(size, init="nndsvda", solver="mu", beta_loss="kullback-leibler", max_iter=30, random_state=0)
+    with warnings.catch_warnings(action="ignore"):  # Of stopping at 30 steps, and of themes left empty.
+        return nmf.fit(rows).components_
 
 
 def _extend(features: Features, themes: Themes, path: Path) -> None:
