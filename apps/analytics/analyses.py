@@ -1,7 +1,9 @@
 """Keeping each analysis of a matter in step with its documents."""
 
+import logging
 import shutil
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -9,14 +11,19 @@ from typing import Any
 
 import numpy as np
 from django.db.models import Max
+from django.utils import timezone
 from django.utils.module_loading import import_string
 from filelock import FileLock
 
-from apps.analytics.core.editions import Edition, current_edition, publish
+from apps.analytics.core.editions import Edition, current_edition, edition_fault, publish
 from apps.documents.models import Document
 from apps.documents.viewing import numbers_issued
+from apps.matters.errors import Refusal
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
+from apps.search.saved.for_reviews import follow_loads
+
+logger = logging.getLogger(__name__)
 
 ROWS_A_QUERY = 1000
 CHANGES_A_QUERY = 100
@@ -85,10 +92,51 @@ def edition_of(matter: Matter, name: str) -> Edition | None:
     return current_edition(analytics_folder(matter) / name)
 
 
-def analyze(matter: Matter, progress: Progress, only: list[str] | None = None) -> dict[str, str]:
-    """Returns each analysis's summary, by its label."""
-    chosen = [analysis for analysis in ANALYSES if not only or analysis.name in only]
-    return {analysis.label: _bring_up_to_date(matter, analysis, progress) for analysis in chosen}
+def analyze(
+    matter: Matter,
+    progress: Progress,
+    only: Collection[str] | None = None,
+    *,
+    afresh: bool = False,
+    should_pause: Callable[[], bool] = bool,
+) -> dict[str, str]:
+    """Returns each analysis's summary, by its label. One that fails does not stop the rest, but ends in a Refusal.
+
+    With `afresh` they start from nothing, and the old results serve until the new are whole. `should_pause` is asked
+    after each that had work to do.
+    """
+    summaries, failures, has_changed = {}, [], False
+    for analysis in (each for each in ANALYSES if not only or each.name in only):
+        failure = _failure_file(matter, analysis.name)
+        with _lock(matter, analysis):
+            before = edition_of(matter, analysis.name)
+            try:
+                summaries[analysis.label] = _bring_up_to_date(matter, analysis, None if afresh else before, progress)
+            except Exception as error:
+                logger.exception("The analysis %s of %s failed", analysis.name, matter.slug)
+                reason = str(error) if isinstance(error, Refusal) else f"{type(error).__name__}: {error}"
+                failures.append(f"{analysis.label} failed: {reason}")
+                failure.parent.mkdir(exist_ok=True)
+                failure.write_text(reason, errors="replace")
+            else:
+                failure.unlink(missing_ok=True)
+        if edition_of(matter, analysis.name) is not before:
+            has_changed = True
+            if should_pause():
+                break
+    if has_changed:
+        follow_loads(matter, progress)  # A scope or an order that names an analysis was last run before it caught up.
+    if failures:
+        raise Refusal(" ".join(failures))
+    return summaries
+
+
+def failure_of(matter: Matter, name: str) -> str:
+    """Why the analysis last failed, unless it has succeeded since."""
+    try:
+        return _failure_file(matter, name).read_text()
+    except FileNotFoundError:
+        return ""
 
 
 def discard_analyses(matter: Matter) -> None:
@@ -97,22 +145,41 @@ def discard_analyses(matter: Matter) -> None:
             shutil.rmtree(analytics_folder(matter) / analysis.name, ignore_errors=True)
 
 
-def _bring_up_to_date(matter: Matter, analysis: Analysis, progress: Progress) -> str:
-    with _lock(matter, analysis):
-        before, count = edition_of(matter, analysis.name), numbers_issued(matter)
-        basis = import_string(analysis.basis)(matter) if analysis.basis else ""
-        # An edition that is ahead of the database belongs to another history, as after restoring a backup.
-        if before and (before.count > count or before.facts["basis"] != basis):
-            before = None
-        revisions = Document.objects.filter(matter=matter, revised__gt=before.revised if before else 0)
-        revised = revisions.aggregate(last=Max("revised"))["last"] or (before.revised if before else 0)
-        if before and (before.count, before.revised) == (count, revised):
-            return before.facts["summary"]
-        changed = sorted(revisions.filter(number__lt=before.count).values_list("number", flat=True)) if before else []
-        result = import_string(analysis.build)(Work(matter, before, count, changed, progress))
-        facts = result.facts | {"summary": result.summary, "basis": basis}
-        publish(analytics_folder(matter) / analysis.name, result.arrays, facts, count=count, revised=revised)
+def analysis_faults(matter: Matter) -> Iterator[str]:
+    """Results may rightly lag behind the documents, or not be made yet: only damage is a fault."""
+    for analysis in ANALYSES:
+        with _lock(matter, analysis):
+            fault = edition_fault(analytics_folder(matter) / analysis.name)
+            edition = edition_of(matter, analysis.name)
+        if edition and edition.count > numbers_issued(matter):
+            fault = "they cover more documents than the matter has"
+        if fault:
+            cure = f"`analyze {matter.slug} --only {analysis.name} --afresh` mends this."
+            yield f"The results of the analysis {analysis.label!r} are damaged: {fault}. {cure}"
+
+
+def _bring_up_to_date(matter: Matter, analysis: Analysis, before: Edition | None, progress: Progress) -> str:
+    if not (count := numbers_issued(matter)):
+        return "no documents"
+    basis = import_string(analysis.basis)(matter) if analysis.basis else ""
+    # An edition that is ahead of the database belongs to another history, as after restoring a backup.
+    if before and (before.count > count or before.facts["basis"] != basis):
+        before = None
+    revisions = Document.objects.filter(matter=matter, revised__gt=before.revised if before else 0)
+    revised = revisions.aggregate(last=Max("revised"))["last"] or (before.revised if before else 0)
+    if before and (before.count, before.revised) == (count, revised):
+        return before.facts["summary"]
+    changed = sorted(revisions.filter(number__lt=before.count).values_list("number", flat=True)) if before else []
+    started = time.monotonic()
+    result = import_string(analysis.build)(Work(matter, before, count, changed, progress))
+    timing = {"made": timezone.now().isoformat(), "seconds": round(time.monotonic() - started, 1)}
+    facts = result.facts | {"summary": result.summary, "basis": basis, "timing": timing}
+    publish(analytics_folder(matter) / analysis.name, result.arrays, facts, count=count, revised=revised)
     return result.summary
+
+
+def _failure_file(matter: Matter, name: str) -> Path:
+    return analytics_folder(matter) / name / "failure.txt"
 
 
 def _lock(matter: Matter, analysis: Analysis) -> FileLock:

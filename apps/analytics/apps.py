@@ -9,6 +9,7 @@ class AnalyticsConfig(AppConfig):
         from apps.documents.builders import register_builder
         from apps.matters.jobs import register_job
         from apps.matters.signals import sweep
+        from apps.modeling.signals import features_switched
 
         here = "apps.analytics"
         register_builder(
@@ -16,3 +17,4 @@ class AnalyticsConfig(AppConfig):
         )
         register_job(scheduling.KIND, f"{here}.scheduling.run_analysis")
         sweep.connect(lambda **_: scheduling.start_called_jobs(), weak=False)
+        features_switched.connect(lambda matter, **_: scheduling.call_for_analysis(matter), weak=False)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import Count
 
+from apps.analytics.analyses import analysis_faults
 from apps.coding.ledger import ledger_faults
 from apps.documents.models import Document
 from apps.documents.natives import native_faults
@@ -28,6 +29,7 @@ from apps.validation.samples.checking import sample_faults
 def matter_faults(matter: Matter, progress: Progress) -> Iterator[str]:
     checks = [chain_faults, ledger_faults, _numbering_faults, native_faults, page_faults, set_faults, _derived_faults]
     checks += [certificate_faults, sample_faults, audit_faults, seed_faults, study_faults, protocol_faults]
+    checks += [analysis_faults]
     for done, check in enumerate(checks):
         progress("Verifying", done, len(checks))
         yield from check(matter)

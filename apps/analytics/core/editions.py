@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -40,7 +42,7 @@ def current_edition(folder: Path) -> Edition | None:
             if (folder / manifest["name"] / f"{name}.npy").stat().st_size != size:
                 return None
         return _opened(folder, content)
-    except (OSError, ValueError, KeyError):
+    except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
@@ -48,14 +50,19 @@ def publish(folder: Path, arrays: Mapping[str, np.ndarray], facts: dict[str, Any
     """The edition before stays, for readers that have just found it."""
     before, draft = current_edition(folder), folder / uuid4().hex
     draft.mkdir(parents=True)
+    sums, earlier_sums = {}, _manifest(folder).get("sums", {}) if before else {}
     for name, array in arrays.items():
+        path, is_shared = draft / f"{name}.npy", False
         if before and array is before.arrays.get(name):
-            (draft / f"{name}.npy").hardlink_to(before.folder / f"{name}.npy")
-        else:
-            np.save(draft / f"{name}.npy", array, allow_pickle=False)
-            sync(draft / f"{name}.npy")
+            with suppress(OSError):  # Some network volumes have no hard links.
+                path.hardlink_to(before.folder / path.name)
+                is_shared = True
+        if not is_shared:
+            np.save(path, array, allow_pickle=False)
+            sync(path)
+        sums[name] = earlier_sums[name] if is_shared and name in earlier_sums else _checksum(path)
     sizes = {name: (draft / f"{name}.npy").stat().st_size for name in arrays}
-    manifest = {"name": draft.name, "count": count, "revised": revised, "facts": facts, "sizes": sizes}
+    manifest = {"name": draft.name, "count": count, "revised": revised, "facts": facts, "sizes": sizes, "sums": sums}
     (draft / CURRENT).write_text(json.dumps(manifest))
     sync(draft / CURRENT)
     sync(draft)
@@ -63,7 +70,30 @@ def publish(folder: Path, arrays: Mapping[str, np.ndarray], facts: dict[str, Any
     sync(folder)
     for old in folder.iterdir():
         if old.is_dir() and old not in (draft, before and before.folder):
-            shutil.rmtree(old)
+            shutil.rmtree(old, ignore_errors=True)
+
+
+def edition_fault(folder: Path) -> str:
+    """What is wrong with the published edition, if there is one. It reads every file."""
+    if not (folder / CURRENT).exists():
+        return ""
+    if not (edition := current_edition(folder)):
+        return "a file is missing or cut short"
+    sums = _manifest(folder).get("sums", {})
+    altered = (name for name, expected in sums.items() if _checksum(edition.folder / f"{name}.npy") != expected)
+    return next((f"{name}.npy was altered" for name in altered), "")
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    return json.loads((folder / CURRENT).read_text())
+
+
+def _checksum(path: Path) -> int:
+    total = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 22):
+            total = zlib.crc32(block, total)
+    return total
 
 
 @lru_cache(maxsize=32)

@@ -19,6 +19,7 @@ from apps.modeling.models import Round
 from apps.modeling.preparation.models import PreparationVersion, in_force, latest
 from apps.modeling.preparation.samples import draft
 from apps.modeling.scheduling import call_for_rounds
+from apps.modeling.signals import features_switched
 
 JOB = "preparation"
 MAX_REASON = 2000
@@ -65,6 +66,7 @@ def build(job: Job, progress: Progress) -> None:
         if wanted.in_force_at:
             return
         switch_features(matter, wanted, progress)
+        features_switched.send(PreparationVersion, matter=matter)
         with writing(matter, None) as write:
             wanted.in_force_at = timezone.now()
             wanted.save(update_fields=["in_force_at"])
