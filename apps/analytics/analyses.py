@@ -39,12 +39,12 @@ class Analysis:
 
 # In the order in which they run. Each may read the editions of those before it.
 ANALYSES: list[Analysis] = [
-    # threads
-    # near-duplicates
+    Analysis("threads", "E-mail threads", "apps.analytics.threads.building.build"),
+    Analysis("duplicates", "Near-duplicates", "apps.analytics.duplicates.building.build"),
     # personal data
     # people
     Analysis("concepts", "Concepts", "apps.analytics.concepts.space.build", "apps.analytics.concepts.space.basis"),
-    # clusters
+    Analysis("clusters", "Clusters", "apps.analytics.clusters.building.build"),
     # topics
 ]
 

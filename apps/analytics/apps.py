@@ -7,14 +7,29 @@ class AnalyticsConfig(AppConfig):
     def ready(self) -> None:
         from apps.analytics import scheduling
         from apps.documents.builders import register_builder
+        from apps.documents.exporting import register_columns
+        from apps.documents.viewing import register_panel, register_threading
         from apps.matters.jobs import register_job
         from apps.matters.signals import sweep
         from apps.modeling.signals import features_switched
+        from apps.search.fields import register_filters
+        from apps.search.rankings import register_ranking
+        from apps.search.saved.thinning import register_suppressor
 
         here = "apps.analytics"
         register_builder(
             update=f"{here}.scheduling.call_for_analysis", rebuild=f"{here}.scheduling.call_for_new_analysis"
         )
+        register_filters(f"{here}.threads.filters.filters")
+        register_threading(f"{here}.threads.viewing.beside")
+        register_suppressor(f"{here}.threads.reading.suppressed_among")
+        register_columns(f"{here}.threads.exporting.columns", "thread", "inclusive")
         register_job(scheduling.KIND, f"{here}.scheduling.run_analysis")
         sweep.connect(lambda **_: scheduling.start_called_jobs(), weak=False)
         features_switched.connect(lambda matter, **_: scheduling.call_for_analysis(matter), weak=False)
+
+        register_filters(f"{here}.concepts.filters.filters")
+        register_ranking("concept", f"{here}.concepts.filters.concept_order", label="Likeness to a text (concepts)")
+        register_ranking("like", f"{here}.concepts.filters.like_order", label="Likeness to a document")
+        register_filters(f"{here}.duplicates.filters.filters")
+        register_panel(f"{here}.duplicates.views.panel")

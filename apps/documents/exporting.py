@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, TextIO
 
 import orjson
+from django.utils.module_loading import import_string
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.models import Copy, Document, document_key
@@ -28,6 +29,8 @@ FIELDS = {
     "text": "text__content",
 }
 COLUMNS = ["id", "parent", "source", "custodians", "folder", *list(FIELDS)[2:], "copies"]
+
+_providers: list[str] = []
 
 
 class Selection(NamedTuple):
@@ -53,15 +56,23 @@ def export_documents(
     FORMATS[format](_records(matter, only.numbers, progress), out)
 
 
+def register_columns(provider: str, *names: str) -> None:
+    """The dotted path of `function(matter)`. That returns a function from some numbers to a record for each."""
+    _providers.append(provider)
+    COLUMNS.extend(names)
+
+
 def inert(cell: str) -> str:
     """A cell that a spreadsheet will not run as a formula, whoever wrote it (OWASP, "CSV Injection")."""
     return f"'{cell}" if cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def _records(matter: Matter, numbers: AbstractBitMap, progress: Progress) -> Iterator[Record]:
+    providers = [import_string(provider)(matter) for provider in _providers]
     for start in range(0, len(numbers), CHUNK):
         progress("Exporting", start, len(numbers))
         keys = [document_key(matter.pk, number) for number in numbers[start : start + CHUNK]]
+        extras = [dict(zip(keys, each(numbers[start : start + CHUNK]), strict=True)) for each in providers]
         found = Copy.objects.filter(document__in=keys)
         copies = defaultdict(list)
         for key, custodian, source in found.order_by("document", "pk").values_list("document", "custodian", "source"):
@@ -69,6 +80,8 @@ def _records(matter: Matter, numbers: AbstractBitMap, progress: Progress) -> Ite
         documents = Document.objects.filter(pk__in=keys).exclude(state=Document.State.WITHDRAWN).order_by("pk")
         for key, *values in documents.values_list("pk", *FIELDS.values()):
             record: Record = dict.fromkeys(COLUMNS) | dict(zip(FIELDS, values, strict=True))
+            for extra in extras:
+                record |= extra[key]
             yield record | {
                 "source": copies[key][0]["source"] if copies[key] else "",
                 "custodians": sorted({copy["custodian"] for copy in copies[key]} - {""}),
@@ -97,10 +110,10 @@ def _write_csv(records: Iterable[Record], out: TextIO) -> None:
     for record in records:
         record["custodians"] = "; ".join(record["custodians"])
         record["hidden"] = "; ".join(record["hidden"])
-        record["set_aside"] = "yes" if record["set_aside"] else "no"
         record["copies"] = "; ".join(copy["source"] for copy in record["copies"])
         record["metadata"] = orjson.dumps(record["metadata"]).decode() if record["metadata"] else ""
-        writer.writerow("" if value is None else inert(str(value)) for value in record.values())
+        cells = (("no", "yes")[value] if isinstance(value, bool) else value for value in record.values())
+        writer.writerow("" if cell is None else inert(str(cell)) for cell in cells)
 
 
 FORMATS: dict[str, Callable[[Iterable[Record], TextIO], None]] = {"jsonl": _write_jsonl, "csv": _write_csv}

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models.functions import Substr
 from django.http import Http404, HttpRequest
@@ -13,7 +13,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.safestring import SafeString
-from pyroaring import BitMap
+from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.families import Family, families_of, family_key
 from apps.documents.models import Document, Text
@@ -29,6 +29,25 @@ Row = tuple[int | None, list[str]]  # Its number in the sheet, where that is kno
 
 _panels: list[str] = []
 _markers: list[str] = []
+_threading: list[str] = []
+
+# Folded text that holds a mark. Users' text is escaped, so it has no tags of its own.
+_MARKED_FOLD = re.compile(r'<details class="quoted"(?=(?:(?!</details>).)*?<mark)', re.DOTALL)
+
+
+class Quotation(NamedTuple):
+    start: int  # Its lines.
+    stop: int
+    label: str
+    folded: bool
+    changed: bool = False
+
+
+class Setting(NamedTuple):
+    """Where a document is being read."""
+
+    blind: bool = False
+    scope: AbstractBitMap | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +55,19 @@ class TextPart:
     text: str
     offset: int
     next_offset: int | None
+    quotations: Sequence[Quotation] = ()  # In order.
+
+    @property
+    def stretches(self) -> list[tuple[Quotation | None, list[str]]]:
+        """The blocks of each quotation, and of the text between them."""
+        if not self.quotations:
+            return [(None, self.blocks)]
+        lines, done, cuts = self.text.split("\n"), 0, list[tuple[Quotation | None, list[str]]]()
+        for quotation in self.quotations:
+            cuts += [(None, lines[done : quotation.start]), (quotation, lines[quotation.start : quotation.stop])]
+            done = quotation.stop
+        cuts.append((None, lines[done:]))
+        return [(quotation, TextPart("\n".join(cut), 0, None).blocks) for quotation, cut in cuts]
 
     @property
     def blocks(self) -> list[str]:
@@ -111,11 +143,19 @@ def page_numbers(document: Document, first: int = 1) -> range:
     return range(first, min(first + PAGES_AT_ONCE, document.page_count + 1))
 
 
-def render_viewer(access: Access, opened: Opened, more: str = "") -> str:
+def render_viewer(access: Access, opened: Opened, more: str = "", setting: Setting | None = None) -> str:
     """`more` is the address of the text's next part, if that is not the usual one."""
     with timezone.override(access.matter.time_zone):
         context = {"access": access, "pages": page_numbers(opened.document), "more": more, **vars(opened)}
+        for threading in _threading:
+            context["thread"], quotations = import_string(threading)(access, opened, setting or Setting())
+            context["part"] = replace(opened.part, quotations=quotations)
         return render_to_string("documents/viewer.html", context)
+
+
+def register_threading(function: str) -> None:
+    """The dotted path of `function(access, opened, setting)`, which returns its thread's HTML and its Quotations."""
+    _threading.append(function)
 
 
 def register_marker(provider: str) -> None:
@@ -126,6 +166,7 @@ def register_marker(provider: str) -> None:
 def standing_marks(matter: Matter) -> Callable[[str], SafeString]:
     """Adds the marks that all of a matter's documents get to a drawn viewer or part of a text. It must come last."""
     markers = [marker for provider in _markers if (marker := import_string(provider)(matter))]
+    markers.append(lambda html: _MARKED_FOLD.sub(r"\g<0> open", html))
     return lambda html: SafeString(reduce(lambda drawn, marker: marker(drawn), markers, html))
 
 

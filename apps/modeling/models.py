@@ -109,6 +109,8 @@ class Scope(models.Model):
     reading = models.TextField(blank=True, help_text="The query as it was read.")
     families = models.BooleanField()
     definition = models.JSONField(help_text="The searches that it contains, and what its filters on coding found.")
+    inclusive = models.BooleanField(default=False, help_text="It is limited to inclusive messages.")
+    suppressed = models.PositiveIntegerField(default=0, help_text="Messages left out because others in it hold them.")
     documents = models.ForeignKey(DocumentSet, null=True, on_delete=models.RESTRICT, related_name="+")
     collected = models.PositiveIntegerField(help_text="The matter's documents at the time.")
     size = models.PositiveIntegerField()

@@ -3,6 +3,7 @@
 Each version is kept. A supervisor's choice may move it either way; by itself it only grows, with loads.
 """
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -20,7 +21,7 @@ from apps.modeling.models import Review, Scope
 from apps.modeling.scheduling import call_for_rounds
 from apps.modeling.searches import Selection, searches
 
-DEFINING = ("search", "name", "query", "reading", "families", "definition")
+DEFINING = ("search", "name", "query", "reading", "families", "definition", "inclusive")
 
 
 def scope_of(review: Review) -> FrozenBitMap | None:
@@ -67,14 +68,17 @@ def scoping(matter: Matter) -> FileLock:
     return FileLock(matter.folder / "scopes.lock")
 
 
-def selection_of(matter: Matter, search: int | None) -> Selection:
-    return Selection() if search is None else searches().select(matter, search)
+def selection_of(matter: Matter, search: int | None, *, inclusive: bool = False) -> Selection:
+    selection = Selection() if search is None else searches().select(matter, search)
+    return searches().thinned(matter, replace(selection, inclusive=inclusive))
 
 
-def change_scope(review: Review, *, search: int | None, reason: str = "", actor: User) -> Scope:
-    """To what the saved search finds now, or with None to every document."""
+def change_scope(
+    review: Review, *, search: int | None, inclusive: bool = False, reason: str = "", actor: User
+) -> Scope:
+    """To what the saved search finds now, or with None to every document. `inclusive` thins out its threads."""
     with scoping(review.matter):
-        selection = selection_of(review.matter, search)
+        selection = selection_of(review.matter, search, inclusive=inclusive)
         with writing(review.matter, actor) as write:
             review.refresh_from_db(fields=["scope_version", "scope_set"])
             current, found = review.scope or Selection(), selection.documents
@@ -84,11 +88,18 @@ def change_scope(review: Review, *, search: int | None, reason: str = "", actor:
             return add_scope(write, review, selection, Scope.Cause.CHOSEN, reason)
 
 
-def widen_scope(review: Review, scope: Scope, matching: AbstractBitMap) -> None:
-    """Under `scoping`. `matching` is what the definition of `scope`, the version in force, finds after a load."""
-    before = stored_set(scope.documents_id or "")
-    if not matching.issubset(before):
-        selection = Selection(before | matching, **{name: getattr(scope, name) for name in DEFINING})
+def defined_by(scope: Scope) -> Selection:
+    return Selection(**{name: getattr(scope, name) for name in DEFINING})
+
+
+def suppressed_from(review: Review) -> int:
+    """How many of the culled are messages that the scope leaves out because others in it hold them."""
+    return scope.suppressed if review.scope_set_id and (scope := review.scope) else 0
+
+
+def widen_scope(review: Review, selection: Selection) -> None:
+    """Under `scoping`. `selection` is the version in force, with what its definition finds after a load."""
+    if selection.documents != scope_of(review):
         with writing(review.matter, None) as write:
             add_scope(write, review, selection, Scope.Cause.LOADED)
 
@@ -107,6 +118,7 @@ def add_scope(write: Write, review: Review, selection: Selection, cause: str, re
         "reason": reason,
         "collected": len(collected),
         "size": len(after),
+        "suppressed": selection.suppressed,
         "added": len(after - before),
         "removed": len(before - after),
     }

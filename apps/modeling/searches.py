@@ -23,12 +23,16 @@ class Selection:
     reading: str = ""
     families: bool = False
     definition: dict[str, Any] = field(default_factory=dict)
+    inclusive: bool = False  # It is limited to inclusive messages.
+    suppressed: int = 0  # How many messages are left out because others in it hold them.
 
 
 class Searches(Protocol):
     def saved_choices(self, matter: Matter) -> list[tuple[int, str]]: ...
 
     def select(self, matter: Matter, search: int) -> Selection: ...
+
+    def thinned(self, matter: Matter, selection: Selection) -> Selection: ...
 
     def order_choices(self, matter: Matter) -> list[tuple[str, str]]:
         """Each is KIND or KIND:ARGUMENT, with its name."""

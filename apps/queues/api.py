@@ -64,7 +64,7 @@ class CompetingData(serializers.Serializer[Any]):
     relevant = serializers.BooleanField(source="value", allow_null=True, help_text="Null cleared the field.")
     made_at = serializers.DateTimeField()
     level = serializers.IntegerField(help_text="1, 2, or 3 for adjudication.")
-    how = serializers.CharField(help_text="read, imported, bulk or bulk-training.")
+    how = serializers.CharField(help_text="read, imported, bulk, bulk-training or propagated.")
     purpose = serializers.CharField(help_text="review, control or blind.")
 
 
@@ -172,7 +172,7 @@ class NextDocuments(QueueEndpoint):
         if body["html"] and serving.documents:
             marked = standing_marks(self.access.matter)
             for document, served in zip(data["documents"], serving.documents, strict=True):
-                document["html"] = marked(render_viewer(self.access, served))
+                document["html"] = marked(render_viewer(self.access, served, setting=served.setting))
                 if served.decisions is not None:
                     document["competing_html"] = render_competing(review, served)
         return Response(data)

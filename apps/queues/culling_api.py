@@ -39,6 +39,7 @@ class CullingData(serializers.Serializer[Any]):
 
 class NewScope(serializers.Serializer[Any]):
     search = serializers.IntegerField(allow_null=True, help_text="A saved search's id, or null for every document.")
+    inclusive = serializers.BooleanField(default=False, help_text="Leave out messages that others in the scope hold.")
     reason = serializers.CharField(max_length=MAX_REASON, default="", allow_blank=True)
 
 

@@ -19,6 +19,11 @@ from apps.queues.culling import culling_of
 
 
 class ScopeForm(forms.Form):
+    inclusive = forms.BooleanField(
+        label="Inclusive messages only",
+        required=False,
+        help_text="Leave out each e-mail whose text and attachments are all in another in the scope. Other files stay.",
+    )
     reason = forms.CharField(
         label="Reason (optional)", max_length=MAX_REASON, required=False, help_text="It goes on record with the change."
     )
@@ -57,7 +62,9 @@ def scope(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @matter_page(Role.SUPERVISOR)
 def choose_scope(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review = access_review(access.matter, pk)
-    form = ScopeForm(posted(request), access.matter, initial={"search": getattr(review.scope, "search", None)})
+    current = review.scope
+    initial = {"search": current.search, "inclusive": current.inclusive} if current else {}
+    form = ScopeForm(posted(request), access.matter, initial=initial)
     if form.is_valid():
         with refusals_shown_on(form):
             new = change_scope(review, **form.cleaned_data, actor=access.user)

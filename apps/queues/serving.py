@@ -13,10 +13,11 @@ from apps.coding.blindness import blind_to
 from apps.coding.decisions import values_in_force
 from apps.coding.fields import panel_version
 from apps.coding.models import Decision, Level
-from apps.documents.viewing import Opened, documents_numbered, open_documents
+from apps.documents.viewing import Opened, Setting, documents_numbered, open_documents
 from apps.matters.models import User
 from apps.modeling.models import MODEL, Request, Review
 from apps.modeling.ranking import highlights, round_to_serve
+from apps.modeling.scopes import scope_of
 from apps.modeling.suggestions.predictions import Suggestion, suggestions_for
 from apps.queues.models import Question
 from apps.queues.refill import MAX_LEASES, lease_documents
@@ -32,6 +33,7 @@ class Served(Opened):
     decisions: list[Decision] | None
     withheld: bool
     suggestions: list[Suggestion]
+    setting: Setting
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
             decisions=None if n in hidden else competing.get(n),
             withheld=n in hidden,
             suggestions=suggested.get(n, []),
+            setting=Setting(blind=bool(side and side.blind), scope=scope_of(review)),
         )
         for each, n in zip(opened, texts, strict=True)
     ]

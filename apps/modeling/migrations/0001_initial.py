@@ -425,6 +425,13 @@ class Migration(migrations.Migration):
                     "definition",
                     models.JSONField(help_text="The searches that it contains, and what its filters on coding found."),
                 ),
+                ("inclusive", models.BooleanField(default=False, help_text="It is limited to inclusive messages.")),
+                (
+                    "suppressed",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Messages left out because others in it hold them."
+                    ),
+                ),
                 ("collected", models.PositiveIntegerField(help_text="The matter's documents at the time.")),
                 ("size", models.PositiveIntegerField()),
                 ("added", models.PositiveIntegerField()),

@@ -1,5 +1,7 @@
 """What search provides to reviews: scopes and orders, and keeping both in step with loads."""
 
+from dataclasses import replace
+
 import numpy as np
 from django.utils.module_loading import import_string
 
@@ -8,12 +10,13 @@ from apps.matters.errors import Refusal
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
 from apps.modeling.orders import refresh_orders
-from apps.modeling.scopes import scoping, widen_scope
+from apps.modeling.scopes import defined_by, scope_of, scoping, widen_scope
 from apps.modeling.searches import Selection
 from apps.search.core.evaluation import sought
 from apps.search.core.segments import NO_VALUE
 from apps.search.rankings import RANKINGS
 from apps.search.saved.freezing import freeze, matching
+from apps.search.saved.thinning import thinned
 from apps.search.searching import BadQuery, Searcher
 
 
@@ -73,7 +76,8 @@ def follow_loads(matter: Matter, progress: Progress) -> None:
         for review in matter.reviews.exclude(scope_set=None):
             scope, trouble = review.scopes.get(version=review.scope_version), ""
             try:
-                widen_scope(review, scope, matching(matter, scope))
+                found = replace(defined_by(scope), documents=matching(matter, scope))
+                widen_scope(review, thinned(matter, found, scope_of(review)))
             except Refusal as refusal:
                 trouble = getattr(refusal, "reason", str(refusal))
             if trouble != review.scope_trouble:

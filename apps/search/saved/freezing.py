@@ -25,6 +25,7 @@ from apps.search.saved.filters import SAVED, saved_filter
 from apps.search.searching import BadQuery, Found, Searcher
 
 Definition = dict[str, Any]
+Overrides = dict[tuple[str, str], AbstractBitMap]  # By filter and value: what to take in place of what it found.
 
 
 @dataclass
@@ -55,6 +56,7 @@ class _Recorder(Searcher):
 @dataclass
 class _Replayer(Searcher):
     definition: Definition = field(default_factory=dict)
+    instead: Overrides = field(default_factory=dict)
 
     @cached_property
     def filters(self) -> dict[str, FilterField]:
@@ -62,8 +64,15 @@ class _Replayer(Searcher):
             key: SavedSearch(pk=place, name=copy["name"], query=copy["reading"], families=copy["families"])
             for place, (key, copy) in enumerate(self.definition["searches"].items())
         }
-        held = {name: FilterField(name, partial(_held, sets), "") for name, sets in self.definition["held"].items()}
+        held = {name: FilterField(name, partial(self._held, name), "") for name in self.definition["held"]}
         return _of_documents(self) | {SAVED: saved_filter(self, lambda: copies)} | held
+
+    def _held(self, name: str, typed: str) -> AbstractBitMap:
+        if (name, typed) in self.instead:
+            return self.instead[name, typed]
+        if typed not in (sets := self.definition["held"][name]):
+            raise ValueError(f"What {typed!r} found was not kept.")
+        return stored_set(sets[typed])
 
 
 def freeze(matter: Matter, pk: int, *, keep: bool = True) -> Selection:
@@ -89,9 +98,10 @@ def freeze(matter: Matter, pk: int, *, keep: bool = True) -> Selection:
     return Selection(found.documents, pk, search.name, search.query, found.reading, search.families, definition)
 
 
-def matching(matter: Matter, scope: Scope) -> AbstractBitMap:
+def matching(matter: Matter, scope: Scope | Selection, instead: Overrides | None = None) -> AbstractBitMap:
     """What its definition finds among the documents that there are now."""
-    return _Replayer(matter, True, [], scope.definition).search(scope.reading, families=scope.families).documents
+    replayer = _Replayer(matter, True, [], scope.definition, instead or {})
+    return replayer.search(scope.reading, families=scope.families).documents
 
 
 def is_edited(scope: Scope, catalogue: Catalogue) -> bool:
@@ -109,9 +119,3 @@ def _copy(search: SavedSearch) -> dict[str, Any]:
 
 def _of_documents(searcher: Searcher) -> dict[str, FilterField]:
     return {each.name: each for each in document_filters.filters(searcher)}
-
-
-def _held(sets: dict[str, str], typed: str) -> AbstractBitMap:
-    if typed not in sets:
-        raise ValueError(f"What {typed!r} found was not kept.")
-    return stored_set(sets[typed])

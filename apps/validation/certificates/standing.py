@@ -9,7 +9,7 @@ import numpy as np
 from apps.documents.sets import stored_set
 from apps.modeling.judgments import DOUBTS
 from apps.modeling.models import Review
-from apps.modeling.scopes import culled_from
+from apps.modeling.scopes import culled_from, suppressed_from
 from apps.validation.certificates.reading import Reader, counters_of, reader_of
 from apps.validation.certificates.terms import Terms, terms_of, unopenable_in
 from apps.validation.certificates.waiting import waiting_for
@@ -44,6 +44,7 @@ class CertificateStatus(Recall):
     drawn: int  # All that have been made. Show it to nobody: its changes tell which refills brought a draw.
     unopenable: list[int]  # Places in `draws` that count as misses because nobody can open them.
     culled: int = 0  # Documents outside the scope.
+    suppressed: int = 0  # Of those, messages that others in the scope hold.
     waiting: str = ""  # What holds the bound up, in a sentence that names no document and no person.
 
     @property
@@ -64,6 +65,10 @@ class CertificateStatus(Recall):
         said = []
         if self.culled:
             said.append(f"That is within the scope, and says nothing of {counted(self.culled, 'culled document')}.")
+        if self.suppressed:
+            said.append(
+                f"They include {counted(self.suppressed, 'suppressed message')}, held whole by others in scope."
+            )
         if marked := self.documents - self.read - self.unread:
             said.append(f"This leaves out {counted(marked, 'unread document')} marked as impossible to open.")
         if self.vouched:
@@ -92,7 +97,8 @@ def live_status(review: Review, terms: Terms) -> CertificateStatus:
     if certificate:
         settings |= {"target": certificate.target, "confidence": certificate.confidence}
     status = _status(tally, certificate, position, settings, on=review.certify)
-    status = replace(status, culled=len(culled_from(review)) if review.scope_set_id else 0)
+    if review.scope_set_id:
+        status = replace(status, culled=len(culled_from(review)), suppressed=suppressed_from(review))
     return replace(status, waiting=waiting_for(review, terms, tally) if review.certify and not status.may_stop else "")
 
 
