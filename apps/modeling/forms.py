@@ -9,6 +9,8 @@ from apps.modeling.models import MODEL, Request
 from apps.modeling.reviews import MAX_BATCH, MAX_RATE, MAX_REQUEST
 from apps.modeling.searches import searches
 
+TYPED = ("bm25", "concept", "like")  # The orders whose argument is typed in.
+
 
 class Prose(forms.CharField):
     def __init__(self, rows: int, **options: Any) -> None:
@@ -37,7 +39,10 @@ class OrderForm(forms.Form):
         label="Order of the queue", required=False, help_text="The model learns from every decision, in any order."
     )
     order_argument = Prose(
-        2, label="Keywords", required=False, help_text="A query, as on the Search page. Its best hits come first."
+        2,
+        label="Keywords",
+        required=False,
+        help_text="A query, as on the Search page; for an order by likeness, the text or the document's id.",
     )
 
     def __init__(self, data: Any, matter: Matter, **options: Any) -> None:
@@ -50,7 +55,7 @@ class OrderForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         kind, _, argument = (data.get("order") or MODEL).partition(":")
-        return data | {"order": kind, "order_argument": data.get("order_argument", "") if kind == "bm25" else argument}
+        return data | {"order": kind, "order_argument": data.get("order_argument", "") if kind in TYPED else argument}
 
 
 class RequestForm(forms.Form):

@@ -8,6 +8,8 @@ from django.utils.module_loading import import_string
 from pyroaring import AbstractBitMap
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from apps.search.searching import Searcher
 
 
@@ -19,6 +21,9 @@ class FilterField:
     example: str
     aliases: tuple[str, ...] = ()
     sways: bool = False  # It tells of decisions or scores, so it never finds what the reader has to code blind.
+    likeness: "Callable[[str], np.ndarray] | None" = (
+        None  # Scores by number, if its results have an order of their own.
+    )
 
 
 _providers: list[str] = []

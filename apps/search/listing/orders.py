@@ -1,5 +1,6 @@
 """The orders in which results are listed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from apps.matters.errors import Refusal
 from apps.modeling.models import Review
 from apps.modeling.ranking import all_scores
 from apps.search.core.evaluation import sought
+from apps.search.core.nodes import And, Filter, Not, Or, Query
 from apps.search.core.ordering import place_of, stretch
 from apps.search.core.segments import NO_VALUE
 from apps.search.searching import Found, Searcher
@@ -60,16 +62,18 @@ def scores_by_number(searcher: Searcher, review: Review) -> np.ndarray:
     return scores
 
 
-def usual_sort(found: Found) -> str:
-    """A query without words has no best match."""
-    return "relevance" if found.query is not None and any(sought(found.query)) else "loaded"
+def usual_sort(searcher: Searcher, found: Found) -> str:
+    """A query with neither words nor a filter by likeness has no best match."""
+    if found.query is None:
+        return "loaded"
+    return "relevance" if any(sought(found.query)) or any(_by_likeness(searcher, found.query)) else "loaded"
 
 
 def order_of(searcher: Searcher, found: Found, sort: str, *, families: bool) -> Order:
     """With `families`, a family stays together: at its head's date, or where its best member would be."""
     index, numbers = searcher.index, numbers_in(found.documents)
     if sort in ("", "relevance"):
-        sort = usual_sort(found)
+        sort = usual_sort(searcher, found)
     if sort == "loaded":
         return Order(sort, numbers, None)
     if sort in ("newest", "oldest"):
@@ -78,7 +82,7 @@ def order_of(searcher: Searcher, found: Found, sort: str, *, families: bool) -> 
             dates = dates.take(index.figure("family"), mode="clip")
         return Order(sort, numbers, np.where(dates == NO_VALUE, ~NO_VALUE, dates if sort == "oldest" else -dates))
     if sort == "relevance" and found.query is not None:
-        keys = -searcher.evaluation.bm25(found.query)
+        keys = -_match(searcher, found.query)
     else:
         keys = -_scores(searcher, sort)
     if families:
@@ -86,6 +90,27 @@ def order_of(searcher: Searcher, found: Found, sort: str, *, families: bool) -> 
         np.minimum.at(keys, heads.take(numbers), keys.take(numbers))
         keys = keys.take(heads, mode="clip")
     return Order(sort, numbers, keys)
+
+
+def _match(searcher: Searcher, query: Query) -> np.ndarray:
+    """By likeness if the query asks for that, and the words then only narrow it. Otherwise by BM25."""
+    if not (filters := list(_by_likeness(searcher, query))):
+        return searcher.evaluation.bm25(query)
+    best = np.zeros(searcher.index.size, np.float32)
+    for wanted in filters:
+        if likeness := searcher.filters[wanted.field].likeness:
+            np.maximum(best, likeness(wanted.value), out=best)
+    return best
+
+
+def _by_likeness(searcher: Searcher, query: Query, wanted: bool = True) -> Iterator[Filter]:
+    match query:
+        case Filter(field) if wanted and searcher.filters[field].likeness:
+            yield query
+        case And(parts) | Or(parts):
+            yield from (each for part in parts for each in _by_likeness(searcher, part, wanted))
+        case Not(part):
+            yield from _by_likeness(searcher, part, not wanted)
 
 
 def _scores(searcher: Searcher, sort: str) -> np.ndarray:

@@ -61,7 +61,7 @@ def search(request: HttpRequest, access: Access) -> HttpResponse:
         "bars": presenting.bars_of(listing.timeline),
         "patterns": len(patterns_of(listing.found.query)),
         "sorts": SORTS | {name: f"Score: {review.name}" for name, review in table.reviews.items()},
-        "usual_sort": usual_sort(listing.found),
+        "usual_sort": usual_sort(table.searcher, listing.found),
         "has_documents": bool(table.searcher.index.documents),
     }
     return render(request, "search/search.html", context)

@@ -1,4 +1,5 @@
 // Switching between a document's views.
+import "./selection.js";
 
 export function showView(root, name) {
   for (const button of root.querySelectorAll("[data-view]")) button.ariaPressed = button.dataset.view === name;

@@ -1,0 +1,91 @@
+"""The words and phrases that go with a concept, as the documents nearest to it write them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+import numpy as np
+
+from apps.analytics.core.concepts import Concepts, Terms, columns_of
+from apps.modeling.core.latent import unit_rows
+from apps.modeling.core.vocabulary import UNKNOWN
+from apps.modeling.core.words import chunks
+
+LONGEST_PHRASE = 3
+SAME = 0.97  # Documents this alike are copies or quotations of each other, and count once.
+UNPLACED = 0.3  # How near a term is taken to be that has no place in the concepts.
+
+_ADDRESS = re.compile(r"@|://|www\.|/\w+/")
+_BREAK = re.compile(r"[^\w\s-]+|--+|_|\n\s*\n|[ \t]{3,}|\t")
+
+
+def worded(concepts: Concepts, text: str) -> dict[int, str]:
+    """A word of the text for each column that counts, in the order written."""
+    tokeniser = concepts.features.tokeniser
+    pieces = dict.fromkeys(chunk for piece in chunks(text, tokeniser.keep_case) for chunk in piece)
+    words = [word for chunk in pieces for word in tokeniser.words(chunk)]
+    found: dict[int, str] = {}
+    for column, word in zip(
+        columns_of(concepts.features, list(map(tokeniser.term, words))).tolist(), words, strict=True
+    ):
+        if column != UNKNOWN and concepts.idf[column]:
+            found.setdefault(column, word.lower())
+    return found
+
+
+def distinct(vectors: np.ndarray, count: int) -> list[int]:
+    """The first places whose vectors are not all but the same as an earlier one's."""
+    kept: list[int] = []
+    for place, vector in enumerate(vectors):
+        if len(kept) < count and not (vectors[kept] @ vector > SAME).any():
+            kept.append(place)
+    return kept
+
+
+def related_terms(concepts: Concepts, asked: Terms, texts: Iterable[str], count: int) -> tuple[list[str], list[str]]:
+    """So many words and so many phrases, best first: common in the texts, rare elsewhere, and near the concept."""
+    tokeniser = concepts.features.tokeniser
+
+    @cache
+    def column_of(word: str) -> int:
+        column = int(columns_of(concepts.features, [tokeniser.term(word)])[0])
+        return column if column != UNKNOWN and concepts.idf[column] and not word.isdigit() else UNKNOWN
+
+    holders = Counter[tuple[int, ...]]()
+    spellings = defaultdict[tuple[int, ...], Counter[str]](Counter)
+    for text in texts:
+        held = set()
+        for words in _runs(text):
+            columns = list(map(column_of, words))
+            for start, stop in _spans(columns):
+                held.add(key := tuple(columns[start:stop]))
+                spellings[key][" ".join(words[start:stop]).lower()] += 1
+        holders.update(held)
+
+    own = set(asked.columns.tolist())
+    keys = [key for key, times in holders.items() if times > 1 and (len(key) > 1 or key[0] not in own)]
+    # A phrase that is nearly always part of a longer one says no more than that does.
+    parts = {part for key in keys if len(key) > 2 for part in (key[:-1], key[1:]) if holders[part] < 1.3 * holders[key]}
+    keys = [key for key in keys if key not in parts]
+    used = np.array(sorted({column for key in keys for column in key} - {UNKNOWN}), np.int64)
+    loadings = unit_rows(concepts.loadings_of(used))
+    nearness = np.where(loadings.any(axis=1), loadings @ concepts.vector_of(asked), UNPLACED).clip(min=0.01)
+    worth = dict(zip(used.tolist(), (nearness * concepts.idf[used]).tolist(), strict=True))
+    keys.sort(key=lambda key: (-(holders[key] ** 0.7) * (worth[key[0]] + worth[key[-1]]), key))
+    best = [spellings[key].most_common(1)[0][0] for key in keys]
+    return [term for term in best if " " not in term][:count], [term for term in best if " " in term][:count]
+
+
+def _runs(text: str) -> Iterator[list[str]]:
+    """Stretches of words that no punctuation, address or gap interrupts."""
+    text = re.sub(r"\S+", lambda piece: "." if _ADDRESS.search(piece[0]) else piece[0], text)
+    return (run.replace("-", " ").split() for run in _BREAK.split(text))
+
+
+def _spans(columns: list[int]) -> Iterator[tuple[int, int]]:
+    """Each word and phrase that begins and ends with a word that counts, as "balance of payments" does."""
+    for start, first in enumerate(columns):
+        if first != UNKNOWN:
+            stops = range(start + 1, min(start + LONGEST_PHRASE, len(columns)) + 1)
+            yield from ((start, stop) for stop in stops if columns[stop - 1] != UNKNOWN)
