@@ -70,7 +70,7 @@ class SaveData(serializers.Serializer[Any]):
     document = serializers.CharField(source="document.identifier")
     author = serializers.CharField(source="author.username", allow_null=True)
     made_at = serializers.DateTimeField()
-    how = serializers.CharField(help_text="read, imported, bulk or bulk-training.")
+    how = serializers.CharField(help_text="read, imported, bulk, bulk-training or propagated.")
     values = serializers.DictField()
     in_force = serializers.BooleanField()
     is_undo = serializers.BooleanField()

@@ -15,7 +15,7 @@ from django.core.files.uploadedfile import UploadedFile
 from apps.coding import ledger
 from apps.coding.decisions import Origin
 from apps.coding.fields import RESPONSIVE, checked_value
-from apps.coding.models import Coding, Decision, Field
+from apps.coding.models import UNTAUGHT, Coding, Decision, Field
 from apps.documents.core.names import plain
 from apps.documents.models import Document
 from apps.ingest.core.tables import Row, Table, UnreadableTable, read_csv
@@ -167,7 +167,7 @@ def _record(write: Write, job: Job, rows: Sequence[list[Decision]], report: Repo
     codings = Coding.objects.filter(field__in={d.field_id for d in wanted}, number__in={d.number for d in wanted})
     # A bulk value is no reason to leave out an equal one from a person: only theirs trains.
     rows_in_force = codings.values_list("field", "number", "value", "first_read", "decision__how")
-    in_force = {(f, n): (None if how == Decision.How.BULK else v, read) for f, n, v, read, how in rows_in_force}
+    in_force = {(f, n): (None if how in UNTAUGHT else v, read) for f, n, v, read, how in rows_in_force}
     new = []
     for decision in wanted:
         value, read_here = in_force.get((decision.field_id, decision.number), (None, None))

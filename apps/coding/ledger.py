@@ -12,7 +12,7 @@ from typing import Any
 from django.db import connection
 from django.utils import timezone
 
-from apps.coding.models import Coding, Decision
+from apps.coding.models import UNTAUGHT, Coding, Decision
 from apps.coding.signals import decisions_recorded
 from apps.documents.bulk import insert_rows, upsert_rows
 from apps.matters.models import Counters, Matter
@@ -59,8 +59,7 @@ def in_force(history: Sequence[Decision]) -> Coding:
     ]
     rank = attrgetter("level", "position")
     winner = max(standing, key=rank, default=None)
-    # Nobody read a document that was coded in bulk, so a model learns as if that had not happened.
-    teacher = max((decision for decision in standing if decision.how != Decision.How.BULK), key=rank, default=None)
+    teacher = max((decision for decision in standing if decision.how not in UNTAUGHT), key=rank, default=None)
     held_out = any(decision.purpose == Decision.Purpose.CONTROL for decision in history)
     return Coding(
         field_id=history[0].field_id,

@@ -57,6 +57,7 @@ class Decision(models.Model):
         IMPORTED = "imported"
         BULK = "bulk", "Bulk"
         BULK_TRAINING = "bulk-training", "Bulk, to train on"
+        PROPAGATED = "propagated", "Propagated"
 
     class Purpose(models.TextChoices):
         REVIEW = "review"
@@ -89,6 +90,10 @@ class Decision(models.Model):
             models.Index(fields=["field", "number"], name="decisions_by_document"),
             models.Index(fields=["matter", "author", "position"], name="decisions_by_author"),
         ]
+
+
+# Nobody chose these for the document itself, so a model learns as if they had not been made.
+UNTAUGHT = (Decision.How.BULK, Decision.How.PROPAGATED)
 
 
 class Coding(models.Model):

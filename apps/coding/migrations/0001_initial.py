@@ -82,6 +82,7 @@ class Migration(migrations.Migration):
                             ("imported", "Imported"),
                             ("bulk", "Bulk"),
                             ("bulk-training", "Bulk, to train on"),
+                            ("propagated", "Propagated"),
                         ],
                         max_length=16,
                     ),

@@ -6,13 +6,13 @@ from typing import BinaryIO, cast
 from django.core.files.uploadedfile import UploadedFile
 from pyroaring import BitMap
 
-from apps.coding.models import Decision, Field
+from apps.coding.models import UNTAUGHT, Decision, Field
 from apps.documents.models import Document
 from apps.documents.viewing import numbers_for_review
 from apps.ingest.core.tables import UnreadableTable
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
-from apps.reports.core.qrels import read_qrels, folded
+from apps.reports.core.qrels import folded, read_qrels
 from apps.search.saved.freezing import freeze
 from apps.search.terms.coded import check_field, coded_in
 from apps.validation.core.rounding import counted
@@ -40,7 +40,7 @@ def coded_truth(matter: Matter, field: Field, search: int | None) -> Truth:
             f" {where} ({_some([each.identifier for each in examples], len(uncoded))}). Code those, choose a saved"
             " search that leaves them out, or upload qrels."
         )
-    in_bulk = field.codings.filter(decision__how__in=(Decision.How.BULK, Decision.How.BULK_TRAINING))
+    in_bulk = field.codings.filter(decision__how__in=(*UNTAUGHT, Decision.How.BULK_TRAINING))
     notes = []
     if unread := len(BitMap(in_bulk.values_list("number", flat=True).iterator(10_000)) & documents):
         notes.append(

@@ -78,7 +78,7 @@ class BulkActionData(serializers.ModelSerializer[BulkAction]):
     class Meta:
         model = BulkAction
         fields = ["id", "state", "created_by", "created_at", "query", "families", "values", "train", "selected"]
-        fields += ["counts", "allowed", "job", "coded", "passed_over", "undone", "decided_since"]
+        fields += ["counts", "allowed", "job", "coded", "passed_over", "undone", "decided_since", "propagation"]
 
     @extend_schema_field(serializers.DictField())
     def get_values(self, action: BulkAction) -> dict[str, Any]:

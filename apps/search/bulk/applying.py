@@ -11,7 +11,7 @@ from pyroaring import BitMap
 
 from apps.coding import ledger
 from apps.coding.decisions import Origin
-from apps.coding.models import Coding, Decision
+from apps.coding.models import UNTAUGHT, Coding, Decision
 from apps.documents.models import Document
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import create_job
@@ -44,6 +44,11 @@ def start(action: BulkAction, *, allow: Collection[str] = (), actor: User) -> No
         if not documents:
             raise Refusal("No document would change.")
         title = f"Code {len(documents):,} in bulk"
+        if action.source is not None:
+            title = f"Propagate to {len(documents):,}"
+            now = Coding.objects.filter(field__in=values, number=action.source).values_list("field", "value")
+            if dict(now) != dict(action.values):
+                raise Conflict("The decision to propagate has been changed since the preview. Preview it again.")
         action.job = create_job(write, CODE, title=title, arguments={"action": action.pk})
         action.save(update_fields=["allowed", "job"])
         write.audit(
@@ -51,6 +56,7 @@ def start(action: BulkAction, *, allow: Collection[str] = (), actor: User) -> No
             action=action.pk,
             values={field.name: value for field, value in values.items()},
             train=action.train,
+            **({"propagation": action.propagation} if action.propagation else {}),
             allowed=action.allowed,
             documents=len(documents),
             set=hashlib.sha256(documents.to_array()).hexdigest(),
@@ -121,8 +127,8 @@ def _code(write: Write, action: BulkAction, numbers: Sequence[int]) -> bool:
     left.update(gone.values_list("number", flat=True))
 
     # An equal value stays its author's. Only a bulk one is made again, and only so that it trains.
-    held = {(f, n): value for f, n, value, _, how in rows if not (action.train and how == Decision.How.BULK)}
-    origin = asdict(Origin(action.queue, how=Decision.How.BULK_TRAINING if action.train else Decision.How.BULK))
+    held = {(f, n): value for f, n, value, _, how in rows if not (action.train and how in UNTAUGHT)}
+    origin = asdict(Origin(action.queue, how=action.how))
     filled = {(f, n) for f, n, value, _, _ in rows if value is not None}
     decisions = [
         Decision(field_id=field.pk, number=number, value=value, key=f"{number:010}", **origin)

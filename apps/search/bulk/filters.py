@@ -11,6 +11,14 @@ from apps.search.searching import Searcher
 
 def filters(searcher: Searcher) -> Iterator[FilterField]:
     yield FilterField("bulk", partial(_coded_in_bulk, searcher.matter), "*", sways=True)
+    yield FilterField("propagated", partial(_propagated, searcher.matter), "*", sways=True)
+
+
+def _propagated(matter: Matter, typed: str) -> BitMap:
+    if typed != "*":
+        raise ValueError("Write propagated:* for the documents on which a propagated decision is in force.")
+    codings = Coding.objects.filter(field__in=matter.fields.all(), decision__how=Decision.How.PROPAGATED)
+    return BitMap(codings.values_list("number", flat=True))
 
 
 def _coded_in_bulk(matter: Matter, typed: str) -> BitMap:

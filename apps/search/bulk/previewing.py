@@ -15,7 +15,7 @@ from django.utils import timezone
 from pyroaring import BitMap
 
 from apps.coding.fields import checked_value, condition_in_words, lowers_privilege, meets_condition
-from apps.coding.models import Coding, Decision, Field, Level
+from apps.coding.models import UNTAUGHT, Coding, Decision, Field, Level
 from apps.documents.bulk import rows_having
 from apps.documents.models import Document
 from apps.matters.errors import Refusal
@@ -41,6 +41,8 @@ class Selection:
     documents: BitMap
     query: str | None = None
     families: bool = False
+    source: int | None = None  # The document whose values are propagated to these,
+    propagation: dict[str, Any] | None = None  # and how these were chosen.
 
 
 class Held(NamedTuple):
@@ -85,6 +87,8 @@ def preview(matter: Matter, selection: Selection, values: Mapping[str, Any], *, 
             created_by=actor,
             query=selection.query,
             families=selection.families,
+            source=selection.source,
+            propagation=selection.propagation,
             values=checked,
             train=train,
             selected=len(selection.documents),
@@ -164,12 +168,12 @@ def _differences(
             sets[DIFFERING] |= selected - _having(held[field.pk], lambda _: True)
         teaching = train and field.kind == Field.Kind.YES_NO
         for old, documents in held[field.pk]:
-            if old.value == value and not (teaching and old.how == Decision.How.BULK):
+            if old.value == value and not (teaching and old.how in UNTAUGHT):
                 continue
             sets[DIFFERING] |= documents
             if old.level > Level.FIRST:
                 higher |= documents
-            if old.how not in (Decision.How.BULK, Decision.How.BULK_TRAINING) or (teaching and old.covers_training):
+            if old.how not in (*UNTAUGHT, Decision.How.BULK_TRAINING) or (teaching and old.covers_training):
                 sets[READ] |= documents
             if lowers_privilege(field, old.value, value):
                 sets[PRIVILEGE] |= documents

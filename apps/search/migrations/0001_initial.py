@@ -31,6 +31,16 @@ class Migration(migrations.Migration):
                 ("families", models.BooleanField(default=False)),
                 ("values", models.JSONField(help_text="Pairs of a field's id and its value. Null clears the field.")),
                 ("train", models.BooleanField(default=False)),
+                (
+                    "source",
+                    models.PositiveIntegerField(
+                        help_text="The number of the document whose values it propagates.", null=True
+                    ),
+                ),
+                (
+                    "propagation",
+                    models.JSONField(help_text="With `source`: its id, and how the others were chosen.", null=True),
+                ),
                 ("selected", models.PositiveIntegerField(help_text="How many documents were previewed.")),
                 (
                     "counts",

@@ -2,6 +2,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from apps.coding.models import Decision
 from apps.matters.models import Job, Matter, User
 
 
@@ -15,6 +16,8 @@ class BulkAction(models.Model):
     families = models.BooleanField(default=False)
     values = models.JSONField(help_text="Pairs of a field's id and its value. Null clears the field.")
     train = models.BooleanField(default=False)
+    source = models.PositiveIntegerField(null=True, help_text="The number of the document whose values it propagates.")
+    propagation = models.JSONField(null=True, help_text="With `source`: its id, and how the others were chosen.")
     selected = models.PositiveIntegerField(help_text="How many documents were previewed.")
 
     counting = models.ForeignKey(Job, null=True, on_delete=models.RESTRICT, related_name="+")
@@ -39,6 +42,12 @@ class BulkAction(models.Model):
     def queue(self) -> str:
         """How the ledger names it."""
         return f"bulk:{self.pk}"
+
+    @property
+    def how(self) -> str:
+        if self.source is not None:
+            return Decision.How.PROPAGATED
+        return Decision.How.BULK_TRAINING if self.train else Decision.How.BULK
 
     @property
     def latest_job(self) -> Job | None:

@@ -80,7 +80,7 @@ def requeue(
         raise Refusal(f"Nothing to re-queue: {coder.name} made no such decisions, or all are checked or queued.")
     coded = {None: "", True: f", coded {review.sought}", False: f", coded not {review.sought}"}[relevant]
     days = (f", from {since}" if since else "") + (f", to {until}" if until else "")
-    return _second_level(review, Recheck.Kind.REQUEUE, coder.name + days + coded, numbers, to, fresh_eyes, actor)
+    return second_level(review, Recheck.Kind.REQUEUE, coder.name + days + coded, numbers, to, fresh_eyes, actor)
 
 
 def doubts_of(review: Review, user: User) -> Doubts:
@@ -105,7 +105,7 @@ def queue_doubts(review: Review, *, size: int, to: str = ANYONE, fresh_eyes: boo
     if not len(numbers := doubts_of(review, actor).numbers):
         raise Refusal("The model contradicts no decision that has not been checked or queued.")
     description = "The decisions that the model most doubts"
-    return _second_level(review, Recheck.Kind.DOUBTS, description, numbers, to, fresh_eyes, actor, size)
+    return second_level(review, Recheck.Kind.DOUBTS, description, numbers, to, fresh_eyes, actor, size)
 
 
 def to_adjudicate(review: Review, disagreements: np.ndarray) -> np.ndarray:
@@ -138,7 +138,7 @@ def _not_waiting(review: Review, numbers: np.ndarray, level: int) -> np.ndarray:
     return numbers[~np.isin(numbers, numbers_in(waiting(review, level)))]
 
 
-def _second_level(
+def second_level(
     review: Review,
     kind: str,
     description: str,

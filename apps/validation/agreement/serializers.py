@@ -78,7 +78,9 @@ class DisagreementsToQueue(CoderPair, Sending):
 
 class RecheckData(serializers.Serializer[Any]):
     id = serializers.IntegerField(source="recheck.pk")
-    kind = serializers.CharField(source="recheck.kind", help_text="sample, share, adjudication, requeue or doubts.")
+    kind = serializers.CharField(
+        source="recheck.kind", help_text="sample, share, adjudication, requeue, doubts or inconsistent."
+    )
     name = serializers.CharField(source="recheck.queue.name")
     description = serializers.CharField(source="recheck.description")
     queue = serializers.CharField(source="recheck.queue.key", help_text="What to give `next` as its queue.")

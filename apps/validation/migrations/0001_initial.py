@@ -501,6 +501,7 @@ class Migration(migrations.Migration):
                             ("adjudication", "Adjudication"),
                             ("requeue", "One reviewer's work"),
                             ("doubts", "The model's doubts"),
+                            ("inconsistent", "Coded inconsistently"),
                         ],
                         max_length=16,
                     ),

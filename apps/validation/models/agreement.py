@@ -31,6 +31,7 @@ class Recheck(models.Model):
         ADJUDICATION = "adjudication", "Adjudication"
         REQUEUE = "requeue", "One reviewer's work"
         DOUBTS = "doubts", "The model's doubts"
+        INCONSISTENT = "inconsistent", "Coded inconsistently"
 
     queue = models.OneToOneField(SideQueue, on_delete=models.CASCADE, related_name="+")
     kind = models.CharField(max_length=16, choices=Kind)
