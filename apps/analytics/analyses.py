@@ -45,7 +45,7 @@ ANALYSES: list[Analysis] = [
     # people
     Analysis("concepts", "Concepts", "apps.analytics.concepts.space.build", "apps.analytics.concepts.space.basis"),
     Analysis("clusters", "Clusters", "apps.analytics.clusters.building.build"),
-    # topics
+    Analysis("topics", "Topics", "apps.analytics.topics.fitting.build", "apps.analytics.topics.fitting.basis"),
 ]
 
 
