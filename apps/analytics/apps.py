@@ -28,6 +28,8 @@ class AnalyticsConfig(AppConfig):
         sweep.connect(lambda **_: scheduling.start_called_jobs(), weak=False)
         features_switched.connect(lambda matter, **_: scheduling.call_for_analysis(matter), weak=False)
 
+        register_filters(f"{here}.clusters.filters.filters")
+        register_job("cluster", f"{here}.clusters.building.run_clustering")
         register_filters(f"{here}.topics.filters.filters")
         register_filters(f"{here}.concepts.filters.filters")
         register_ranking("concept", f"{here}.concepts.filters.concept_order", label="Likeness to a text (concepts)")

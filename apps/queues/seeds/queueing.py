@@ -62,7 +62,7 @@ def seed_from_search(review: Review, *, query: str, count: int, best: bool = Tru
     """The best hits by BM25 or, without `best` or words to rank by, a random sample of the hits."""
     searcher = Searcher(review.matter, supervises=True, reader=actor)
     found = searcher.search(query)
-    if not (hits := found.documents & _unqueued(review)):
+    if not (hits := found.documents & unqueued(review)):
         raise Refusal("The query finds nothing in this review's scope that is still to be read and not queued already.")
     if best and found.query is not None and any(sought(found.query)):
         numbers = numbers_in(hits)
@@ -77,7 +77,7 @@ def seed_from_search(review: Review, *, query: str, count: int, best: bool = Tru
 
 
 def seed_at_random(review: Review, *, count: int, actor: User | None) -> Seed:
-    picked, how = _drawn(_unqueued(review), count)
+    picked, how = _drawn(unqueued(review), count)
     with writing(review.matter, actor) as write:
         return seed_documents(write, review, picked, title="Random documents", kind=Seed.Kind.RANDOM, origin=how)
 
@@ -101,7 +101,7 @@ def retire_seed(seed: Seed, *, actor: User | None) -> None:
             close_side_queue(write, seed.review.side_queues.get(pk=seed.queue))
 
 
-def _unqueued(review: Review) -> AbstractBitMap:
+def unqueued(review: Review) -> AbstractBitMap:
     queues = review.side_queues.filter(pk__in=Seed.objects.filter(review=review).values("queue"), closed_at=None)
     return teachable(review) - BitMap().union(*map(BitMap, queues.values_list("drawn", flat=True)))
 

@@ -1,0 +1,4 @@
+from apps.analytics.models.clusters import Clustering
+from apps.analytics.models.topics import ClosedTopicCheck, TopicChoice
+
+__all__ = ["ClosedTopicCheck", "Clustering", "TopicChoice"]
