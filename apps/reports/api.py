@@ -8,13 +8,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import CharField, FloatField, IntegerField
 
+from apps.analytics.topics.report import topic_check
+from apps.analytics.topics.serializers import TopicCheckData
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
 from apps.modeling.models import Review
 from apps.modeling.reviews import access_review
 from apps.reports import missed
 from apps.reports.dashboard import dashboard_of
-from apps.reports.downloads import download_dashboard, download_missed
+from apps.reports.downloads import download_dashboard, download_missed, download_topic_check
 from apps.reports.serializers import DashboardData
 
 FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
@@ -49,6 +51,7 @@ class MissedData(serializers.Serializer[Any]):
         help_text="Relevant documents, on average, to see every topic if all are as common."
     )
     to_see_uneven_topics = FloatField(help_text="The same, if the k-th commonest is 1/k as common as the first.")
+    topic_check = TopicCheckData(allow_null=True, help_text="Null until the topics have been analysed.")
 
 
 class ReviewDashboard(MatterEndpoint):
@@ -82,12 +85,23 @@ class MissedDocuments(Calculator):
     @extend_schema(parameters=[MissedQuery], responses=MissedData)
     def get(self, request: Request, pk: int) -> Response:
         """What the missed documents might add. What is not given is the review's own. Supervisors only."""
-        return Response(MissedData(self.calculated(access_review(self.access.matter, pk))).data)
+        review = access_review(self.access.matter, pk)
+        data = vars(self.calculated(review)) | {"topic_check": topic_check(review, self.access.user)}
+        return Response(MissedData(data).data)
 
 
 class MissedDownload(Calculator):
     @extend_schema(parameters=[MissedQuery], responses=FILE, operation_id="missed_download")
     def get(self, request: Request, pk: int, ending: str) -> HttpResponseBase:
-        """The same by recall, as csv or xlsx."""
+        """The same by recall, as csv or xlsx. The workbook has the check by topics too."""
         review = access_review(self.access.matter, pk)
-        return download_missed(review, self.calculated(review), ending)
+        return download_missed(review, self.calculated(review), ending, self.access.user)
+
+
+class TopicCheckDownload(MatterEndpoint):
+    read_role = Role.SUPERVISOR
+
+    @extend_schema(responses=FILE, operation_id="topic_check_download")
+    def get(self, request: Request, pk: int, ending: str) -> HttpResponseBase:
+        """The curve of topics and the topics that the documents found lack, as csv or xlsx."""
+        return download_topic_check(access_review(self.access.matter, pk), ending, self.access.user)

@@ -15,11 +15,14 @@ class ReportsConfig(AppConfig):
         register_card("apps.reports.studies.views.card")
         register_job("study", "apps.reports.studies.running.run_study")
         register_job("inquire-of-rounds", "apps.reports.model.inquiries.answer_inquiry")
-        post_save.connect(_freeze_dashboard, sender="validation.Closing")
+        post_save.connect(_freeze_figures, sender="validation.Closing")
 
 
-def _freeze_dashboard(instance: Any, created: bool, raw: bool, **_: Any) -> None:
-    from apps.reports.dashboard import freeze  # It is slow to import, and this module is loaded at every start.
+def _freeze_figures(instance: Any, created: bool, raw: bool, **_: Any) -> None:
+    # They are slow to import, and this module is loaded at every start.
+    from apps.analytics.topics import report
+    from apps.reports import dashboard
 
     if created and not raw:
-        freeze(instance)
+        dashboard.freeze(instance)
+        report.freeze(instance)

@@ -5,7 +5,10 @@ from typing import Any
 
 from django.http import HttpResponseBase
 
-from apps.matters.errors import Refusal
+from apps.analytics.topics.reading import NOT_ANALYSED
+from apps.analytics.topics.report import topic_check
+from apps.analytics.topics.tables import sheets_of
+from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing
 from apps.modeling.models import Review
@@ -35,14 +38,24 @@ def download_dashboard(review: Review, table: str, format: str, actor: User) -> 
     return table_response(f"{review.matter.slug}-review-{review.pk}-{table}", sheets, format)
 
 
-def download_missed(review: Review, calculation: Calculation, format: str) -> HttpResponseBase:
+def download_missed(review: Review, calculation: Calculation, format: str, reader: User) -> HttpResponseBase:
     heading = ["Found", "Confidence", "Recall", "Greatest prevalence of an unseen topic", "Missed documents"]
     heading += ["Chance that it is among the missed", "Chance that it is unseen and among the missed", "Caveat"]
     rows = [
         [calculation.found, calculation.confidence, *vars(row).values(), calculation.caveat]
         for row in calculation.by_recall
     ]
-    return table_response(f"{review.matter.slug}-review-{review.pk}-missed", [heading, *rows], format)
+    sheets: dict[str, Table] = {"By recall": [heading, *rows]}
+    if format == "xlsx" and (check := topic_check(review, reader)):
+        sheets |= sheets_of(check)
+    return table_response(f"{review.matter.slug}-review-{review.pk}-missed", sheets, format)
+
+
+def download_topic_check(review: Review, format: str, reader: User) -> HttpResponseBase:
+    check_format(format)
+    if not (check := topic_check(review, reader)):
+        raise Conflict(NOT_ANALYSED)
+    return table_response(f"{review.matter.slug}-review-{review.pk}-topics", sheets_of(check), format)
 
 
 def _ends(figure: Data | None) -> list[float | None]:

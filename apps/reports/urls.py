@@ -28,4 +28,5 @@ api = [
     ),
     path("reviews/<int:pk>/missed/", routes.MissedDocuments.as_view()),
     path("reviews/<int:pk>/missed.<slug:ending>", routes.MissedDownload.as_view(), name="api-missed-table"),
+    path("reviews/<int:pk>/missed/topics.<slug:ending>", routes.TopicCheckDownload.as_view(), name="api-topic-check"),
 ]

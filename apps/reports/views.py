@@ -1,6 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from apps.analytics.topics.report import topic_check
 from apps.matters.access import Access, matter_page
 from apps.matters.models import Role
 from apps.modeling.models import MODEL
@@ -37,4 +38,4 @@ def missed(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     form = MissedForm({name: request.GET.get(name) or str(value) for name, value in filled.items()})
     ready = form.is_valid() and form.cleaned_data["found"]
     context = {"review": review, "form": form, "calculation": calculate(own, **form.cleaned_data) if ready else None}
-    return render(request, "reports/missed.html", context)
+    return render(request, "reports/missed.html", context | {"check": topic_check(review, access.user)})

@@ -45,7 +45,8 @@ class Tally:
 
     documents: int
     unread: int  # Without those that nobody can open.
-    relevant: np.ndarray  # Of each document that has been read.
+    read: np.ndarray  # The numbers of the documents that have been read,
+    relevant: np.ndarray  # and whether each is relevant.
     was_drawn: np.ndarray
     draws: Draws
     numbers: list[int]  # Of every draw made, so it goes on where `draws` stops.
@@ -188,6 +189,7 @@ class Evidence:
         return Tally(
             documents=len(scope),
             unread=len(scope) - len(coded) - len(unopened),
+            read=read,
             relevant=mask(self.relevant)[read],
             was_drawn=mask(self.drawn)[read],
             draws=Draws(frames, known, mask(self.hits)[numbers], pilot.astype(bool))[:usable],
