@@ -16,7 +16,7 @@ from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.models import Document
 from apps.documents.viewing import Opened, Quotation, Setting
 from apps.matters.access import Access
-from apps.search.core.nodes import Filter, written
+from apps.search.core.nodes import Filter
 
 SHOWN = 40
 
@@ -72,7 +72,7 @@ def beside(access: Access, opened: Opened, setting: Setting) -> tuple[str, list[
     if not threads or len(threads.members(document.number)) < 2:
         return "", []
     thread = thread_around(access, threads, document.number, blind=setting.blind)
-    context = {"thread": thread, "slug": access.matter.slug, "query": written(Filter("thread", document.identifier))}
+    context = {"thread": thread, "slug": access.matter.slug, "query": str(Filter("thread", document.identifier))}
     html = render_to_string("analytics/threads/strip.html", context)
     if opened.part.offset or opened.part.next_offset or document.number in threads.unsettled:
         return html, []
@@ -93,7 +93,7 @@ def _quotations(threads: Threads, thread: Thread, opened: Opened, setting: Setti
             continue
         name = thread.documents[origin].identifier
         if not link["same"]:
-            label = f"Differs from {name}: it may be cut short or edited"
+            label = f"Not the same as {name}: cut short, edited, or under another name or date"
             yield from (Quotation(start, last + 1, label, False, True) for start, last in passage.runs[:1])
         elif len(passage.runs) == 1:  # Otherwise it is answered point by point, and the answers need it.
             start, stop = passage.runs[0][0], _end_of_body(passage)

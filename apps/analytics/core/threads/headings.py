@@ -10,7 +10,8 @@ LABELS = {
     "to": "to|an|à|a|para|pour|aan|till|til|do|кому|收件人|宛先",
     "cc": "cc|bcc|kopie|copia|kopia|копия|抄送",
     "subject": "subject|betreff|objet|sujet|asunto|assunto|oggetto|onderwerp|ämne|emne|temat|тема|主题|件名",
-    "other": "importance|sensitivity|attachments|reply-to|sent by|when|where|wichtigkeit|anlagen",
+    "delegate": "sent by",
+    "other": "importance|sensitivity|attachments|reply-to|when|where|wichtigkeit|anlagen",
 }
 LONGEST_LINE = 300  # Of an attribution or a rule. Patterns are tried on no more, so that none is slow.
 MOST_LINES = 400  # Of a list of recipients.
@@ -187,6 +188,7 @@ def _fields(lines: list[str], at: int, floor: int, *, announced: bool = False) -
         start, announced = start - 1, True
     elif start > floor + 1 and not lines[start - 1] and lines[start - 2] == "_" * 32:
         start, announced = start - 2, True
+    sender = f"{values.get('delegate', '')} {sender}".strip()
     return Heading(start, stop, sender, sent, values.get("subject"), announced)
 
 
@@ -209,7 +211,7 @@ def _notes_sender(lines: list[str], at: int, floor: int) -> tuple[int, str, str]
                 start -= 1 + (start - 2 >= floor and lines[start - 1].startswith("Sent by:"))
                 if start < floor or not lines[start]:
                     break
-                name = lines[start]
+                name = " ".join(reversed(lines[start:place]))
             return start, name, date[0]
         if line and "respond to" not in f"{lines[place - 1]} {line}" and not line.startswith("Sent by"):
             break

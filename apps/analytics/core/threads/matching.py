@@ -35,7 +35,7 @@ def among(values: np.ndarray, others: np.ndarray) -> np.ndarray:
 def keys_offered(messages: np.ndarray, sentences: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Numbers and keys: the ways in which a quotation may find these messages."""
     stamp = messages["minute"] % 30
-    keys = (messages["body"], mixed(messages["body"], stamp), mixed(messages["subject"], stamp), messages["id"])
+    keys = (_body_key(messages), mixed(messages["body"], stamp), mixed(messages["subject"], stamp), messages["id"])
     for key in (*keys, mixed(messages["subject"], messages["sender"])):
         yield messages["number"], key
     yield sentences["number"], sentences["key"]
@@ -45,12 +45,16 @@ def keys_sought(quotes: np.ndarray) -> np.ndarray:
     """A row for each, with its sentences last. 0 is no key."""
     stamp, timed, bare = quotes["clock"] % 30, quotes["clock"] >= 0, quotes["place"] == 0
     keys = [
-        np.where(bare, mixed(quotes["subject"], quotes["body"]), quotes["body"] * (quotes["size"] > 0)),
+        np.where(bare, mixed(quotes["subject"], quotes["body"]), _body_key(quotes) * (quotes["size"] > 0)),
         mixed(quotes["body"], stamp) * timed,
-        mixed(quotes["subject"], stamp) * timed,
+        mixed(quotes["subject"], stamp) * (timed & (quotes["subject"] != NO_SUBJECT)),
         quotes["id"],
     ]
     return np.column_stack([*keys, quotes["sentences"]])
+
+
+def _body_key(rows: np.ndarray) -> np.ndarray:
+    return np.where(rows["size"] < LONG, mixed(rows["body"], rows["subject"]), rows["body"])
 
 
 def find_links(tables: Mapping[str, np.ndarray], quotes: np.ndarray) -> np.ndarray:
@@ -72,8 +76,8 @@ def find_links(tables: Mapping[str, np.ndarray], quotes: np.ndarray) -> np.ndarr
         found = holders[spans(low, counts)]
         pairs, inverse = np.unique(np.repeat(which, counts) << 32 | found, return_inverse=True)
         shared = np.bincount(inverse, np.repeat(column >= 4, counts), len(pairs))
-        each = block[pairs >> 32]
-        origins, quoters = messages[pairs & 0xFFFFFFFF], messages[rows[each["number"]]]
+        each = block.take(pairs >> 32)
+        origins, quoters = messages.take(pairs & 0xFFFFFFFF), messages.take(rows[each["number"]])
         links.append(_best(tables["pieces"], pairs >> 32, each, quoters, origins, shared))
     return np.concatenate(links)
 

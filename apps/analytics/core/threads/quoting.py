@@ -5,11 +5,13 @@ Every word lands in some passage, so a wrong cut can only make two texts differ:
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 from unicodedata import normalize
 
 from apps.analytics.core.threads.headings import Heading, heading_at
 
 DEEPEST = 60
+LEGALESE = ("confidential", "privileged", "intended", "addressee", "recipient", "prohibited", "virus", "disclos")
 FULL_LINE = 66  # A line that, with the next word, would be longer than this may have been wrapped.
 
 _MARKS = re.compile(r"(?:[ \t]{0,4}\|?>)+").match
@@ -51,6 +53,7 @@ def passages_of(text: str) -> list[Passage]:
     own = Passage()
     passages, open_at, done = [own], [own], 0  # `open_at` has the passage that each depth of marks is in.
     latest: Passage | None = None
+    has_notice = _sounds_legal(text)
 
     def reach(depth: int) -> None:
         while len(open_at) <= depth:
@@ -64,12 +67,14 @@ def passages_of(text: str) -> list[Passage]:
             if (depth := depths[at]) >= len(open_at):
                 reach(depth)
             passage, words = open_at[depth], line.split()
+            trails = passage.words and (_RULED(line) or (not lines[at - 1] and _is_notice(lines, at, has_notice)))
             if passage is not latest:
                 passage.runs.append([at, at])
-                if passage.quoted_words and passage.answers[-1:] != [(passage.words, passage.quoted_words)]:
+                if passage.quoted_words and not trails:
                     passage.answers.append((passage.words, passage.quoted_words))
-                passage.quoted_words, latest = 0, passage
-            if passage.words and (_RULED(line) or (not lines[at - 1] and _NOTICE(line))):
+                    passage.quoted_words = 0
+                latest = passage
+            if trails:
                 passage.pieces.append([])
                 passage.trailers_from = passage.trailers_from or at
             passage.pieces[-1] += words
@@ -85,6 +90,15 @@ def passages_of(text: str) -> list[Passage]:
             passages.append(Passage(heading, " ".join(" ".join(lines[heading.start : done]).split())))
             open_at[depth:] = passages[-1:]
     return [passage for passage in passages if passage is own or passage.heading or passage.words]
+
+
+def _is_notice(lines: list[str], at: int, likely: bool) -> bool:
+    """Of the paragraph that begins here."""
+    return bool(_NOTICE(lines[at])) or (likely and _sounds_legal(" ".join(takewhile(bool, lines[at : at + 20]))))
+
+
+def _sounds_legal(text: str) -> bool:
+    return len(text) > 80 and sum(map(text.lower().__contains__, LEGALESE)) > 1
 
 
 def _headings(lines: list[str], depths: list[int]) -> list[Heading]:
@@ -124,7 +138,7 @@ def _mend_wrapping(raw: list[str], lines: list[str], depths: list[int]) -> None:
     for at in range(1, len(lines)):
         if depths[at] < depths[at - 1] and lines[at] and lines[at - 1]:
             goes_on = at + 1 < len(lines) and depths[at + 1] >= depths[at - 1]
-            full = FULL_LINE < len(raw[at - 1]) + len(lines[at].partition(" ")[0]) and len(raw[at - 1]) <= 80
+            full = len(raw[at - 1]) + len(lines[at].partition(" ")[0]) > FULL_LINE and len(raw[at - 1]) <= 80
             # After a finished sentence, a capital more likely begins an answer.
             answers = lines[at - 1][-1] in ".?!" and lines[at][0].isupper()
             if full and len(lines[at]) < 30 and (lines[at][0].islower() or (goes_on and not answers)):

@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import IntEnum
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -18,12 +19,13 @@ NAMES = 5
 SENTENCES, QUOTED_SENTENCES = 16, 2
 SHORTEST_SENTENCE = 25
 LONG = 60  # Characters. Shorter texts, such as "Yes, thanks.", are written again and again.
+TELLING = 3  # Words in a subject that two conversations are unlikely to share by chance.
 MOST_REFERENCES = 20
 ROWS_A_BLOCK = 5000
 UNDATED = -1
 
 _IDS = re.compile(r"<([^<>\s]+)>").findall
-_ADDRESSES = re.compile(r"[\w.+'-]{1,64}@[\w.-]+").findall
+_ADDRESSES = re.compile(r"\b[\w.+'-]{1,64}+@[\w.-]+").findall
 _STOPS = re.compile(r"[.?!] ").split
 
 
@@ -45,7 +47,7 @@ class Piece(IntEnum):
 
 _SAID = [("number", "i4"), ("subject", "i8"), ("body", "i8"), ("size", "i4"), ("names", "u2", NAMES), ("start", "i8")]
 MESSAGE = np.dtype(
-    [*_SAID, ("stop", "i8"), ("role", "i1"), ("minute", "i4")]
+    [*_SAID, ("stop", "i8"), ("role", "i1"), ("minute", "i4"), ("reply", "?"), ("telling", "?")]
     + [(name, "i8") for name in ("id", "sender", "recipients", "identity")]
 )
 # `place` is which passage of its message it is; 0 stands for the parent of a reply that quotes nothing.
@@ -105,8 +107,7 @@ class Sketcher:
     def add(self, mail: Mail) -> None:
         mail, passages = read(mail)
         number, rows, first = mail.number, self._rows, len(self.pieces)
-        base, is_reply = base_subject(mail.subject)
-        subject = digest(base)
+        subject, base, is_reply = _subject(mail.subject)
         references = [*map(digest, _ids(mail.references)[-MOST_REFERENCES:])]
         rows["ties"] += [(number, key) for key in references]
         text, body, start = self._add_pieces(passages[0])
@@ -114,17 +115,18 @@ class Sketcher:
         for place, passage in enumerate(passages[1:], 1):
             self._add_quote(number, place, passage, subject, references[-1] if references and place == 1 else 0)
         if is_reply and base and len(passages) == 1 and not references and mail.to:
-            answered = digest(_people(mail.to)[0])
+            answered = _person(_people(mail.to)[0])
             rows["quotes"].append((number, subject, answered, 0, _names(""), 0, 0, (-1, -1), -1, (0, 0), 0))
         recipients = 0
-        for person in _people(f"{mail.to} {mail.copied}"[:2000]):
-            recipients |= 1 << digest(person) % 63
+        for person in _people(f"{mail.to};{mail.copied}"[:1000]) if mail.to else ():
+            recipients |= 1 << _person(person) % 63
         whole = f"{mail.subject}\0{mail.sender}\0{mail.to}\0{mail.copied}\0{mail.date}\0{self.pieces[first:].tolist()}"
         own_id = digest(ids[0]) if (ids := _ids(mail.id)) else 0
         said = (number, subject, body, len(text), _names(mail.sender), start, self.start + len(self.pieces))
         role = Role.UNREAD if mail.role == Role.MESSAGE and not mail.text.strip() else mail.role
-        people = (digest(_people(mail.sender)[0]), recipients)
-        rows["messages"].append((*said, role, _minute(mail.date), own_id, *people, digest(whole)))
+        title = (is_reply, base.count(" ") >= TELLING - 1 and not references)
+        people = (_person(_people(mail.sender)[0]), recipients)
+        rows["messages"].append((*said, role, _minute(mail.date), *title, own_id, *people, digest(whole)))
         if len(rows["messages"]) >= ROWS_A_BLOCK:
             self._pack()
 
@@ -138,7 +140,7 @@ class Sketcher:
         if heading := passage.heading:
             self.pieces.append(digest(passage.heading_text) & ~3 | Piece.HEADING)
             sender, sent = heading.sender, heading.sent
-            subject = subject if heading.subject is None else digest(base_subject(heading.subject)[0])
+            subject = subject if heading.subject is None else _subject(heading.subject)[0]
         text, body, start = self._add_pieces(passage)
         day, other_day, clock = time_in(sent)
         sentences = [*_sentences(subject, text, QUOTED_SENTENCES), 0, 0][:QUOTED_SENTENCES]
@@ -181,8 +183,19 @@ def _people(header: str) -> list[str]:
     return _ADDRESSES(header.lower()) or [name.strip() for name in header.lower().split(";")]
 
 
+def _person(address: str) -> int:
+    return crc32(address.encode(errors="replace"))
+
+
+@lru_cache(maxsize=8192)
 def _names(sender: str) -> Sequence[int]:
-    return [*(crc32(name.encode()) % 65535 + 1 for name in names_in(sender)), *[0] * NAMES][:NAMES]
+    return (*(crc32(name.encode()) % 65535 + 1 for name in names_in(sender)), *[0] * NAMES)[:NAMES]
+
+
+@lru_cache(maxsize=1024)
+def _subject(subject: str) -> tuple[int, str, bool]:
+    base, is_reply = base_subject(subject)
+    return digest(base), base, is_reply
 
 
 def _sentences(subject: int, text: str, most: int) -> list[int]:

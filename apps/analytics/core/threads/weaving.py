@@ -4,7 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from apps.analytics.core.threads.matching import among, find_links, keys_offered, keys_sought, mixed, spans
+from apps.analytics.core.threads.matching import (
+    ANSWERED_WITHIN,
+    among,
+    find_links,
+    keys_offered,
+    keys_sought,
+    mixed,
+    spans,
+)
 from apps.analytics.core.threads.sketches import TABLES, Role
 
 Tables = Mapping[str, np.ndarray]
@@ -25,9 +33,10 @@ def weave(new: Tables, count: int, before: Tables | None = None, changed: Sequen
     ties = tables["ties"]
     cited = messages[["number", "id"]][among(messages["id"], ties["key"])]
     tied = np.concatenate([ties["number"], cited["number"]])
-    ends = np.concatenate([tied, numbers, links["number"]])
+    replies, answered = _under_one_subject(messages)
+    ends = np.concatenate([tied, numbers, links["number"], replies])
     groups = [_least(tied, np.concatenate([ties["key"], cited["id"]])), _least(numbers, messages["identity"])]
-    thread = _components(count, ends, np.concatenate([*groups, links["origin"]]))
+    thread = _components(count, ends, np.concatenate([*groups, links["origin"], answered]))
     thread[role == Role.NONE] = -1
 
     members = np.flatnonzero(thread >= 0).astype(np.int32)
@@ -61,6 +70,24 @@ def _with_earlier(new: Tables, count: int, before: Tables, changed: Sequence[int
     quotes = quotes.compress(fresh[quotes["number"]] | among(keys_sought(quotes), keys[keys != 0]).any(1))
     again = among(mixed(links["number"], links["place"]), mixed(quotes["number"], quotes["place"]))
     return tables | {"links": np.concatenate([links.compress(~again), find_links(tables, quotes)])}
+
+
+def _under_one_subject(messages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each reply and the message before it, if they have a telling subject that was begun once, a week and a person.
+
+    This joins what trimmed quotations and missing messages leave apart.
+    """
+    rows = np.flatnonzero(messages["telling"])
+    rows = rows[np.lexsort([messages[name][rows] for name in ("number", "reply", "minute", "subject")])]
+    number, subject, minute, reply, sender, recipients = (
+        messages[name][rows] for name in ("number", "subject", "minute", "reply", "sender", "recipients")
+    )
+    same = subject[1:] == subject[:-1]
+    group = np.concatenate([[0], np.cumsum(~same)])[: len(rows)]
+    begun_once = (np.bincount(group, ~reply) <= 1)[group[1:]]
+    people = np.where(recipients == 0, -1, recipients | 1 << sender % 63)  # A post to a newsgroup is to everyone.
+    joined = same & begun_once & reply[1:] & (np.diff(minute) <= ANSWERED_WITHIN) & (people[1:] & people[:-1] != 0)
+    return number[1:][joined], number[:-1][joined]
 
 
 def _least(numbers: np.ndarray, keys: np.ndarray) -> np.ndarray:
