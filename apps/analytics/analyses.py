@@ -41,8 +41,12 @@ class Analysis:
 ANALYSES: list[Analysis] = [
     Analysis("threads", "E-mail threads", "apps.analytics.threads.building.build"),
     Analysis("duplicates", "Near-duplicates", "apps.analytics.duplicates.building.build"),
-    # personal data
-    # people
+    Analysis(
+        "personal", "Personal data", "apps.analytics.personal.finding.build", "apps.analytics.personal.finding.basis"
+    ),
+    Analysis(
+        "people", "Correspondents", "apps.analytics.people.building.build", "apps.analytics.people.building.basis"
+    ),
     Analysis("concepts", "Concepts", "apps.analytics.concepts.space.build", "apps.analytics.concepts.space.basis"),
     Analysis("clusters", "Clusters", "apps.analytics.clusters.building.build"),
     Analysis("topics", "Topics", "apps.analytics.topics.fitting.build", "apps.analytics.topics.fitting.basis"),
@@ -70,7 +74,7 @@ class Work:
     def first(self) -> int:
         return self.before.count if self.before else 0
 
-    def rows(self, stage: str, *columns: str) -> Iterator[tuple[Any, ...]]:
+    def rows(self, stage: str, *columns: Any) -> Iterator[tuple[Any, ...]]:
         """The number and these columns, such as `text__content`, of each changed or new document in review."""
         changed, total = iter(self.changed), self.count - self.first
         while numbers := list(islice(changed, CHANGES_A_QUERY)):

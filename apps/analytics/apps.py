@@ -8,7 +8,7 @@ class AnalyticsConfig(AppConfig):
         from apps.analytics import scheduling
         from apps.documents.builders import register_builder
         from apps.documents.exporting import register_columns
-        from apps.documents.viewing import register_panel, register_threading
+        from apps.documents.viewing import register_marker, register_panel, register_threading
         from apps.matters.jobs import register_job
         from apps.matters.signals import sweep
         from apps.modeling.signals import features_switched
@@ -36,3 +36,7 @@ class AnalyticsConfig(AppConfig):
         register_ranking("like", f"{here}.concepts.filters.like_order", label="Likeness to a document")
         register_filters(f"{here}.duplicates.filters.filters")
         register_panel(f"{here}.duplicates.views.panel")
+
+        register_filters(f"{here}.people.filters.filters", first=True)
+        register_filters(f"{here}.personal.filters.filters", first=True)
+        register_marker(f"{here}.personal.marking.marker_of")

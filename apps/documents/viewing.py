@@ -31,8 +31,8 @@ _panels: list[str] = []
 _markers: list[str] = []
 _threading: list[str] = []
 
-# Folded text that holds a mark. Users' text is escaped, so it has no tags of its own.
-_MARKED_FOLD = re.compile(r'<details class="quoted"(?=(?:(?!</details>).)*?<mark)', re.DOTALL)
+# Folded text that holds a mark, other than a faint one. Users' text is escaped, so it has no tags of its own.
+_MARKED_FOLD = re.compile(r'<details class="quoted"(?=(?:(?!</details>).)*?<mark(?! class="[^"]*faint))', re.DOTALL)
 
 
 class Quotation(NamedTuple):
@@ -160,7 +160,7 @@ def register_threading(function: str) -> None:
 
 def register_marker(provider: str) -> None:
     """The dotted path of `function(matter)`, which returns a function that marks words in a viewer's HTML, or None."""
-    _markers.append(provider)
+    _markers.insert(0, provider)  # That of highlight lists, the earliest, runs last: it takes the zones away.
 
 
 def standing_marks(matter: Matter) -> Callable[[str], SafeString]:

@@ -21,6 +21,7 @@ class FilterField:
     example: str
     aliases: tuple[str, ...] = ()
     sways: bool = False  # It tells of decisions or scores, so it never finds what the reader has to code blind.
+    follows_loads: bool = False  # It goes by content alone, so a scope runs it on later documents too.
     likeness: "Callable[[str], np.ndarray] | None" = (
         None  # Scores by number, if its results have an order of their own.
     )
@@ -29,9 +30,12 @@ class FilterField:
 _providers: list[str] = []
 
 
-def register_filters(provider: str) -> None:
-    """The dotted path of `function(searcher)`, which yields the FilterFields that this person may use."""
-    _providers.append(provider)
+def register_filters(provider: str, *, first: bool = False) -> None:
+    """The dotted path of `function(searcher)`, which yields the FilterFields that this person may use.
+
+    With `first`, they keep their names even from a coding field.
+    """
+    _providers.insert(0 if first else len(_providers), provider)
 
 
 def filters_for(searcher: "Searcher") -> Iterable[FilterField]:

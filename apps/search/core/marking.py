@@ -20,7 +20,7 @@ from apps.search.core.words import composed, located, spaced
 MOST_MARKS = 500  # Of one term in one part of a document, so that a common term cannot crowd out a rare one.
 ROOT = 4  # A wildcard is looked for only where some word begins with so many of its bytes.
 
-_ZONE = re.compile(r"<!--zone (\w+)-->(.*?)<!--/zone-->", re.DOTALL)
+ZONE = re.compile(r"<!--zone (\w+)-->(.*?)<!--/zone-->", re.DOTALL)
 _TAG = re.compile(r"(<[^>]*>)")
 _MARKUP = re.compile(r"<[^>]*>|&#?\w+;")
 
@@ -53,11 +53,11 @@ class Marker:
                 self._by_clue[clue].append(place)
 
     def __call__(self, html: str) -> str:
-        pieces = _ZONE.split(html)
+        pieces = ZONE.split(html)
         fields, zones = pieces[1::3], [_composed(zone) for zone in pieces[2::3]]
         # Blanks of the same length keep the offsets. An entity stands for punctuation, which parts words likewise.
         texts = [_MARKUP.sub(lambda markup: " " * len(markup[0]), zone) for zone in zones]
-        pieces[1::3], pieces[2::3] = [""] * len(zones), map(_marked, zones, self.hits(fields, texts))
+        pieces[1::3], pieces[2::3] = [""] * len(zones), map(marked, zones, self.hits(fields, texts))
         return "".join(pieces)
 
     def hits(self, fields: Sequence[str], texts: Sequence[str]) -> list[list[Hit]]:
@@ -115,7 +115,7 @@ def _in_characters(text: str, found: list[tuple[int, int, Term]]) -> list[Hit]:
     return sorted((hit for hits in by_list.values() for hit in hits), key=lambda hit: hit.start)
 
 
-def _marked(html: str, hits: list[Hit]) -> str:
+def marked(html: str, hits: list[Hit]) -> str:
     """A hit is cut wherever a tag or another list's hit begins or ends, so that the marks nest properly."""
     edges = sorted({0, len(html), *(edge for hit in hits for edge in hit[:2])})
     pieces, waiting = [], hits[::-1]

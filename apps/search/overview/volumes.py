@@ -13,7 +13,7 @@ import numpy as np
 from django.utils import timezone
 
 from apps.documents.core.bitmaps import numbers_in
-from apps.matters.models import Matter
+from apps.matters.models import Matter, User
 from apps.search.core.index import Index
 from apps.search.core.months import DAY, Calendar, calendar_of, gaps_in
 from apps.search.core.nodes import quoted
@@ -82,25 +82,25 @@ class Custodian:
 class Overview:
     """Of the documents that `query` finds. One that several custodians held counts for each, and so with domains."""
 
-    def __init__(self, matter: Matter, query: str = "") -> None:
-        searcher = Searcher(matter, supervises=True)
+    def __init__(self, matter: Matter, query: str = "", reader: User | None = None) -> None:
+        searcher = Searcher(matter, supervises=True, reader=reader)
         self.query, self.time_zone = query.strip(), matter.time_zone
         self._found, self._index = searcher.search(query), searcher.index
-        self._numbers = numbers_in(self._found.documents)
+        self.numbers = numbers_in(self._found.documents)
         self._calendar = _calendar_for(self._index, matter.time_zone)
-        self._counts = np.bincount(self._calendar.places.take(self._numbers), minlength=self._calendar.undated + 1)
+        self._counts = np.bincount(self._calendar.places.take(self.numbers), minlength=self._calendar.undated + 1)
         filled = np.flatnonzero(self._counts[:-2])
         # The months from the first that has any of these documents to the last, and the two counts apart.
         self._columns = np.r_[np.arange(filled[0], filled[-1] + 1) if len(filled) else filled, -2, -1]
         self.calendar = [self._calendar.months[place] for place in self._columns[:-2].tolist()]
-        self.documents, self.reading = len(self._numbers), self._found.reading
+        self.documents, self.reading = len(self.numbers), self._found.reading
 
     def within(self, *filters: str) -> str:
         return " AND ".join([f"({self.query})", *filters] if self.query else filters)
 
     @property
     def size(self) -> int:
-        sizes = self._index.figure("size").take(self._numbers)
+        sizes = self._index.figure("size").take(self.numbers)
         return int(sizes.sum(where=sizes != NO_VALUE))
 
     @cached_property
@@ -154,7 +154,7 @@ class Overview:
         """The largest first."""
         names, numbers, codes = self._custody()
         among = np.zeros(self._index.size, bool)
-        among[self._numbers] = True
+        among[self.numbers] = True
         kept, places, width = among.take(numbers), self._calendar.places, self._calendar.undated + 1
         cells = codes.compress(kept).astype(np.int64) * width + places.take(numbers.compress(kept))
         among[numbers] = False
