@@ -60,7 +60,7 @@ def measure(texts: Sequence[str]) -> None:
     words = [each.words if first[number] == number else b"" for number, each in enumerate(wordings)]
     exact = exact_pairs(words)
     true = {pair for pair, jaccard in exact.items() if jaccard >= minhash.NEAR}
-    found = set()
+    found: set[tuple[int, int]] = set()
     for number in (number for number, each in enumerate(words) if each):
         near, _ = duplicates.near_texts(arrays, wordings[number], lambda numbers: [(n, words[n]) for n in numbers])
         found.update((min(number, other), max(number, other)) for other in near)

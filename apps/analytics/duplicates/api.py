@@ -47,7 +47,7 @@ class DifferenceRowData(serializers.Serializer[Any]):
     right = serializers.ListField(child=serializers.ListField())
 
 
-class DifferenceData(serializers.Serializer[Any]):
+class TextDifferenceData(serializers.Serializer[Any]):
     likeness = serializers.FloatField(allow_null=True, help_text="Null if either has too few words.")
     changes = serializers.IntegerField(source="difference.changes")
     whole = serializers.BooleanField(source="difference.whole", help_text="False if only the beginnings were compared.")
@@ -111,7 +111,7 @@ class DuplicateGroups(MatterEndpoint):
 
 
 class DocumentDifference(MatterEndpoint):
-    serializer_class = DifferenceData
+    serializer_class = TextDifferenceData
 
     @extend_schema(parameters=[OpenApiParameter(side, required=True) for side in ("left", "right")])
     def get(self, request: Request) -> Response:
@@ -119,7 +119,7 @@ class DocumentDifference(MatterEndpoint):
         if not all(identifiers := [request.query_params.get(side) for side in ("left", "right")]):
             raise Refusal("Give the ids of two documents, as `left` and `right`.")
         left, right = (access_document(self.access, identifier=identifier) for identifier in identifiers)
-        return Response(DifferenceData(presenting.comparison(left, right)).data)
+        return Response(TextDifferenceData(presenting.comparison(left, right)).data)
 
 
 class Propagations(MatterEndpoint):

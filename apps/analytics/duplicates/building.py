@@ -22,7 +22,8 @@ def build(work: Work) -> Result:
     wordings = ((number, wording_of(subject, text or "", key)) for number, subject, text in rows)
     with TemporaryFile(dir=analytics_folder(matter)) as scratch:
         shelf = duplicates.Shelf(scratch, work.count, partial(words_of, matter))
-        before, progress = work.before and work.before.arrays, partial(work.progress, "Comparing similar texts")
+        before = work.before.arrays if work.before else None
+        progress = partial(work.progress, "Comparing similar texts")
         arrays = duplicates.updated(before, work.count, work.changed, wordings, shelf, progress)
     first, principal = arrays["first"], arrays["principal"]
     is_first = first == np.arange(work.count)
