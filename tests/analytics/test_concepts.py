@@ -135,6 +135,16 @@ def test_the_page_takes_a_long_passage_and_keeps_it_text(api, reviewer, pages_as
     assert "has a mistake" in client.get(PAGE, {"q": "golf", "within": "("}).text
 
 
+def test_a_form_letter_does_not_take_over_its_words(tmp_path):
+    letter = " ".join(f"plea{n}" for n in range(40))
+    texts = [f"{letter} bankruptcy signer{n}" for n in range(200)] + ["bankruptcy creditors", "creditors court"] * 3
+    writer = FeatureWriter(tmp_path, afresh=True)
+    writer.append([Source(text) for text in texts])
+    concepts = fit_concepts(writer.weighed())
+    cosines = np.concatenate(list(concepts.folded_in(0))) @ concepts.vector_of(concepts.terms_of("bankruptcy"))
+    assert cosines[-1] > cosines[0]
+
+
 @settings(max_examples=10)
 @given(st.lists(st.lists(st.sampled_from(["gas", "oil", "price", "cap", "the", "7"])).map(" ".join), min_size=1))
 def test_vectors_have_length_one_or_none_and_word_cosines_are_exact(tmp_path_factory, texts):

@@ -64,4 +64,4 @@ def _filter(searcher: Searcher, name: str, ask: Callable[[Searcher, str], Likene
         except Refusal as refusal:
             raise ValueError(str(refusal)) from refusal
 
-    return FilterField(name, find, example, likeness=scores)
+    return FilterField(name, find, example, follows_loads=True, likeness=scores)

@@ -27,7 +27,7 @@ from apps.search.searching import Searcher
 
 MOST_WORDS = 12  # A longer text is a passage: nearly every document has some word of it.
 COUNTED = 500
-TERMS, TERM_DOCUMENTS, TERM_OPENING = 12, 60, 4000
+TERMS, TERM_CANDIDATES, TERM_DOCUMENTS, TERM_OPENING = 12, 3000, 60, 4000
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def find_terms(access: Access, asked: Asked) -> list[RelatedTerm]:
     searcher = table_for(access).searcher
     found = _likeness(searcher, asked)
     numbers = numbers_in(_narrowed(searcher, asked, found)[0])
-    best = numbers[nearest(found.scores[numbers], 5 * TERM_DOCUMENTS)]
+    best = numbers[nearest(found.scores[numbers], TERM_CANDIDATES)]
     kept = distinct(found.space.vectors(best), TERM_DOCUMENTS)
     documents = Document.objects.numbered(access.matter, (best[kept] if len(kept) > 4 else best[:20]).tolist())
     texts = documents.order_by("pk").values_list("subject", Left("text__content", TERM_OPENING))

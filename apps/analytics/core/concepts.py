@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 DIMENSIONS = 128
 ENTRIES_AT_ONCE = 1_000_000
+COPIES, BANDS, HASHES_A_BAND = 3, 6, 5
 FIT = ("columns", "loadings", "seen", "weights")
 
 
@@ -87,7 +88,7 @@ class Concepts:
 
 
 def fit_concepts(features: Features) -> Concepts:
-    sample = features.rows[sample_of(features, "lsa")]
+    sample = _without_copies(features, features.rows[sample_of(features, "lsa")])
     holders = np.bincount(features.columns[word_entries(features, sample)[1]], minlength=len(features.vocabulary))
     idf = np.log((2 + len(sample)) / (1 + holders.clip(min=1))).astype(np.float32)
     stopped = columns_of(features, features.terms_of(" ".join(sorted(STOP_WORDS | MAIL_WORDS))))
@@ -118,6 +119,22 @@ def word_entries(features: Features, rows: np.ndarray) -> tuple[np.ndarray, np.n
     starts, stops = word_spans(features, rows)
     lengths = stops - starts
     return lengths, np.arange(lengths.sum()) + (starts - lengths.cumsum() + lengths).repeat(lengths)
+
+
+def _without_copies(features: Features, rows: np.ndarray) -> np.ndarray:
+    """A few of each set of near-copies, by MinHash. A thousand form letters would own every word that they use."""
+    lengths, entries = word_entries(features, rows)
+    rows, starts = rows[lengths > 0], (lengths.cumsum() - lengths)[lengths > 0]
+    _, places, holders = np.unique(features.columns.take(entries), return_inverse=True, return_counts=True)
+    random, kept = np.random.default_rng(0), np.ones(len(rows), bool)
+    for _ in range(BANDS if len(rows) else 0):
+        keys = np.zeros(len(rows), np.uint64)
+        for hashes in random.integers(2**32, size=(HASHES_A_BAND, len(holders)), dtype=np.uint32):
+            hashes[holders <= COPIES] |= np.uint32(0xFF00_0000)  # A signer's name does not make a letter another.
+            keys = keys * np.uint64(1_000_003) + np.minimum.reduceat(hashes.take(places), starts)
+        order = keys.argsort(kind="stable")
+        kept[order[COPIES:][keys[order[COPIES:]] == keys[order[:-COPIES]]]] = False
+    return rows[kept]
 
 
 def _rows(features: Features, rows: np.ndarray, idf: np.ndarray) -> "csr_array":

@@ -37,9 +37,11 @@ class _Recorder(Searcher):
     @cached_property
     def filters(self) -> dict[str, FilterField]:
         live = _of_documents(self) | {SAVED: saved_filter(self, lambda: self.catalogue)}
+        offered = super().filters
+        live |= {name: each for name, each in offered.items() if each.follows_loads}
         return {
             name: live.get(name) or replace(each, find=partial(self._record, name, each.find))
-            for name, each in super().filters.items()
+            for name, each in offered.items()
         }
 
     def search(self, text: str, *, families: bool = False) -> Found:
@@ -65,7 +67,8 @@ class _Replayer(Searcher):
             for place, (key, copy) in enumerate(self.definition["searches"].items())
         }
         held = {name: FilterField(name, partial(self._held, name), "") for name in self.definition["held"]}
-        return _of_documents(self) | {SAVED: saved_filter(self, lambda: copies)} | held
+        following = {name: each for name, each in super().filters.items() if each.follows_loads}
+        return _of_documents(self) | following | {SAVED: saved_filter(self, lambda: copies)} | held
 
     def _held(self, name: str, typed: str) -> AbstractBitMap:
         if (name, typed) in self.instead:
