@@ -59,7 +59,7 @@ def _as_closed(review: Review, closed: ClosedTopicCheck, topics: Topics | None) 
     if not topics:
         return closed.figures, None
     found, finished = np.array(closed.found, np.int64), {each.name: each for each in finished_samples(review)}
-    then = [finished.pop(name, None) or Source(name, page, misses) for name, page, misses in closed.samples]
+    then = [finished.pop(name, Source(name, page, misses)) for name, page, misses in closed.samples]
     later = list(finished.values())
     others = found[~np.isin(found, [number for source in later for number in source.misses])]
     figures = closed.figures or _figures(topics, Finds(found, then))

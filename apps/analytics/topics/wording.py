@@ -10,9 +10,9 @@ CAN_SHOW = (
 )
 CANNOT_SHOW = (
     "It cannot show that nothing new was missed. A topic is a pattern of words, not a fact or a legal issue, and a "
-    "decisive document may share its topics with a hundred dull ones. A rare subject gets no topic of its own, and a "
-    "sample holds few of the missed documents. The curve also levels off when a ranking keeps finding more of the "
-    "same. None of this is a measure of recall."
+    "decisive document may share its topics with a hundred dull ones. A rare subject gets no topic of its own, a "
+    "sample holds few of the missed documents, and one stray find is enough to cover a topic. The curve also levels "
+    "off when a ranking keeps finding more of the same. None of this is a measure of recall."
 )
 CROWDED = 0.9
 
