@@ -55,7 +55,8 @@ def quotation(style: str, parent: Message, text: str, hours: int = 0) -> str:
     return {
         "outlook": f" -----Original Message-----\nFrom: \t{parent.name}\nSent:\t{at:%A, %B %d, %Y %I:%M %p}\n"
         f"To:\t{to}\nSubject:\t{subject}\n\n{text}",
-        "german": f"{'_' * 32}\nVon: {parent.sender}\nGesendet: {at:%d.%m.%Y %H:%M}\nAn: {to}\nBetreff: {subject}\n\n{text}",
+        "german": f"{'_' * 32}\nVon: {parent.sender}\nGesendet: {at:%d.%m.%Y %H:%M}\nAn: {to}\n"
+        f"Betreff: {subject}\n\n{text}",
         "notes": f"\n\t{parent.name}@ACME\n\t{at:%m/%d/%Y %I:%M %p}\n\t\t\n\t\t To: {to}\n\t\t cc: \n"
         f"\t\t Subject: {subject}\n\n{text}",
         "gmail": textwrap.fill(f"On {at:%a, %b %d, %Y at %I:%M %p} {parent.sender} wrote:", 76) + f"\n\n{marked(text)}",

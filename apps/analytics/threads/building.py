@@ -42,7 +42,7 @@ def build(work: Work) -> Result:
             people = (named, to, f"{cc}\0{bcc}")
             printed = size is None or kind == "text" or "id" not in headers
             sketcher.add(Mail(number, text, subject, *people, date, headers.get("id", ""), references, role, printed))
-    woven = weave(sketcher.tables(), work.count, work.before and work.before.arrays, work.changed)
+    woven = weave(sketcher.tables(), work.count, work.before.arrays if work.before else None, work.changed)
     messages, threads = len(woven["members"]), int((woven["thread"] == np.arange(work.count)).sum())
     inclusive = messages - int((keepers_of(woven, np.ones(work.count, bool)) >= 0).sum())
     summary = f"{messages:,} messages in {threads:,} threads; {inclusive:,} inclusive" if messages else "no e-mail"

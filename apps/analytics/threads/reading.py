@@ -104,7 +104,7 @@ def thread_numbers(matter: Matter) -> np.ndarray:
 def suppressed_among(matter: Matter, numbers: AbstractBitMap) -> BitMap | None:
     """Those whose text and attachments are all in another of these, which is not suppressed. None before analysis."""
     threads = threads_of(matter)
-    return threads and bitmap_of(np.flatnonzero(threads.keepers_among(numbers) >= 0))
+    return bitmap_of(np.flatnonzero(threads.keepers_among(numbers) >= 0)) if threads else None
 
 
 def carriers_of(matter: Matter, number: int, *, unchanged: bool = False) -> BitMap:
