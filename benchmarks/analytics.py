@@ -11,6 +11,7 @@ import shutil
 import time
 from collections import defaultdict
 from collections.abc import Callable, Container
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from uuid import uuid4
 
 import httpx
 import numpy as np
+import psutil
 
 from benchmarks.judged import documents_of, topics_of
 from benchmarks.latency import print_times, wait_for_training
@@ -36,11 +38,17 @@ class Cost(NamedTuple):
 
 
 def cost_of(site: Site, *arguments: str) -> Cost:
-    start = time.perf_counter()
-    _, status, used = os.wait4(site.spawn(*arguments).pid, 0)
+    """Memory is sampled, since the kernel's own peak for a child starts from this process's."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Process(site.spawn(*arguments).pid)
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+        time.sleep(0.05)
+    _, status, used = ended
     if status:
         raise RuntimeError(f"`{' '.join(arguments)}` failed.")
-    return Cost(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+    return Cost(time.perf_counter() - start, used.ru_utime + used.ru_stime, peak / 2**20)
 
 
 def print_costs(site: Site, names: list[str], rolling: Path) -> None:
