@@ -3,6 +3,7 @@ import pytest
 from apps.analytics.analyses import analyze
 from apps.analytics.clusters.reading import clusters_of
 from apps.documents.models import Document
+from apps.documents.revising import withdraw_documents
 from apps.matters.jobs import run_job
 from apps.matters.models import Job
 from apps.matters.progress import silent
@@ -62,6 +63,12 @@ def test_clusters_keep_their_numbers_through_loads_and_miss_no_new_document(matt
     assert clusters_of(matter).edition.facts["fit"] != fit
     assert found(matter, f"cluster:{key}") == {"late", "later", *(f"pipe{n}" for n in range(5))}
     assert found(matter, f"cluster:{key_of(matter, 'soup0')}") == {f"soup{n}" for n in range(30)}
+
+    golf = key_of(matter, "golf0")
+    with writing(matter, None) as write:
+        withdraw_documents(write, list(range(5, 10)))
+    analyze(matter, silent, ["clusters"])
+    assert clusters_of(matter).by_key[golf].terms == []
 
 
 def test_a_further_clustering_starts_from_picked_documents(matter, review, add_texts, api_as, pages_as, supervisor):

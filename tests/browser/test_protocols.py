@@ -1,4 +1,4 @@
-"""An SAL and an SPL review, each from its control set to its validation.
+"""An SAL and an SPL review, each from its control set to its validation, and a review that starts from a cluster.
 
 Samples are drawn from secret seeds, so what is asserted here holds whichever documents they fall on.
 """
@@ -10,6 +10,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.site import wait_until
 from tests.browser.office import accept, shown, wait_until_saved
 from tests.sites import migrated_site
 
@@ -151,3 +152,30 @@ def test_an_spl_review_stops_at_its_limit_and_its_predictions_are_accepted_and_v
     office.sample("Draw the elusion test", 35, "what was read and what was accepted as predicted is")
     expect(page.locator("#validation")).to_contain_text("Accepted as predicted")
     assert "sound" in site.run("verify", "spill")
+
+
+def test_a_review_starts_from_the_labelled_centres_of_a_cluster_on_the_map(site, new_page):
+    page, api = accept(new_page(), site.add_user("cleo", "spill", "supervisor")), site.api("cleo", "spill")
+    wait_until(lambda: api.get("clusterings/0/").status_code == 200, "the clusters")
+    page.goto(f"{site.url}/matters/spill/clusters/?review=0")
+    tiles = page.get_by_role("group", name="Map of the clusters").get_by_role("link")
+    leaks = tiles.filter(has_text=re.compile("pipeline|weld")).first
+    leaks.focus()
+    page.keyboard.press("Enter")
+    centre = page.locator(".centre").first
+    expect(centre).to_contain_text(TEXTS["leak"])
+    labelled = centre.get_attribute("data-id")
+    centre.get_by_label("Responsive", exact=True).check()
+    page.get_by_label("Name of the new review").fill("From the map")
+    page.get_by_label("Its request for production").fill("Anything of note")
+    page.get_by_role("button", name="Save labels and seed the review").click()
+    expect(page.get_by_text("1 label saved.")).to_be_visible()
+
+    # The request has no word of any document, so only the label can put leaks first.
+    review = re.search(r"reviews/\d+/", page.url)[0]
+    wait_until(lambda: api.get(review).json()["trained_on"] == 1, "a round")
+    page.goto(f"{site.url}/matters/spill/{review}code/")
+    assert is_relevant(shown(page)) and shown(page) != labelled
+    page.goto(f"{site.url}/matters/spill/clusters/")
+    expect(leaks).to_contain_text("1 of 1")
+    expect(tiles.filter(has_text=re.compile("salad|menu", re.IGNORECASE)).first).to_contain_text("Unread")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from textwrap import wrap
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from apps.analytics.core.cluster_map import Box, tiles
 
 WIDTH = 980
 GAP, PADDING, LINE, LETTER = 4, 8, 16, 6.9
-SMALLEST = 0.4  # No tile is drawn smaller than this share of the mean.
+LOW = 58  # A lower tile has its figure beside its number, to leave room for words.
+SMALLEST = 0.5  # No tile is drawn smaller than this share of the mean.
 CODING, SCORE = "coding", "score"
 SHADES = 4
 CODING_KEY = ["None of those read", "Under 25%", "25% to 75%", "Over 75%"]
@@ -27,8 +29,8 @@ class Tile:
     lines: list[tuple[int, str]]  # Each with its height in the tile.
 
     @property
-    def foot(self) -> float:
-        return self.box.height - PADDING
+    def foot(self) -> float | None:
+        return round(self.box.height - PADDING, 1) if self.box.height >= LOW else None
 
 
 @dataclass(frozen=True)
@@ -82,11 +84,9 @@ def _key(colour: str, edges: np.ndarray) -> list[tuple[str, str]]:
 
 def _lines(row: Row, box: Box) -> list[tuple[int, str]]:
     """As many terms as fit between the tile's number and its figure."""
-    letters, room = max(int((box.width - 2 * PADDING) / LETTER), 2), max(int((box.height - PADDING) / LINE) - 2, 0)
-    lines: list[str] = []
-    for term in row.cluster.terms:
-        if lines and len(lines[-1]) + len(term) + 2 <= letters:
-            lines[-1] += f", {term}"
-        else:
-            lines.append(term if len(term) <= letters else f"{term[: letters - 1]}…")
-    return [(LINE * (place + 2) + 2, line) for place, line in enumerate(lines[:room])]
+    letters = max(int((box.width - 2 * PADDING) / LETTER), 2)
+    room = max(int((box.height - PADDING) / LINE) - 2, 1)
+    lines = wrap(", ".join(row.cluster.terms), letters, break_long_words=False, break_on_hyphens=False)[:room]
+    lines = [line.rstrip(",") if len(line) > letters or line is lines[-1] else line for line in lines]
+    cut = [line if len(line) <= letters else f"{line[: letters - 1]}…" for line in lines]
+    return [(LINE * (place + 2) + 1, line) for place, line in enumerate(cut)]

@@ -21,7 +21,7 @@ VALUE = re.compile(r"(?:([1-9][0-9]{0,8})/)?(none|[0-9]+(?:\.[0-9]+)?)")
 
 
 def filters(searcher: Searcher) -> Iterator[FilterField]:
-    yield FilterField("cluster", partial(_in_cluster, searcher), "3.2")
+    yield FilterField("cluster", partial(_in_cluster, searcher), "3.2", follows_loads=True)
 
 
 def _in_cluster(searcher: Searcher, typed: str) -> AbstractBitMap:

@@ -74,11 +74,12 @@ class Clusters:
     def central(self, cluster: Cluster, allowed: np.ndarray, count: int) -> list[int]:
         """From each of its leaves in turn, largest first, so that they differ. `allowed` is a mask by number."""
         leaves = sorted(map(self.members, cluster.leaves), key=len, reverse=True)
-        turns = zip_longest(*(self._without_copies(numbers[allowed[numbers]])[:count].tolist() for numbers in leaves))
+        turns = zip_longest(*(self._copies_last(numbers[allowed[numbers]])[:count].tolist() for numbers in leaves))
         return [number for number in chain.from_iterable(turns) if number is not None][:count]
 
-    def _without_copies(self, numbers: np.ndarray) -> np.ndarray:
-        return numbers[np.diff(self.edition["gaps"][numbers], prepend=-1) > COPIES]
+    def _copies_last(self, numbers: np.ndarray) -> np.ndarray:
+        differs = np.diff(self.edition["gaps"][numbers], prepend=-1) > COPIES
+        return np.r_[numbers[differs], numbers[~differs]]
 
 
 def access_clustering(matter: Matter, pk: int) -> Clustering | None:

@@ -83,6 +83,5 @@ def queue_representatives(
 
 def _queued(review: Review, numbers: list[int], title: str, origin: str, actor: User) -> SideQueue:
     with writing(review.matter, actor) as write:
-        return review.side_queues.filter(
-            pk=seed_documents(write, review, numbers, title=title, origin=origin).queue
-        ).get()
+        seed = seed_documents(write, review, numbers, title=title, origin=origin)
+    return review.side_queues.get(pk=seed.queue or 0)

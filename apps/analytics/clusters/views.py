@@ -99,7 +99,8 @@ def _context(request: HttpRequest, access: Access, pk: int) -> dict[str, Any]:
     chosen = whole_number(request.GET, "review") if "review" in request.GET else reviews[-1].pk if reviews else 0
     review = access_review(matter, chosen) if chosen else None
     colour = drawing.SCORE if request.GET.get("colour") == drawing.SCORE else drawing.CODING
-    context = {"pk": pk, "clustering": clustering, "clusters": clusters_of(matter, clustering), "reviews": reviews}
+    context: dict[str, Any] = {"pk": pk, "clustering": clustering, "clusters": clusters_of(matter, clustering)}
+    context["reviews"] = reviews
     context |= {"review": review, "colour": colour if review else "", "view": f"?review={chosen}&colour={colour}"}
     return context | {"is_empty": not context["clusters"] and not document_count(matter)}
 

@@ -37,7 +37,7 @@ _FILLER = """
     """
 _UNSAID = frozenset(_FILLER.split()).union(MAIL_WORDS, STOP_LISTS["english"])
 _HEADER = re.compile(
-    r"^[>\s]*(?:(?:from|to|cc|bcc|sent|sent by|date|importance|reply-to|received|x-[\w-]+|content-[\w-]+):|-{3,}.*\w)"
+    r"^[>\s]*(?:(?:from|to|cc|bcc|sent|sent by|date|importance|received|references|(?!e-mail)\w+(?:-\w+)+):|-{3,}.*\w)"
     r"|\d:\d\d(?::\d\d)? ?[ap]m\s*$|\b(?:wrote|writes):\s*$|\w/\w+/\w+@|@.*@",
     re.IGNORECASE,
 )
@@ -140,7 +140,9 @@ class _Wording:
     def spelling(self, each: str) -> str:
         """The commonest. A word is in capitals only if it nearly always is."""
         spellings = self._spellings[each]
-        return max(spellings, key=lambda form: (spellings[form] * (4 if form.islower() else 1), form))
+        folded = Counter(form.lower() for form in sorted(spellings.elements())).most_common(1)[0][0]
+        forms = (form for form in spellings if form.lower() == folded)
+        return max(forms, key=lambda form: (spellings[form] * (4 if form.islower() else 1), form))
 
     def _weight(self, each: str) -> float:
         is_name = any(stem in self._people and self.spelling(stem).istitle() for stem in each.split())

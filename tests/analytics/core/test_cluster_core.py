@@ -72,8 +72,8 @@ def test_tiles_fill_the_map_by_weight_and_never_overlap(weights):
 def test_labels_are_words_as_written_without_headers_signatures_or_disclaimers():
     debris = (
         "\n\n-----Original Message-----\nFrom: Quill, Zed\nSent: Monday, May 7, 2001 9:12 AM\nTo: Yarrow/HOU/ACME@ACME"
-        "\n\nZed Quill\nZenith Towers\n(713) 555-0101\n\nGrowing together, building value\n\n"
-        "This transmission may contain confidential material meant for the intended recipient, {}."
+        "\nReturn-Path: {0} relay\n\nZed Quill\nZenith Towers\n(713) 555-0101\n\nGrowing together, building value\n\n"
+        "This transmission may contain confidential material meant for the intended recipient, {0}."
     )
     towns = ["Austin", "Boston", "Dallas", "Denver", "Fresno", "Newark"]
     gas = [Sampled(0, town, "", f"Natural gas for {town}: FERC has queries.{debris.format(town)}") for town in towns]
