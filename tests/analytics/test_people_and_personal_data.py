@@ -50,7 +50,7 @@ def mailbox(matter):
         mail(ANN, BO, text=f"O'Neil & co: my number is {SSN}, call 713-555-0142"),
         mail("Lee, Ann </O=ACME/CN=RECIPIENTS/CN=ALEE>", f"{BO}, bo@brill.com", 7, cc='"=<b>Cy</b>" <cy@brill.com>'),
         mail(BO, "ann.lee@acme.com", None, subject="Visa 4111 1111 1111 1111"),
-        mail("Ann Lee <annie@gmail.com>", BO),
+        mail("Ann Lee <annie@gmail.com>", BO, cc="Lee, Ann"),
         mail(f"{ANN}, {BO}", f"{ANN}, {BO}", kind="chat"),
         mail("Ann Lee", "", text="Staff\nName\tDOB\nAnn\t3/4/1961", kind="spreadsheet"),
     )
@@ -66,10 +66,11 @@ def test_every_figure_opens_as_many_documents_as_it_says(matter, mailbox, pages_
         for query, count in links:
             assert len(finds(matter, unquote(unescape(query)))) == int(count), query
     assert finds(matter, "sentby:ann.lee@acme.com") == [0, 1, 4]
+    assert finds(matter, 'sentto:"(ann lee)"') == [3]
     assert finds(matter, 'sentto:"Roe, Bo"') == [0, 1, 3, 4]
     assert [finds(matter, f"personal:{kind}") for kind in ("SSN", "dob", "bank", "*")] == [[0], [5], [], [0, 2, 5]]
     for query, reason in [
-        ('sentby:"Ann Lee"', "2 correspondents"),
+        ('sentby:"Ann Lee"', "3 correspondents"),
         ("sentto:x@y.com", "No corr"),
         ("personal:x", "ssn"),
     ]:

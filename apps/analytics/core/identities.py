@@ -40,7 +40,8 @@ class Identities:
 def handle_of(party: Party) -> str:
     if party.address:
         return party.address
-    return " ".join(re.findall(r"\w+", folded(shown(party.name)))) or party.name
+    # In brackets, so that a search for a name is never taken for just the messages that give it no address.
+    return "({})".format(" ".join(re.findall(r"\w+", folded(shown(party.name)))))
 
 
 def identify(parties: Sequence[Party], uses: Sequence[int]) -> tuple[Identities, list[int]]:
@@ -63,8 +64,8 @@ def identify(parties: Sequence[Party], uses: Sequence[int]) -> tuple[Identities,
     joiner.join_aliases(aliases)
     joiner.join_mailboxes()
     joiner.join_namesakes()
-    joiner.join_only_bearers()
     names = [_usual_name(handle, written.get(place, {})) for handle, place in places.items()]
+    joiner.join_only_bearers(names)
     return Identities(list(places), names, list(map(joiner.root, range(len(places)))), joiner.reasons), of_party
 
 
@@ -119,17 +120,24 @@ class _Joiner:
                 if places[1:] and (middle or not is_common) and not any(map(self._is_numbered, places)):
                     self._join(places, Reason.SAME_NAME)
 
-    def join_only_bearers(self) -> None:
+    def join_only_bearers(self, usual: list[str]) -> None:
         """A name with no address, or with an X.500 one of no known domain, goes to the one person who has it."""
         homeless = self.addressless | {place for place in self.exchange if self.homes[place].startswith("/")}
         bearers: dict[tuple[str, str], list[int]] = defaultdict(list)
         for place, names in enumerate(self.names):
             for first, last in {(name.first, name.last) for name in names}:
                 bearers[first, last].append(place)
-        for places in bearers.values():
+        # An address such as annie@ is joined to nobody by its name, but shows that someone else has that name.
+        rivals: dict[tuple[str, str], set[int]] = defaultdict(set)
+        for place, written in enumerate(usual):
+            if not self.names[place] and (name := name_of(written)):
+                rivals[name.first, name.last].add(self.root(place))
+        for key, places in bearers.items():
+            if not places[1:] or not rivals[key] <= set(map(self.root, places)):
+                continue
             addressed = [place for place in places if place not in homeless]
             with_address = {self.root(place) for place in addressed or places if place not in self.addressless}
-            if places[1:] and len(with_address) <= 1 and all(self.homes[place] for place in addressed):
+            if len(with_address) <= 1 and all(self.homes[place] for place in addressed):
                 self._join(places, Reason.ONLY_BEARER)
 
     def _join(self, places: Iterable[int], reason: Reason) -> None:
@@ -161,8 +169,7 @@ class _Joiner:
     def _homes(self) -> list[str]:
         """The organisation of each handle, by its domain. Empty for a name alone and at a public provider."""
         domains = ["" if p in self.addressless else each.partition("@")[2] for p, each in enumerate(self.handles)]
-        private = Counter(domains)
-        private = Counter({domain: count for domain, count in private.items() if not _PUBLIC.search(domain)})
+        private = {domain: count for domain, count in Counter(domains).items() if not _PUBLIC.search(domain)}
         ranked = sorted(private, key=lambda domain: (private[domain], domain))
         by_label = {domain.partition(".")[0]: domain for domain in ranked if domain}
         homes = [domain if domain in private else "" for domain in domains]
@@ -181,9 +188,9 @@ def _names(handle: str, written: dict[str, int]) -> set[Name]:
 
 
 def _usual_names(handle: str, written: dict[str, int]) -> Iterator[Name]:
-    counts = Counter[Name]()
+    counts: dict[Name, int] = {}
     for spelling, count in written.items():
         if (name := name_of(spelling)) and ("@" not in handle or fits(spelling, handle)):
-            counts[name] += count
+            counts[name] = counts.get(name, 0) + count
     least = USUAL * sum(written.values())
     return (name for name, count in counts.items() if count >= least)

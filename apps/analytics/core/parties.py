@@ -87,12 +87,14 @@ def name_in(address: str) -> Name | None:
 
 def fits(written: str, address: str) -> bool:
     """Whether the address is made from the name, unlike that of a list or a service that sends in people's names."""
-    local, name = re.sub(r"[\W_]", "", folded(address.partition("@")[0])), name_of(written)
-    return bool(name and name.last[:4] in local)
+    name = name_of(written)
+    return bool(name and name.last[:4] in folded(address.partition("@")[0]).replace("'", "").replace("-", ""))
 
 
 def shown(written: str) -> str:
     """First name first."""
+    if "," not in written:
+        return written
     last, comma, first = " ".join(_ASIDE.sub(" ", written).split()).partition(",")
     turned = comma and first.strip(" .").lower() not in GENERATIONS | TITLES | {"inc", "llc", "llp", "ltd"}
     return f"{first.strip()} {last}".strip() if turned and name_of(written) else written

@@ -94,15 +94,20 @@ class Directory:
 
     def meant(self, typed: str) -> Person:
         """By any of their addresses, or by a name that only they have."""
-        if (handle := self.handle_meant(typed)) is not None:
+        handle = self.handle_meant(typed)
+        if handle is not None and (
+            typed.strip().startswith("(") or not self.identities.handles[handle].startswith("(")
+        ):
             return self.person(int(self.people[handle]))
         name = name_of(typed)
         bearers = self._by_surname.get(name.last, []) if name else []
         found = {
-            int(self.people[handle])
-            for handle, first, middle in bearers
+            int(self.people[bearer])
+            for bearer, first, middle in bearers
             if name and first == name.first and name.middle in ("", middle)
         }
+        if handle is not None:
+            found.add(int(self.people[handle]))
         if not found:
             raise Refusal(f"No correspondent has the address or the name {typed!r}.")
         if len(found) > 1:
