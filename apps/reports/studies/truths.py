@@ -12,7 +12,7 @@ from apps.documents.viewing import numbers_for_review
 from apps.ingest.core.tables import UnreadableTable
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
-from apps.reports.core.qrels import read_qrels, folded
+from apps.reports.core.qrels import folded, read_qrels
 from apps.search.saved.freezing import freeze
 from apps.search.terms.coded import check_field, coded_in
 from apps.validation.core.rounding import counted
