@@ -65,8 +65,9 @@ def plan_study(
 ) -> Study:
     """Fixes the set and its answers, and estimates the time. `counts` are those of LIMITS."""
     matter, request, keywords = review.matter, request.strip() or review.request.text, keywords.strip()
-    counts = {"repeats": REPEATS, "seed_hits": 0, "batch": BATCH} | {k: v for k, v in counts.items() if v is not None}
-    design: dict[str, Any] = {"misses": misses, "false_alarms": false_alarms, **counts}
+    design: dict[str, Any] = {"repeats": REPEATS, "seed_hits": 0, "batch": BATCH}
+    design |= {setting: count for setting, count in counts.items() if count is not None}
+    design |= {"misses": misses, "false_alarms": false_alarms}
     design |= {
         "protocols": _chosen(protocols, PROTOCOLS, "protocol"),
         "learners": _chosen(learners, LEARNERS, "learner"),
@@ -126,7 +127,7 @@ def _start(write: Write, study: Study) -> None:
 
 def _estimate(matter: Matter, truth: Truth, design: dict[str, Any]) -> dict[str, tuple[float, float]]:
     size = Size(len(truth.documents), Size.of(current_features(matter)).terms)
-    sizes = {name: design.get(name) for name in ("control_size", "round_size")}
+    sizes: dict[str, Any] = {name: design.get(name) for name in ("control_size", "round_size")}
     reading = {"relevant": len(truth.relevant), "batch": design["batch"]}
     return {
         method.key: seconds_for(Protocol(method.kind, **sizes), method.learner, size, **reading)

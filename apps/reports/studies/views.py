@@ -43,7 +43,8 @@ def new_study(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 def study(request: HttpRequest, access: Access, pk: int, study: int) -> HttpResponse:
     shown = access_study(access.matter, pk, study)
     results, whole = Results(shown), "whole" in request.GET
-    context = {"review": shown.review, "study": shown, "job": shown.job, "results": results, "whole": whole}
+    context: dict[str, object] = {"review": shown.review, "study": shown, "job": shown.job}
+    context |= {"results": results, "whole": whole}
     if results.rows:
         context["chart"] = results.chart(whole=whole)
     context |= {"time": _in_words(*results.seconds_left), "slow": results.seconds_left[1] > SLOW_SECONDS}
