@@ -58,6 +58,7 @@ def test_people_domains_names_and_numbers_stay_behind_unless_asked_for(source):
     guarded = {"person:ann.lee@zenith.example", "domain:zenith.example", "lee", "4471"}
     assert guarded.isdisjoint(plain)
     assert guarded <= exported(include=list(portable.GUARDED))
+    assert exported(keep=["lee"]) - plain == {"lee"}
     assert plain - exported(without=["Welding", "crack"]) == {"weld", "subject:weld", "crack"}
 
 

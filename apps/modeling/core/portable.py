@@ -68,13 +68,15 @@ def binding(preparation: Preparation) -> dict[str, Any]:
     return {name: getattr(preparation, name) for name in BINDING}
 
 
-def pruned(terms: Iterable[Term], *, include: Collection[str] = (), without: Collection[str] = ()) -> dict[str, float]:
-    """`include` names guarded kinds to keep. A term of `without` also takes the subjects and phrases that hold it."""
-    unwanted = set(without)
+def pruned(
+    terms: Iterable[Term], *, include: Collection[str] = (), keep: Collection[str] = (), without: Collection[str] = ()
+) -> dict[str, float]:
+    """`include` has guarded kinds and `keep` guarded terms. `without` also takes the phrases that hold its terms."""
+    wanted, unwanted = set(keep), set(without)
     return {
         term: weight
         for term, weight, kind in terms
-        if (kind not in GUARDED or kind in include) and unwanted.isdisjoint([term, *_parts(term)])
+        if (kind not in GUARDED or kind in include or term in wanted) and unwanted.isdisjoint([term, *_parts(term)])
     }
 
 

@@ -67,6 +67,7 @@ def export_model(
     draft: Draft,
     *,
     include: Collection[str] = (),
+    keep: Collection[str] = (),
     without: Collection[str] = (),
     actor: User | None,
 ) -> str:
@@ -76,11 +77,16 @@ def export_model(
     spellings = {spelling for word in words for spelling in (word, word.lower(), word.title(), word.upper())}
     unwanted = {*without, *(term for spelling in spellings for term in features.terms_of(spelling))}
     unwanted |= {f"{kind}:{word.casefold()}" for word in words for kind in ("person", "domain")}
-    if not (weights := portable.pruned(draft.terms, include=include, without=unwanted)):
+    if not (weights := portable.pruned(draft.terms, include=include, keep=keep, without=unwanted)):
         raise Refusal("No term is left to export.")
     content = portable.Portable(draft.preparation, draft.intercept, weights).dumps()
     with writing(review.matter, actor) as write:
-        sizes = {"terms": len(weights), "left_out": len(draft.terms) - len(weights), "included": sorted(include)}
+        sizes: dict[str, Any] = {
+            "terms": len(weights),
+            "left_out": len(draft.terms) - len(weights),
+            "included": sorted(include),
+        }
+        sizes["guarded"] = sum(each.kind in portable.GUARDED and each.term in weights for each in draft.terms)
         write.audit("model.exported", review=review.pk, round=draft.round, digest=digest_of(content), **sizes)
     return content
 

@@ -94,7 +94,7 @@ def learned_from(
 
 
 def digest_of(chances: np.ndarray) -> str:
-    return hashlib.sha256(np.ascontiguousarray(chances).ravel().view(np.uint8)).hexdigest()
+    return hashlib.sha256(np.ascontiguousarray(chances).ravel().view(np.uint8).data).hexdigest()
 
 
 def _train(suggester: Suggester, between: Callable[[], None]) -> None:

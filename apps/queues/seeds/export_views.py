@@ -38,6 +38,7 @@ class ExportForm(forms.Form):
         widget=forms.Textarea(attrs={"rows": 3}),
         help_text="One a line. Each goes in all its forms, with the phrases that hold it.",
     )
+    kept = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
     struck = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
 
 
@@ -53,7 +54,8 @@ def export(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
         with refusals_shown_on(form):
             typed = form.cleaned_data
             without = [line.strip() for line in f"{typed['words']}\n{typed['struck']}".splitlines() if line.strip()]
-            return _file(export_model(review, draft, include=typed["include"], without=without, actor=access.user))
+            pruning = {"include": typed["include"], "keep": typed["kept"].splitlines(), "without": without}
+            return _file(export_model(review, draft, **pruning, actor=access.user))
     form.initial["round"], sizes = draft.round, Counter(term.kind for term in draft.terms)
     counted = [(kind, f"{name} ({sizes[kind]:,})") for kind, name in GUARDED.items()]
     form.fields["include"].choices = counted  # type: ignore[attr-defined]
@@ -77,7 +79,10 @@ class PortablePruning(serializers.Serializer[Any]):
     round = serializers.IntegerField(
         min_value=0, max_value=MOST_ROUNDS, default=None, help_text="The one whose terms you read, or else the newest."
     )
-    include = serializers.MultipleChoiceField(choices=list(GUARDED), default=list, help_text="Kinds of term to keep.")
+    include = serializers.MultipleChoiceField(choices=list(GUARDED), default=set, help_text="Kinds of term to keep.")
+    keep = serializers.ListField(
+        child=serializers.CharField(max_length=1000), default=list, max_length=EXPORTED, help_text="Single such terms."
+    )
     without = serializers.ListField(
         child=serializers.CharField(max_length=1000), default=list, max_length=5 * EXPORTED, help_text="Terms or words."
     )

@@ -36,7 +36,7 @@ def seed_documents(
 ) -> Seed:
     """Seed a review from documents of its matter, served in the order given. `Seed.queue` is their side queue's id.
 
-    Those that could teach nothing are left out: see `teachable`.
+    Those that could teach nothing are left out: see `teachable`. Call it before `write` has made any decision.
     """
     allowed = teachable(review)
     if not (kept := [number for number in dict.fromkeys(map(int, numbers)) if number >= 0 and number in allowed]):
