@@ -101,9 +101,3 @@ def term(word: str, language: str = "english") -> str:
         return _stemmers.english(word if word.isascii() else folded(word))
     # The rules of other languages go by accents, so those come off afterwards.
     return folded(_stemmers.of(language)(unicodedata.normalize("NFKC", word)) if language else word)
-
-
-def text_terms(text: str) -> list[str]:
-    """Every term of a short text, in order."""
-    found = (term(word) for piece in chunks(text) for chunk in piece for word in words(chunk))
-    return [each for each in found if each]

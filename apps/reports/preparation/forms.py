@@ -89,7 +89,7 @@ class PreparationForm(forms.Form):
         try:
             self.preparation = self.preparation.changed(options)
         except BadPreparation as error:
-            raise forms.ValidationError(str(error)) from error
+            raise forms.ValidationError(str(error).replace("own_stop_words", "Your own list of stop words")) from error
 
     def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
         return [(heading, [self[name] for name in names]) for heading, names in GROUPS.items()]

@@ -18,3 +18,6 @@ for (const failure of ["htmx:responseError", "htmx:sendError"]) {
     preview.prepend(Object.assign(document.createElement("p"), { className: "notice error stale", role: "alert", textContent }));
   });
 }
+
+// An answer to earlier options would undo a box that has been ticked since.
+form.addEventListener("input", () => window.htmx.trigger(form, "htmx:abort"));

@@ -15,7 +15,7 @@ from apps.modeling.core.ranker import Model, Settings, fit, score
 from apps.modeling.core.store import open_features
 from apps.modeling.core.text.boilerplate import learn
 from apps.modeling.core.text.tokeniser import Tokeniser
-from apps.modeling.core.words import text_terms
+from apps.modeling.core.words import spaced, term, words
 from apps.modeling.core.writer import FeatureWriter
 
 DISCLAIMER = "This message is confidential. If you are not its intended\nrecipient, delete it."
@@ -66,7 +66,7 @@ def weights(features, number, block=WORDS):
 @few
 @given(texts)
 def test_the_defaults_give_english_stems_and_nothing_else(text):
-    assert terms(text) == text_terms(text)
+    assert terms(text) == [stem for chunk in spaced(text).split() for stem in map(term, words(chunk)) if stem]
 
 
 @settings(max_examples=80)

@@ -11,9 +11,12 @@ from hypothesis import strategies as st
 from apps.modeling.core import counting, store, writer
 from apps.modeling.core.arrays import MANIFEST, TYPES
 from apps.modeling.core.counting import METADATA, WORDS
+from apps.modeling.core.preparation import DEFAULT
 from apps.modeling.core.store import DamagedFeatures, Source, open_features
-from apps.modeling.core.words import text_terms
+from apps.modeling.core.text.tokeniser import Tokeniser
 from apps.modeling.core.writer import FeatureWriter
+
+text_terms = Tokeniser(DEFAULT).terms
 
 texts = st.text(max_size=12) | st.lists(st.sampled_from(["gas", "Gas", "deals", "été", "合同"])).map(" ".join)
 

@@ -6,7 +6,10 @@ from hypothesis import strategies as st
 
 from apps.modeling.core import words
 from apps.modeling.core.counting import people
-from apps.modeling.core.words import text_terms
+from apps.modeling.core.preparation import DEFAULT
+from apps.modeling.core.text.tokeniser import Tokeniser
+
+text_terms = Tokeniser(DEFAULT).terms
 
 
 @pytest.mark.parametrize(
