@@ -22,6 +22,8 @@ from apps.queues.side_queues import reserved
 from apps.validation.certificates.terms import unopenable_in
 from apps.validation.core.control import CutOff
 from apps.validation.models import Look, Sample
+from apps.validation.samples.drawing import frame_of
+from apps.validation.samples.readings import read_so_far
 from apps.validation.samples.records import meaning_changed
 
 JOB = "protocol-step"
@@ -58,9 +60,7 @@ class State:
         if not self.review.has_stages:
             return Stage.CONTINUOUS
         if self.freeze:
-            standing = Standing(
-                frozen=True, cut=bool(self.cut), to_read=len(self.to_read), validated=bool(self.elusion)
-            )
+            standing = Standing(frozen=True, cut=bool(self.cut), to_read=len(self.to_read), validated=self.validated)
         else:
             standing = Standing(bool(self.control), self.measures, bool(self.open_round), not self.may_train)
         return stage_of(self.protocol, standing)
@@ -88,6 +88,12 @@ class State:
         """The latest that is finished, of those drawn since the cut-off."""
         since = self.cut.last_sample if self.cut else np.inf
         return next((sample for sample in self._finished(Sample.Kind.ELUSION) if sample.pk > since), None)
+
+    @property
+    def validated(self) -> bool:
+        """Or nothing is unread, and so nothing can be sampled."""
+        review = self.review
+        return bool(self.elusion) or not (self.uncoded or frame_of(review, Sample.Kind.ELUSION, read_so_far(review)))
 
     @property
     def sample_kind(self) -> str | None:

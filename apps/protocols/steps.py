@@ -32,7 +32,7 @@ STEPS = {
 def take_step(review: Review, step: str, *, actor: User, **arguments: Any) -> Job:
     judgments_of(review)  # Catching up can be slow, so it is done before the lock is taken.
     if arguments.get("query"):
-        training.hits_of(review, arguments["query"])
+        training.picked_by(State(review), arguments["query"])
     with writing(review.matter, actor) as write:
         check_free(review)
         if not review.has_stages:

@@ -28,8 +28,11 @@ from apps.validation.samples.looks import take_look
 Source = TrainingRound.Source
 
 
-def hits_of(review: Review, query: str) -> AbstractBitMap:
-    return Searcher(review.matter, supervises=True).search(query, families=False).documents
+def picked_by(state: State, query: str) -> AbstractBitMap:
+    hits = Searcher(state.review.matter, supervises=True).search(query, families=False).documents
+    if not (hits := hits & state.may_train):
+        raise Refusal("That finds no document that is in scope, uncoded and outside the control set.")
+    return hits
 
 
 def check_start(state: State, *, source: str, query: str = "") -> None:
@@ -70,7 +73,7 @@ def start_round(review: Review, *, source: str, query: str = "", actor: User) ->
     state = State(review)
     number, size = len(state.rounds) + 1, state.protocol.round_size or 0
     if source == Source.SEARCH:
-        numbers = draw_sample(f"{review.seed}:round {number}", size, hits_of(review, query) & state.may_train)
+        numbers = draw_sample(f"{review.seed}:round {number}", size, picked_by(state, query))
     elif source == Source.PROTOCOL:
         features, _, scores = trained(review)
         read, among = judgments_of(review).training["number"], numbers_in(state.may_train).astype(np.int64)
@@ -79,7 +82,7 @@ def start_round(review: Review, *, source: str, query: str = "", actor: User) ->
     else:
         numbers = []
     if not numbers and source != Source.CODED:
-        raise Refusal("That finds no document that is in scope, uncoded and outside the control set.")
+        raise Refusal("No document that is left can be ranked yet. Try again once the load has ended.")
     with writing(review.matter, actor) as write:
         asked = {"source": source, "query": query, "created_by": actor}
         write.audit(STARTED, **round_record(review.training_rounds.create(number=number, numbers=numbers, **asked)))

@@ -3,7 +3,7 @@
 from apps.documents.sets import stored_set
 from apps.protocols.core.protocol import SIMILARITY, Stage, is_stable
 from apps.protocols.state import State
-from apps.validation.core.rounding import between, chosen, precisely
+from apps.validation.core.rounding import between, chosen, counted, precisely
 
 LABELS = {
     Stage.CONTINUOUS: "Review",
@@ -34,6 +34,8 @@ def sentence_of(state: State) -> str:
         return "Training goes on: choose the next round's documents."
     if stage == Stage.FREEZE:
         return f"{_why_ended(state)} Freeze the model."
+    if state.overtaken:
+        return "The request's meaning has changed since the model was frozen. Take up training again."
     if stage == Stage.CUT_OFF:
         return "The model is frozen. Pick the cut-off."
     if stage == Stage.REVIEW:
@@ -62,13 +64,17 @@ def _accepted(state: State) -> str:
 
 def _finding(state: State) -> str:
     sample, result, sought = state.elusion, state.validation, state.review.sought
-    if not (sample and result and result.recall):
+    if not sample:
+        return "Every document has been read, so nothing is left to validate."
+    if not (result and result.recall):
         return f"The elusion test gives no recall: no {sought} document was read, or sampled among the accepted."
-    counted = "what was read and what was accepted as predicted" if result.accepted.documents else "the review"
-    words = f"The recall of {counted} is {precisely(result.recall.estimate)} ({between(result.recall)})"
+    what = "what was read and what was accepted as predicted" if result.accepted.documents else "the review"
+    words = f"The recall of {what} is {precisely(result.recall.estimate)} ({between(result.recall)})"
     words += f", with {chosen(sample.confidence)} confidence, by {str(sample).lower()}."
     if result.precision:
         words += f" Of the accepted, {precisely(result.precision.estimate)} ({between(result.precision)}) are {sought}."
     if earlier := sum(each.kind == sample.kind and each.pk < sample.pk for each in state.samples):
         words += f" {earlier:,} other elusion test{' was' if earlier == 1 else 's were'} drawn before it."
+    if later := len(state.uncoded - stored_set(sample.frame_id)):
+        words += f" It does not cover {counted(later, 'uncoded document')} that came in later."
     return words

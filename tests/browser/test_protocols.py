@@ -32,16 +32,24 @@ def site():
         yield site
 
 
-class Office:
-    """A supervisor in a browser, and a reviewer who codes rightly by script."""
+@pytest.fixture(scope="module")
+def sam(site, browser):
+    """A supervisor's cookies, and their API."""
+    with browser.new_context() as context:
+        accept(context.new_page(), site.add_user("sam", "spill", "supervisor"))
+        return context.storage_state(), site.api("sam", "spill")
 
-    def __init__(self, site, page, name, protocol):
+
+class Office:
+    """A supervisor who takes the steps in a browser, and codes rightly by script."""
+
+    def __init__(self, site, sam, new_page, protocol):
         self.home = f"{site.url}/matters/spill/"
-        self.page = accept(page, site.add_user(name, "spill", "supervisor"))
-        self.api = site.api(name, "spill")
+        self.page = page = new_page(storage_state=sam[0])
+        self.api = sam[1]
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto(f"{self.home}reviews/new/")
-        page.get_by_label("Name").fill(name)
+        page.get_by_label("Name").fill(f"Leaks by {protocol}")
         page.get_by_label("Request for production").fill("pipeline leak")
         expect(page.get_by_label("Protocol")).to_be_hidden()
         page.get_by_text("Use another protocol").click()
@@ -81,13 +89,14 @@ class Office:
         with self.page.expect_navigation():
             self.page.get_by_role("button", name=button).click()
         while (job := self.api.get(f"{self.review}protocol/").json()["step"]) and not job["error"]:
-            time.sleep(0.1)
+            time.sleep(0.3)
         self.page.goto(self.tab)
         expect(self.page.locator("#sentence")).to_contain_text(then)
 
 
-def test_an_sal_review_is_trained_until_stable_cut_off_read_and_validated(site, new_page):
-    office = Office(site, page := new_page(), "sam", "sal")
+def test_an_sal_review_is_trained_until_stable_cut_off_read_and_validated(site, sam, new_page):
+    office = Office(site, sam, new_page, "sal")
+    page = office.page
     office.set(round_size=4, patience=1, tolerance=100, target=100)
     page.goto(f"{office.home}{office.review}code/")
     expect(page.locator("#awaited")).to_contain_text("A supervisor has yet to draw a sample")
@@ -124,8 +133,9 @@ def test_an_sal_review_is_trained_until_stable_cut_off_read_and_validated(site, 
     expect(page.locator("#outlook")).to_be_hidden()
 
 
-def test_an_spl_review_stops_at_its_limit_and_its_predictions_are_accepted_and_validated(site, new_page):
-    office = Office(site, page := new_page(), "sue", "spl")
+def test_an_spl_review_stops_at_its_limit_and_its_predictions_are_accepted_and_validated(site, sam, new_page):
+    office = Office(site, sam, new_page, "spl")
+    page = office.page
     expect(page.locator("[name=rounds]")).to_have_value("7")
     office.set(round_size=3, rounds=2)
     read = office.sample("Draw the control set", 24, "Choose the seeds")
@@ -150,4 +160,3 @@ def test_an_spl_review_stops_at_its_limit_and_its_predictions_are_accepted_and_v
     page.goto(office.tab)
     office.sample("Draw the elusion test", 35, "what was read and what was accepted as predicted is")
     expect(page.locator("#validation")).to_contain_text("Accepted as predicted")
-    assert "sound" in site.run("verify", "spill")

@@ -25,6 +25,7 @@ def test_sal_serves_nothing_out_of_turn_and_trains_on_what_the_model_is_least_su
     read = team.sample("control", 12)
     assert "settled" in team.choose(409, kind="cal")["detail"]
     assert "seed set comes first" in team.refused("freeze")
+    assert "finds no document" in team.refused("start-round", 400, source="search", query="zebra")
     team.step("start-round")
     assert "4 still to be read" in team.refused("finish-round")
     read += (seeds := team.code())
@@ -149,8 +150,16 @@ def test_similarity_sends_only_the_grey_area_to_reviewers(team, supervisor, page
     assert [name[:4] for name in team.rae.next(60)] == ["weld"] * 10 + ["part"] * 10
 
 
-def test_a_mix_brings_other_documents_into_a_cal_queue(team):
-    team.choose(mix=[1, 0, 1])
+def test_a_review_that_has_read_everything_needs_no_elusion_test(team):
+    team.frozen()
+    team.sam.post("protocol/cut/", 200, depth=100)
+    assert len(team.code()) == 40 and "Every document has been read" in team.sam.get("protocol/")["sentence"]
+
+
+def test_a_mix_brings_other_documents_into_a_cal_queue(team, supervisor, pages_as):
+    page, url = pages_as(supervisor), f"/matters/acme/reviews/{team.review.pk}/protocol/"
+    assert "Mix of the queue" in page.get(url).text
+    assert page.post(url, {"step": "settings", "ranked": 1, "uncertain": 0, "diverse": 1}).status_code == 302
     run_round(team.review)
     served = [name[:3] for name in team.rae.next(10)]
     assert 5 <= served.count("pip") <= 7 and len(set(served)) >= 4

@@ -70,6 +70,10 @@ def test_documents_without_text_are_read_last_and_absent_ones_are_reported():
         ("--batch=0", b"", "--batch must"),
         ("--seed=-1", b"", "--seed must"),
         ("--until=95", b"", "--until is a recall"),
+        ("--protocol=tar", b"", "one of cal, sal, spl, similarity"),
+        ("--mix=1:2", b"", "such as 8:1:1"),
+        ("--by-hand", b"", "Only SPL"),
+        ("--misses=10", b"", "shares from 0 to 1"),
         ("--topic=other", b"", "no topic 'other'"),
         ("--topics=missing", b"", "Cannot read missing"),
         ("--topics=bad", b"\n", "has no topics"),
@@ -88,6 +92,16 @@ def test_bad_input_gets_one_line_and_no_run(option, content, message):
         simulate(option)
     assert "\n" not in str(refusal.value)
     assert not Path("run").exists()
+
+
+def test_a_protocol_with_a_cut_off_says_where_it_ends_and_the_run_goes_on_to_the_recall():
+    printed, run = simulate("--topic=leaks", "--protocol=SPL", "--control-size=5", "--round-size=2", "--rounds=2")
+    assert (
+        "to find 4 of 4 relevant; the protocol ends at" in printed and "(5 control, 4 training in 2 rounds" in printed
+    )
+    assert len({line[2] for line in run}) == len(run) >= 9
+    with pytest.raises(CommandError, match="Only CAL"):
+        simulate("--protocol=sal", "--until=certified")
 
 
 def test_an_empty_matter_is_refused():

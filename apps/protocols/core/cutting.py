@@ -34,9 +34,13 @@ def best_f1(points: Sequence[Point]) -> float | None:
 
 
 def suggested(points: Sequence[Point], target: float) -> CutOff | None:
-    """The shallowest that reaches the target, or as much of it as can be: a relevant document may have no text."""
+    """The first that reaches the target, or as much of it as can be: a relevant document may have no text.
+
+    Of cut-offs that no control document lies between, it is the deepest, since nothing shows the others to be safe.
+    """
     reach = min(target, max((point.recall for point in points), default=0))
-    return next((point.cut_off for point in points if point.recall >= reach - 1e-9), None)
+    enough = [point for point in points if point.recall >= reach - 1e-9]
+    return next((point.cut_off for point in reversed(enough) if point[1:] == enough[0][1:]), None)
 
 
 def ranked_above(scores: np.ndarray, among: np.ndarray, least: float) -> np.ndarray:

@@ -93,11 +93,11 @@ def test_similarity_classes_documents_with_their_seeds_and_leaves_the_rest_grey(
     assert sum(map(len, classes)) == 195
 
 
-def test_the_suggested_cut_off_is_the_shallowest_to_reach_the_target():
+def test_the_suggested_cut_off_reaches_the_target_and_stops_short_of_the_next_control_document():
     cuts = cut_offs(-np.arange(100.0))
     points = curve(cuts, [0, -8, -27, -50, -90], [True, True, True, False, True])
-    assert [suggested(points, target).depth for target in (0.5, 0.75, 0.8)] == [10, 30, 100]
-    assert suggested(curve(cuts, [0, None], [True, True]), 1).depth == 0.1
+    assert [suggested(points, target).depth for target in (0.5, 0.75, 0.8)] == [25, 50, 100]
+    assert suggested(curve(cuts, [0, -4, None], [True, False, True]), 1).depth == 3
 
 
 def test_later_documents_are_put_on_the_frozen_scale_and_no_frozen_score_moves():
