@@ -78,33 +78,39 @@ def shares_of_random(folder: Path, option: Option, batch: int, run: Path) -> lis
 
 
 class Timer:
-    """Rounds on a spliced collection. Options that count terms as the defaults do share one set of features."""
+    """Rounds on a spliced collection. Options that count terms as the defaults do share one set of features.
 
-    def __init__(self, source: Path, folder: Path, size: int) -> None:
+    Making features for each of the others would take most of the run. Unless `exact`, they get a tenth of the
+    documents, and their time to score is multiplied by ten.
+    """
+
+    def __init__(self, source: Path, folder: Path, size: int, exact: bool) -> None:
         splice(source, folder, size)
-        self.source, self.folder = source, folder
-        self.request, relevant = first_topic(folder)
-        self.numbers = coded_sample(relevant, DECISIONS)
-        self.relevant = relevant[self.numbers]
-        self.usual = self._features(Preparation(), "usual")
+        self.source, self.folder, self.size, self.exact = source, folder, size, exact
+        self.request, self.relevant = first_topic(folder)
+        self.usual = self._features(Preparation(), "usual", size)
 
-    def seconds(self, option: Option) -> tuple[float, float]:
-        """A round's time as measured, the least of two, and as the product estimates it."""
-        counting = option.preparation.counting
-        features = self.usual if counting == Preparation() else self._features(counting, "other")
-        settings, times = Settings(learner=option.learner).prepared(option.preparation), []
-        for _ in range(2):  # The first may import the learner, or fit the latent themes.
+    def cells(self, option: Option) -> list[str]:
+        """A round's time as measured, and as the product estimates it."""
+        counting, features = option.preparation.counting, self.usual
+        if counting != Preparation():
+            features = self._features(counting, "other", self.size if self.exact else self.size // 10)
+        settings = Settings(learner=option.learner).prepared(option.preparation)
+        numbers = coded_sample(self.relevant[: features.count], DECISIONS)
+        for _ in range(2 if LEARNERS[option.learner].linear else 1):  # The first fits any latent themes.
             start = time.process_time()
-            fitted = fit(features, self.request, self.numbers, self.relevant, settings=settings, seed=0)
-            head(score(features, fitted), self.numbers, HEAD)
-            times.append(time.process_time() - start)
-        return min(times), round_seconds(Size.of(features), settings, DECISIONS)
+            fitted = fit(features, self.request, numbers, self.relevant[numbers], settings=settings, seed=0)
+            middle = time.process_time()
+            head(score(features, fitted), numbers, HEAD)
+            seconds = middle - start + (time.process_time() - middle) * self.size / features.count
+        expected = round_seconds(Size(self.size, Size.of(features).terms), settings, DECISIONS)
+        return [f"{seconds * 1000:,.0f} ms{' †' * (features.count < self.size)}", f"{expected * 1000:,.0f} ms"]
 
-    def _features(self, preparation: Preparation, name: str) -> Features:
+    def _features(self, preparation: Preparation, name: str, size: int) -> Features:
         sample = islice(read_sources(self.source), 5000 if preparation.boilerplate else 0)
         passages = [passage.text for passage in learn((source.subject, source.text) for source in sample)]
         writer = FeatureWriter(self.folder / name, afresh=True, preparation=preparation, passages=passages)
-        sources = read_sources(self.folder / "docs.jsonl")
+        sources = islice(read_sources(self.folder / "docs.jsonl"), size)
         while batch := list(islice(sources, BATCH)):
             writer.append(batch)
         writer.publish()
@@ -129,17 +135,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", choices=[option.name for option in OPTIONS], metavar="OPTION")
-    parser.add_argument("--batch", type=int, default=50, help="documents read between rounds")
+    parser.add_argument("--batch", type=int, default=100, help="documents read between rounds")
     parser.add_argument("--size", type=int, default=100_000, help="documents to time a round on; 0 for no timing")
+    parser.add_argument("--exact", action="store_true", help="time every option on all of those; much slower")
     options = parser.parse_args()
     failed = []
     with loaded(options.folder) as scratch:
-        timer = Timer(documents_of(options.folder), scratch / "spliced", options.size) if options.size else None
+        source = documents_of(options.folder)
+        timer = Timer(source, scratch / "spliced", options.size, options.exact) if options.size else None
         print("| learner or option | mean share | worst topic | a round | estimated |\n|---|---:|---:|---:|---:|")
         for option in OPTIONS:
             if not options.only or option.name in options.only:
                 shares = shares_of_random(options.folder, option, options.batch, scratch / "run")
-                times = [f"{each * 1000:,.0f} ms" for each in timer.seconds(option)] if timer else ["", ""]
+                times = timer.cells(option) if timer else ["", ""]
                 print(
                     f"| `{option.name}` | {np.mean(shares):.3f} | {max(shares):.3f} | {' | '.join(times)} |", flush=True
                 )

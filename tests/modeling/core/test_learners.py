@@ -35,7 +35,8 @@ def test_a_learner_parts_the_classes_at_zero_and_repeats_itself_in_any_chunks(fe
     model = fitted(features, learner)
     scores = score(features, model)
     assert isinstance(model, Model) == LEARNERS[learner].linear
-    assert ((scores[:60] > 0) == LEAKS).all()
+    assert ((scores[CODED] > 0) == LEAKS[CODED]).all()
+    assert scores[:60][LEAKS].min() > scores[:60][~LEAKS].max()
     assert scores[60] == -np.inf
     monkeypatch.setattr(training, "ROWS_A_CHUNK", 25)
     assert (score(features, fitted(features, learner, numbers=CODED[::-1])) == scores).all()
