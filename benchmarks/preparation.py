@@ -12,6 +12,7 @@ from apps.modeling.core.store import Source
 from apps.modeling.core.text.boilerplate import learn
 from apps.modeling.core.writer import FeatureWriter
 
+COLUMNS = ("text", "subject", "from", "to")
 TRIED = (
     "",
     "weighting=bm25",
@@ -26,7 +27,7 @@ TRIED = (
 def read(path: str) -> list[Source]:
     with gzip.open(path) if path.endswith(".gz") else Path(path).open("rb") as file:
         rows = list(map(json.loads, file))
-    return [Source(*(str(row.get(name) or "") for name in ("text", "subject", "from", "to"))) for row in rows]
+    return [Source._make([*(str(row.get(name) or "") for name in COLUMNS), "", None, ""]) for row in rows]
 
 
 def cost(sources: list[Source], preparation: Preparation) -> tuple[float, int, int]:

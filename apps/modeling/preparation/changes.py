@@ -84,7 +84,7 @@ def history(matter: Matter) -> list[Entry]:
     """Newest first, down to version 0."""
     tallies = Round.objects.filter(review__matter=matter).values_list("preparation_version").annotate(Count("pk"))
     rounds, current = dict(tallies), in_force(matter).version
-    records = matter.preparations.select_related("job", "created_by").order_by("version")
+    records = PreparationVersion.objects.filter(matter=matter).select_related("job", "created_by").order_by("version")
     entries, before = [], Preparation()
     for record in [PreparationVersion(matter=matter, version=0), *records]:
         if record.version == current:

@@ -34,7 +34,7 @@ def sample(matter: Matter, size: int, characters: int) -> dict[int, Source]:
     """The beginnings of random documents, by number. They are the same until the matter grows."""
     total = numbers_issued(matter)
     numbers = np.sort(np.random.default_rng(0).choice(total, min(size, total), replace=False)).tolist()
-    found = {}
+    found: dict[int, Source] = {}
     for start in range(0, len(numbers), NUMBERS_A_QUERY):
         rows = Document.objects.numbered(matter, numbers[start : start + NUMBERS_A_QUERY]).filter(rankable=True)
         beginning = Substr("text__content", 1, characters)

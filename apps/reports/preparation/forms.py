@@ -30,7 +30,8 @@ def value_name(option: str, value: Any) -> str:
 
 def _choice(option: str, label: str, help_text: str = "") -> forms.Field:
     choices = [(value, value_name(option, value)) for value in CHOICES[option]]
-    return forms.TypedChoiceField(label=label, help_text=help_text, choices=choices, coerce=type(choices[0][0]))
+    kind: Any = type(CHOICES[option][0])
+    return forms.TypedChoiceField(label=label, help_text=help_text, choices=choices, coerce=kind)
 
 
 def _switch(label: str, help_text: str = "") -> forms.Field:
