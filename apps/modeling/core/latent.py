@@ -106,7 +106,7 @@ def _opened(features: Features, kind: str, dimensions: int, stem: Path) -> Laten
     except (FileNotFoundError, ValueError):
         return None
     themes = _read_themes(kind, stem)
-    return themes and LatentSpace(features, themes, stored)
+    return LatentSpace(features, themes, stored) if themes else None
 
 
 def _mapped(features: Features, dimensions: int, stem: Path) -> np.ndarray:

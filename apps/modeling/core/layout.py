@@ -88,7 +88,7 @@ def _dense_part(
     space = (features, settings.latent, settings.latent_dimensions)
     themes = latent_columns(*space) if usable and settings.latent in KINDS else np.empty(0, np.uint32)
     columns = np.r_[others, themes]
-    factors = np.repeat(np.float32([settings.extra_weight, settings.latent_weight]), [len(others), len(themes)])
+    factors = np.array([settings.extra_weight, settings.latent_weight], np.float32).repeat([len(others), len(themes)])
     written = np.zeros((len(texts), len(columns)), np.float32)
     if len(themes):
         written[:, len(others) :] = latent_space(*space).text_vectors(texts)
