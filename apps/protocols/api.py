@@ -42,7 +42,7 @@ class ProtocolSettings(serializers.Serializer[Any]):
 
 
 class NewTrainingRound(serializers.Serializer[Any]):
-    source = serializers.RegexField(
+    source = serializers.RegexField(  # type: ignore[assignment]
         f"^({'|'.join(TrainingRound.Source.values)})$",
         default=TrainingRound.Source.PROTOCOL.value,
         help_text="protocol, search, or coded for what has been coded already.",

@@ -87,7 +87,7 @@ def nearness_rows(state: State) -> list[NearnessRow]:
 
 def sizes_of(state: State) -> dict[str, int] | None:
     names = ("to_review", "accepted", "rejected")
-    return state.cut and {name: len(stored_set(getattr(state.cut, f"{name}_id"))) for name in names}
+    return {name: len(stored_set(getattr(state.cut, f"{name}_id"))) for name in names} if state.cut else None
 
 
 def download(state: State, table: str, *, actor: User) -> HttpResponseBase:

@@ -1,9 +1,10 @@
 """Which documents are read next."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from pyroaring import AbstractBitMap, BitMap
 
 from apps.modeling.core.ranker import head
 from apps.modeling.core.store import Features
@@ -35,7 +36,7 @@ def lines_for(
     )
 
 
-def mixed(mix: Mix, lines: Lines, unavailable: Container[int], *, place: int, count: int) -> list[int]:
+def mixed(mix: Mix, lines: Lines, unavailable: AbstractBitMap, *, place: int, count: int) -> list[int]:
     """The documents for `count` places of a queue, from `place` on.
 
     Multiples of the golden ratio decide whose turn a place is, so any run of places is shared nearly as the mix says.
@@ -76,4 +77,4 @@ def training_documents(
         return np.random.default_rng([seed, number]).choice(among, min(count, len(among)), replace=False)
     mix = protocol.mix if protocol.mix and number > 1 else Mix()
     lines = lines_for(mix, features, scores, among, read, count=count, seed=seed)
-    return np.array(mixed(mix, lines, (), place=len(read), count=count), np.int64)
+    return np.array(mixed(mix, lines, BitMap(), place=len(read), count=count), np.int64)

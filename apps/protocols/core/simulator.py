@@ -124,7 +124,7 @@ class _Review:
             best = ranker.head(scores, read, count)
         else:
             lines = lines_for(mix, self.features, scores, self.unread(read), read, count=count, seed=self.seed)
-            best = np.array(mixed(mix, lines, (), place=len(read), count=count), np.int64)
+            best = np.array(mixed(mix, lines, BitMap(), place=len(read), count=count), np.int64)
         return best if len(best) == count else np.r_[best, self.unread(np.r_[read, best])][:count]
 
     def in_stages(self, reading: Reading, seeds: np.ndarray) -> Iterator[None]:

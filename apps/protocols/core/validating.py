@@ -1,7 +1,9 @@
 """What one sample of the unread says of a review that accepted some of them as predicted."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from pyroaring import AbstractBitMap
 
 from apps.validation.core.intervals import Interval, count_interval
 
@@ -22,7 +24,7 @@ class Validation(NamedTuple):
 
 def validate(
     answers: Sequence[tuple[int, bool]],
-    accepted: Container[int],
+    accepted: AbstractBitMap,
     *,
     frame: int,
     accepted_in_frame: int,
