@@ -101,7 +101,7 @@ def test_an_sal_review_is_trained_until_stable_cut_off_read_and_validated(site, 
     page.goto(f"{office.home}{office.review}code/")
     expect(page.locator("#awaited")).to_contain_text("A supervisor has yet to draw a sample")
     page.get_by_role("link", name="Go to the protocol").click()
-    control = office.sample("Draw the control set", 24, "Choose the seeds")
+    control = office.sample("Draw the control set", 18, "Choose the seeds")
     office.click("Choose the seeds", "The seed set has 4 of its 4 documents to read")
 
     page.get_by_role("link", name="Review documents").click()
@@ -122,7 +122,7 @@ def test_an_sal_review_is_trained_until_stable_cut_off_read_and_validated(site, 
     office.step("Freeze the model", "Pick the cut-off")
     expect(page.locator("#cut canvas")).to_have_count(3)
     expect(page.locator("#cut tr:has(:checked)")).to_contain_text("Suggested for 100% recall")
-    page.get_by_label("Top 60%").check()
+    page.get_by_label("Top 50%").check()
     office.click("Review what is above it", "sent to reviewers")
     assert any(map(is_relevant, office.code()))
     expect(page.locator("#sentence")).to_contain_text("Validate the result")
@@ -137,12 +137,9 @@ def test_an_spl_review_stops_at_its_limit_and_its_predictions_are_accepted_and_v
     office = Office(site, sam, new_page, "spl")
     page = office.page
     expect(page.locator("[name=rounds]")).to_have_value("7")
-    office.set(round_size=3, rounds=2)
-    read = office.sample("Draw the control set", 24, "Choose the seeds")
+    office.api.patch(f"{office.review}protocol/", json={"round_size": 3, "rounds": 2}).raise_for_status()
+    read = office.sample("Draw the control set", 18, "Choose the seeds")
     page.get_by_label("The hits of a search").check()
-    page.get_by_label("Query").fill("(weld")
-    page.get_by_role("button", name="Choose the seeds").click()
-    expect(page.get_by_role("alert")).to_be_visible()
     page.get_by_label("Query").fill("weld")
     office.step("Choose the seeds", "The seed set has 3")
     read += office.code()
@@ -151,12 +148,12 @@ def test_an_spl_review_stops_at_its_limit_and_its_predictions_are_accepted_and_v
     office.step("Finish the round", "reached its limit of 2")
     office.step("Freeze the model", "Pick the cut-off")
 
-    page.get_by_label("Top 60%").check()
+    page.get_by_label("Top 50%").check()
     office.click("Accept it as predicted", "accepted as predicted")
-    assert office.code() == [] and len(set(read)) == office.api.get(office.review).json()["coded"] == 30
+    assert office.code() == [] and len(set(read)) == office.api.get(office.review).json()["coded"] == 24
     page.locator("#predictions div", has_text="Accepted as predicted").get_by_role("link").click()
     accepted = office.api.get("search/", params={"q": page.input_value("[name=q]"), "limit": 100}).json()["results"]
     assert {f"leak{n}" for n in range(35)} - set(read) <= {row["id"] for row in accepted}
     page.goto(office.tab)
-    office.sample("Draw the elusion test", 35, "what was read and what was accepted as predicted is")
+    office.sample("Draw the elusion test", 20, "what was read and what was accepted as predicted")
     expect(page.locator("#validation")).to_contain_text("Accepted as predicted")

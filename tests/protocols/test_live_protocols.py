@@ -25,6 +25,7 @@ def test_sal_serves_nothing_out_of_turn_and_trains_on_what_the_model_is_least_su
     read = team.sample("control", 12)
     assert "settled" in team.choose(409, kind="cal")["detail"]
     assert "seed set comes first" in team.refused("freeze")
+    assert "At character" in team.refused("start-round", 400, source="search", query="(weld")
     assert "finds no document" in team.refused("start-round", 400, source="search", query="zebra")
     team.step("start-round")
     assert "4 still to be read" in team.refused("finish-round")
