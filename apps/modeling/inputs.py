@@ -39,10 +39,6 @@ class Ingredient(Protocol):
 _ingredients = {"seeds": "apps.modeling.seeds.ingredient", "predictions": "apps.modeling.suggestions.ingredient"}
 
 
-def register_ingredient(name: str, module: str) -> None:
-    _ingredients[name] = module
-
-
 @dataclass(frozen=True)
 class Inputs:
     request: str

@@ -24,6 +24,7 @@ from apps.modeling.replay.replaying import numbered_round, replaying
 from apps.modeling.reviews import revise_request
 from apps.modeling.rounds import run_round
 from apps.modeling.scopes import change_scope
+from apps.modeling.seeds import seeding
 
 
 class Past:
@@ -70,6 +71,8 @@ class Past:
 
 @pytest.fixture
 def past(review, supervisor):
+    review.seed = 1
+    review.save(update_fields=["seed"])
     past = Past(review, supervisor)
     for name, relevant in {"pipe0": True, "weld0": True, "golf0": False, "tax0": False}.items():
         past.code(name, relevant)
@@ -129,7 +132,7 @@ def test_rolling_loads_replay_after_reweighing_and_after_a_rebuild(past, matter,
     assert past.replay_all() == ["reweighed"] * 3 + ["kept"] * 2
     rebuild_features(matter, silent)
     assert past.replay_all() == ["remade"] * 5
-    assert not list(matter.folder.glob("replay-*"))
+    assert not list(past.review.folder.glob("replay-*/"))
 
 
 def test_a_round_replays_under_its_own_preparation_even_with_no_features_left(past, matter):
@@ -145,6 +148,16 @@ def test_latent_themes_replay_after_a_load(past, add_texts):
     past.round()
     load(add_texts, "valve", 20)
     assert past.replay_all() == ["remade", "reweighed"]
+
+
+def test_a_seed_replays_after_it_is_retired(past, review):
+    [seed] = seeding.add_texts(review, [seeding.SeedText("synthetic", "holiday party")], relevant=True, actor=None)
+    past.round()
+    with writing(review.matter, None) as write:
+        seeding.retire(write, seed)
+    past.round()
+    assert past.scores[0] == past.scores[2] != past.scores[1]
+    assert past.replay_all() == ["kept"] * 3
 
 
 def test_a_revised_text_replays_until_its_counts_are_gone_and_is_then_named(past, matter, add_texts):

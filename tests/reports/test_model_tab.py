@@ -21,6 +21,8 @@ HOSTILE = "<script>alert(1)</script>"
 @pytest.fixture
 def sam(review, desk, supervisor):
     """Round 0 has the request alone, and round 1 twelve decisions."""
+    review.seed = 1  # It decides the order of documents that all but tie.
+    review.save(update_fields=["seed"])
     sam = desk(supervisor)
     run_round(review)
     for topic in ("pipe", "weld", "golf", "tax"):

@@ -144,7 +144,7 @@ def test_a_lost_file_is_reported_sent_for_and_rebuilt(review, teach, sam):
     assert len({training.digest for training in Training.objects.all()}) == 1
 
 
-def test_predictions_are_features_of_other_fields_reviews_but_carry_no_control_document(review, teach):
+def test_predictions_are_features_of_other_fields_reviews_but_carry_no_control_document(review, teach, sam):
     teach("Responsive", count=12, advice=True, lunch=False)
     hot = teach("Hot", advice=True, lunch=False)
     assert "predictions" not in recipe_of(review)
@@ -162,6 +162,7 @@ def test_predictions_are_features_of_other_fields_reviews_but_carry_no_control_d
 
     run_round(review)
     used = review.rounds.latest("number")
+    assert "Hot: yes" in [row["word"] for row in sam.get("documents/advice19/explanation/")["contributions"]]
     for number in (0, 1):
         teach("Hot", {number: False})
     assert not Training.objects.get(pk=used.settings["predictions"][0]).path.exists()

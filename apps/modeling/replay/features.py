@@ -1,11 +1,13 @@
 """The features that a past round was fitted on."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+from filelock import FileLock
 
 from apps.documents.models import Document
 from apps.matters.errors import Refusal
@@ -58,13 +60,24 @@ def features_of(round_: Round, progress: Progress) -> Iterator[PastFeatures]:
     matter, then, now = round_.review.matter, manifest_of(round_), None
     with suppress(DamagedFeatures):
         now = current_features(matter)
-    # Beside the features, not in the system's temporary folder: this is the client's text, and may be gigabytes.
-    with TemporaryDirectory(prefix="replay-", dir=matter.folder) as scratch:
+    with _scratch(round_) as scratch:
         if now and now.lineage == then.lineage and len(now.numbers) >= then.lengths["numbers"]:
             progress("Weighing terms as they were", 0)
-            yield PastFeatures(reweighed(now, then, Path(scratch)), REWEIGHED)
+            yield PastFeatures(reweighed(now, then, scratch), REWEIGHED)
         else:
-            yield PastFeatures(_remade(matter, then, Path(scratch), progress), REMADE, tuple(_doubts(round_, then)))
+            yield PastFeatures(_remade(matter, then, scratch, progress), REMADE, tuple(_doubts(round_, then)))
+
+
+@contextmanager
+def _scratch(round_: Round) -> Iterator[Path]:
+    """Within the matter, as it holds the client's words. Its name is fixed, so a job that was killed clears it."""
+    folder = round_.review.folder / f"replay-{round_.number}"
+    with FileLock(folder.with_suffix(".lock")):
+        shutil.rmtree(folder, ignore_errors=True)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _remade(matter: Matter, then: Manifest, scratch: Path, progress: Progress) -> Features:

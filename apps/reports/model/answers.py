@@ -92,11 +92,13 @@ def _moved_terms(first: Replay, second: Replay) -> Data | None:
     hashes = [replay.features.vocabulary.hashes[each.columns] for replay, each in zip(replays, effects, strict=True)]
     every = np.union1d(*hashes)
     points, columns = np.zeros((2, len(every))), np.full((2, len(every)), -1)
+    idf = np.ones(len(every))
     for side, each in enumerate(effects):
         places = every.searchsorted(hashes[side])
         points[side, places], columns[side, places] = each.points, each.columns
+        idf[places] = replays[side].features.idf[each.columns]
     changes = Effects(np.arange(len(every)), points[1] - points[0])
-    chosen = {name: changes.strongest(sign, MOVERS).columns for name, sign in (("risers", 1), ("fallers", -1))}
+    chosen = {name: changes.strongest(sign, MOVERS, idf).columns for name, sign in (("risers", 1), ("fallers", -1))}
 
     named: dict[int, Any] = {}
     for side, replay in enumerate(replays):

@@ -124,16 +124,16 @@ class Comparisons(Asking):
     kind, serializer_class = Kind.COMPARISON, serializers.RoundComparison
 
 
-@extend_schema(responses=FILE, operation_id="round_replay_download")
+@extend_schema_view(get=extend_schema(responses=FILE, operation_id="round_replay_download"))
 class ReplayDownload(AnswerDownload):
     kind = Kind.REPLAY
 
 
-@extend_schema(responses=FILE, operation_id="round_fit_download")
+@extend_schema_view(get=extend_schema(responses=FILE, operation_id="round_fit_download"))
 class FitDownload(AnswerDownload):
     kind = Kind.FIT
 
 
-@extend_schema(responses=FILE, operation_id="round_comparison_download")
+@extend_schema_view(get=extend_schema(responses=FILE, operation_id="round_comparison_download"))
 class ComparisonDownload(AnswerDownload):
     kind = Kind.COMPARISON

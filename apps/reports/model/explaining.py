@@ -10,17 +10,17 @@ from apps.documents.core.bitmaps import numbers_in
 from apps.documents.models import Document
 from apps.matters.access import Access
 from apps.matters.errors import Conflict
-from apps.modeling.core.dense import DENSE, LATENT
 from apps.modeling.core.insight.contributions import contributions, rounded_together
 from apps.modeling.core.insight.likeness import affordable, common_columns, cosines
 from apps.modeling.core.insight.naming import names
 from apps.modeling.core.learners import LEARNERS
 from apps.modeling.core.scale import shown
 from apps.modeling.core.store import Features
-from apps.modeling.inputs import gather, settings_in
+from apps.modeling.inputs import settings_in
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Round
 from apps.modeling.ranking import newest_round
+from apps.modeling.suggestions import ingredient
 from apps.reports.model.terms import RETRAINING, Data, features_in_use, model_in_use, term_rows, texts_of
 
 TERMS, EXAMPLES, COMMON_WORDS = 10, 5, 6  # Each way, of each kind, and for each example.
@@ -76,15 +76,18 @@ def _scores(round_: Round) -> np.ndarray:
 
 def _parts(round_: Round, features: Features, number: int, score: float, texts: list[str]) -> list[Data]:
     """The rest is summed from its own terms, not taken as what is left, so a wrong model cannot seem to add up."""
-    model = model_in_use(round_)
-    if ((model.columns >= DENSE) & (model.columns < LATENT)).any():
-        inputs = gather(round_.review, features, round_.settings, "", judgments_of(round_.review))
-        model = replace(model, extra=inputs.options.get("extra"))
+    model, predictions = model_in_use(round_), []
+    if record := round_.settings.get("predictions"):
+        model = replace(model, **ingredient.arguments(round_.review, features, record))
+        predictions = ingredient.column_names(record)
     try:
         every = contributions(features, model, number)
         raising, lowering = every.strongest(1, TERMS), every.strongest(-1, TERMS)
         listed = np.r_[raising.columns, lowering.columns]
-        rest, named = every.points[~np.isin(every.columns, listed)], names(features, listed.tolist(), texts)
+        rest, named = (
+            every.points[~np.isin(every.columns, listed)],
+            names(features, listed.tolist(), texts, predictions),
+        )
         rows = [
             {"part": "intercept", "word": "Starting point", "kind": "", "term": "", "points": shown(model.intercept)},
             *({"part": "term"} | row for row in term_rows(raising, named) + term_rows(lowering, named)),

@@ -54,7 +54,9 @@ def answer_inquiry(job: Job, progress: Progress) -> None:
     inquiry = Inquiry.objects.select_related("review__matter", "review__field").get(job=job)
     review, numbers = inquiry.review, [n for n in (inquiry.round, inquiry.other) if n is not None]
     with ExitStack() as stack:
-        replays = [stack.enter_context(replaying(numbered_round(review, n), progress)) for n in numbers]
+        # In one order, since each may take a lock.
+        replayed = {n: stack.enter_context(replaying(numbered_round(review, n), progress)) for n in sorted(numbers)}
+        replays = [replayed[n] for n in numbers]
         if inquiry.kind == Kind.REPLAY:
             answer = answers.replay_answer(*replays)
         elif inquiry.kind == Kind.FIT:

@@ -53,7 +53,7 @@ def model_in_use(round_: Round) -> Model:
 def strongest_terms(review: Review, features: Features, model: Model, coded: np.ndarray) -> Data:
     words, metadata = strengths(features, model)
     chosen = {
-        side: [words.strongest(sign, WORDS), metadata.strongest(sign, METADATA)]
+        side: [words.strongest(sign, WORDS, features.idf), metadata.strongest(sign, METADATA, features.idf)]
         for side, sign in (("raising", 1), ("lowering", -1))
     }
     columns = [column for lists in chosen.values() for each in lists for column in each.columns.tolist()]

@@ -20,11 +20,15 @@ class Effects(NamedTuple):
     columns: np.ndarray
     points: np.ndarray
 
-    def strongest(self, sign: int, most: int) -> "Effects":
-        """Those that raise a score, or with -1 lower it, the strongest first."""
+    def strongest(self, sign: int, most: int, idf: np.ndarray | None = None) -> "Effects":
+        """Those that raise a score, or with -1 lower it, the strongest first.
+
+        Given `idf` by column, they are chosen by the learner's own weights, or misspellings would crowd out the rest.
+        """
         places = np.flatnonzero(sign * self.points > 0)
         if len(places) > most:
-            places = np.sort(places[np.argpartition(-sign * self.points[places], most)[:most]])
+            weights = self.points[places] / (1 if idf is None else idf[self.columns[places]])
+            places = np.sort(places[np.argpartition(-sign * weights, most)[:most]])
         places = places[np.argsort(-sign * self.points[places], kind="stable")]
         return Effects(self.columns[places], self.points[places])
 

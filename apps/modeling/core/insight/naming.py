@@ -2,7 +2,7 @@
 
 from calendar import month_name
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +28,13 @@ def stem_columns(features: Features, columns: Iterable[int]) -> np.ndarray:
     return found[found != UNKNOWN]
 
 
-def names(features: Features, columns: list[int], texts: Iterable[str]) -> dict[int, Name]:
-    """Each stem is shown as the commonest word for it in `texts`, or as it is if they have none."""
+def names(
+    features: Features, columns: list[int], texts: Iterable[str], predictions: Sequence[str] = ()
+) -> dict[int, Name]:
+    """Each stem is shown as the commonest word for it in `texts`, or as it is if they have none.
+
+    `predictions` has the names of the columns that are other fields' predictions.
+    """
     words = _commonest(features, _stems(features, columns), texts)
 
     def worded(term: str) -> str:
@@ -39,7 +44,7 @@ def names(features: Features, columns: list[int], texts: Iterable[str]) -> dict[
         if column >= LATENT:
             return Name(", ".join(map(worded, theme_terms(features, column))), "Theme", f"theme:{column - LATENT}")
         if column >= DENSE:
-            return Name(f"number {column - DENSE + 1}", "Another field's prediction", f"prediction:{column - DENSE}")
+            return Name(predictions[column - DENSE], "Prediction", f"prediction:{column - DENSE}")
         term = features.vocabulary.term(column)
         kind, colon, value = term.partition(":")
         if not colon:
