@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 DEFAULT = "svm"
 TREE_TERMS = 1000
+BAYES_SMOOTHING = 100  # Spread over all the terms, where a class's own add up to 1.
 KERNEL_EXAMPLES = 6000  # Their kernel matrix takes 290 MB.
 
 
@@ -75,7 +76,8 @@ def _naive_bayes(lesson: Lesson) -> Plane:
     # With classes of one size, or smoothing would make every rare term speak for the smaller.
     sizes = np.bincount(lesson.labels, lesson.importance * lesson.matrix.sum(axis=1)).clip(min=1e-9)
     balanced = lesson._replace(importance=lesson.importance / sizes[lesson.labels.astype(int)])
-    bayes = _fitted(MultinomialNB(alpha=1 / lesson.matrix.shape[1], fit_prior=False), balanced)
+    # With less, every common word that the request lacks counts against, and the shortest documents come first.
+    bayes = _fitted(MultinomialNB(alpha=BAYES_SMOOTHING / lesson.matrix.shape[1], fit_prior=False), balanced)
     return Plane(bayes.feature_log_prob_[1] - bayes.feature_log_prob_[0], 0.0)
 
 

@@ -125,3 +125,12 @@ def test_a_learner_that_compares_with_every_example_falls_behind_as_a_matter_gro
 
     assert verdicts("knn") == ["keeps up", "slow", "too slow"]
     assert verdicts("svm") == ["keeps up", "keeps up", "slow"]
+
+
+def test_naive_bayes_does_not_start_with_the_shortest_documents(publish):
+    random = np.random.default_rng(0)
+    common = [f"word{a}{b}" for a in "bcdfghk" for b in "bcdfghk"]
+    texts = [" ".join(random.choice(common, 25)) + " pipeline" * (n < 10) for n in range(100)]
+    features = publish([*texts, *(f"thanks{letter}" for letter in "bcdfghk")])
+    request = "pipeline leak"
+    assert head(score(features, fitted(features, "naive-bayes", request, CODED[:0])), [], 10).max() < 10
