@@ -51,6 +51,14 @@ def run_first_round(review: Review, *, patience: float) -> None:
             _publish(review, _train(review, STAND_IN if stand_in else {}), answers=not stand_in)
 
 
+def run_slow_round(review: Review) -> None:
+    """Safe beside another thread's round, as no linear learner runs: liblinear has one random state a process."""
+    with FileLock(review.folder / "round.lock"):
+        review.refresh_from_db(fields=CHANGING)
+        if review.calls > review.calls_answered and not LEARNERS[review.learner].linear:
+            _publish(review, _train(review, {}))
+
+
 def _needs_stand_in(review: Review) -> bool:
     settings = settings_for(review)
     return (settings.latent != NONE or not LEARNERS[settings.learner].linear) and not review.rounds.exists()

@@ -7,9 +7,10 @@ from filelock import FileLock
 
 from apps.matters.jobs import run_job
 from apps.matters.models import Job
-from apps.modeling import ranking
+from apps.modeling import lanes, ranking
 from apps.modeling.checking import model_faults
 from apps.modeling.core.estimates import Size
+from apps.modeling.reviews import create_review
 from apps.modeling.tasks import train
 
 
@@ -68,6 +69,21 @@ def test_a_slow_learner_must_be_accepted_and_a_hopeless_one_is_refused(sam, choo
     assert "The limit is 30 minutes" in choose("1nn", accept_slow=True).json()["detail"]
     assert choose("svm").status_code == 200
     assert "The learners are svm, " in choose("oracle").json()["detail"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_slow_round_holds_up_no_other_review(matter, review, sam, choose, enlarge):
+    choose("knn")
+    enlarge(10**6)
+    other = create_review(matter, name="Golf", request="golf", actor=None)
+    review.refresh_from_db()
+    with lanes._slow_lane:  # As if another slow round were running.
+        slow = lanes.answer_call(review)
+        assert lanes.answer_call(review) is None
+        train(other.pk)
+        assert other.rounds.count() == 1 and learners_of(sam) == ["svm"]
+    slow.join()
+    assert learners_of(sam) == ["svm", "knn"]
 
 
 def test_the_page_shows_estimates_and_keeps_a_refused_choice(review, sam, supervisor, pages_as, enlarge):

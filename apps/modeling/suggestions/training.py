@@ -20,8 +20,8 @@ from apps.matters.progress import Progress
 from apps.modeling.core.store import DamagedFeatures, Features
 from apps.modeling.core.suggesting import Learned, learn
 from apps.modeling.features import current_features
+from apps.modeling.lanes import answer_call
 from apps.modeling.models import Review
-from apps.modeling.rounds import run_round
 from apps.modeling.scheduling import call_for_rounds
 from apps.modeling.suggestions.examples import examples_of, values_of
 from apps.modeling.suggestions.models import Suggester, Training, suggestions_folder
@@ -142,7 +142,7 @@ def _recipe(suggester: Suggester, features: Features) -> dict[str, Any]:
 def _run_waiting_rounds() -> None:
     for review in Review.objects.filter(calls__gt=F("calls_answered")).select_related("matter"):
         try:
-            run_round(review, only_if_called=True)
+            answer_call(review)
         except Exception:  # It is still owed, and is no reason to give up on the suggestions.
             logger.exception("A round of review %s failed", review.pk)
 
