@@ -80,7 +80,7 @@ def test_documents_without_text_are_read_last_and_absent_ones_are_reported():
         ("--topics=bad", b"\xff\xfe", "not UTF-8"),
         ("--topics=bad", b'\n{"id": 1}', "line 2: expected a JSON object"),
         ("--topics=bad", b'{"id": "a b", "request": "gas"}', "without spaces"),
-        ("--qrels=bad", b"leaks 0 leak", "line 1: expected TOPIC"),
+        ("--qrels=bad", b"leaks 0 leak", "no line of the form TOPIC"),
         ("--qrels=bad", b"leaks 0 leak 1", "no relevant document of acme for the topic 'food'"),
         ("--run=missing/run", b"", "Cannot write"),
         ("--run=qrels", b"", "would overwrite"),
@@ -115,3 +115,25 @@ def test_until_certified_reads_on_past_the_last_find_and_repeats_with_its_seed()
     assert printed == f"leaks: read {len(run)} to find 4 of 4 relevant\n"
     assert len({line[2] for line in run}) == len(run) > 20
     assert simulate("--topic=leaks", "--batch=1", "--until=Certified")[1] == run
+
+
+def test_qrels_saved_by_a_spreadsheet_give_the_same_run(capsys):
+    _, run = simulate()
+    Path("qrels").write_text("Judgments\n" + QRELS.upper().replace(" ", ";"), encoding="utf-16")
+    assert simulate()[1] == run
+    assert "left out as a title or heading: “Judgments”" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("options", "caution"),
+    [
+        (["--protocol=sal", "--control-size=0"], "There is no control set, so the cut-off"),
+        (["--protocol=sal", "--control-size=24"], ""),
+        (["--protocol=similarity", "--round-size=1", "--near-relevant=1"], "of the documents are in the grey"),
+        (["--prepare=predictions=yes", "--learner=naive-bayes"], "predictions has no effect here"),
+    ],
+)
+def test_it_says_when_a_result_is_not_what_it_seems(options, caution, capsys):
+    simulate("--topic=leaks", *options)
+    said = capsys.readouterr().err
+    assert caution in said if caution else not said

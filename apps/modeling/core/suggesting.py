@@ -6,7 +6,7 @@ and what tells whether a value's suggestions are right often enough to be shown.
 
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -82,6 +82,16 @@ def learn(
         right = int((suggested & labels[:, row]).sum())
         evidence[value] = evidence[value]._replace(modelled=True, suggested=int(suggested.sum()), right=right)
     return Learned(chances, evidence)
+
+
+def as_columns(rows: Sequence[np.ndarray], documents: int) -> np.ndarray:
+    """Rows of chances as `ranker.fit`'s `extra`."""
+    columns = np.zeros((documents, len(rows)), np.float32)
+    for place, row in enumerate(rows):
+        chances = row[:documents].astype(np.float32)
+        # A document with no prediction, as one that was loaded since, stays at the mean.
+        columns[: len(chances), place] = np.nan_to_num(chances - np.nanmean(chances))
+    return columns
 
 
 def _margins(

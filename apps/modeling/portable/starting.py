@@ -10,6 +10,7 @@ from apps.matters.models import Matter, User
 from apps.matters.writes import writing
 from apps.modeling.core import portable
 from apps.modeling.core.linear import Model
+from apps.modeling.core.protocol_names import SIMILARITY
 from apps.modeling.core.store import DamagedFeatures, Features
 from apps.modeling.features import current_features
 from apps.modeling.models import Review
@@ -18,7 +19,13 @@ from apps.modeling.seeds.models import Seed
 from apps.modeling.seeds.seeding import in_force, record_seed
 
 
+def check_trains(protocol: str) -> None:
+    if protocol == SIMILARITY:
+        raise Refusal("The similarity protocol trains no model, so it cannot start from one.")
+
+
 def start_from(review: Review, file: IO[bytes], *, name: str, actor: User | None) -> Seed:
+    check_trains(review.protocol)
     with _refusing(name):
         model = portable.parse(file.read(portable.MOST_BYTES + 1))
         if (features := _features(review.matter)) is None:

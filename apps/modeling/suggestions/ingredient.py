@@ -9,7 +9,7 @@ import numpy as np
 from apps.coding.models import HoldOut
 from apps.matters.errors import Refusal
 from apps.modeling.core.store import Features
-from apps.modeling.core.suggesting import Evidence
+from apps.modeling.core.suggesting import Evidence, as_columns
 from apps.modeling.features import current_features
 from apps.modeling.models import Review
 from apps.modeling.suggestions.models import Training, suggestions_folder
@@ -52,12 +52,7 @@ def _trainings(ids: list[int]) -> list[Training]:
 @lru_cache(maxsize=2)
 def _columns(matter: UUID, ids: tuple[int, ...], features: Features) -> np.ndarray:
     rows = [row for training in _trainings(list(ids)) for row in _chances(training, features)]
-    columns = np.zeros((features.count, len(rows)), np.float32)
-    for place, row in enumerate(rows):
-        chances = row[: features.count].astype(np.float32)
-        # A document with no prediction, as one that was loaded since, stays at the mean.
-        columns[: len(chances), place] = np.nan_to_num(chances - np.nanmean(chances))
-    return columns
+    return as_columns(rows, features.count)
 
 
 def _chances(training: Training, features: Features) -> np.ndarray:

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from pyroaring import BitMap
 
-from apps.modeling.core import ranker
+from apps.modeling.core import ranker, suggesting
 from apps.modeling.core.store import Features
 from apps.protocols.core.choosing import lines_for, mixed, training_documents
 from apps.protocols.core.cutting import BOUNDARY, Point, best_f1, curve, ranked_above, suggested
 from apps.protocols.core.nearness import classed, nearness
-from apps.protocols.core.protocol import CAL, SIMILARITY, Mix, Protocol, Stage, Standing, stage_of
+from apps.protocols.core.protocol import CAL, SIMILARITY, Protocol, Stage, Standing, stage_of
 from apps.validation.core.control import cut_offs
 from apps.validation.core.drawing import draw_sample
-from apps.validation.core.rehearsal import Ranking
+from apps.validation.core.rehearsal import certified_review
 
 
 class ReviewerError(NamedTuple):
@@ -34,6 +34,7 @@ class Reading:
     training: int = 0  # and then so many seeds and training documents.
     stop: int | None = None  # How far the protocol goes, all told. CAL has no end of its own.
     classed: int = 0  # Similarity accepts so many, which follow the seeds, without reading them.
+    guessed: bool = False  # No control document was relevant, so the cut-off is only the model's boundary.
     measures: list[float | None] = field(default_factory=list)  # The control set's F1 after each round.
 
 
@@ -47,24 +48,32 @@ def reading_order(
     seed: int = 0,
     error: ReviewerError = ReviewerError(),  # noqa: B008
     batch: int = 10,
-    until: float = 1.0,
+    until: float | None = 1.0,
     at_least: int = 0,
     seeds: Sequence[int] = (),
     inputs: Mapping[str, Any] | None = None,
+    other_fields: np.ndarray | None = None,
+    topic: str = "",
     progress: Callable[[int, int], None] = lambda found, needed: None,
 ) -> Reading:
     """`answers` is the truth, by number. The order ends once it has a recall of `until` and `at_least` documents.
 
     `seeds` are read first, but for any that the control set takes. `inputs` go to `ranker.fit`, such as `texts`.
+    `other_fields` has a column of answers for each. What is read of them trains predictions, which become features.
     `batch` is of CAL's rounds. `progress` may raise, to stop the simulation.
+    With no `until`, CAL reads until its certificate says that it may stop. `topic` then gives it draws of its own.
     """
-    coded = coded_with(answers, error, seed)
-    review = _Review(features, request, coded, protocol.filled_in(features.count), settings, seed, inputs or {})
+    coded, protocol = coded_with(answers, error, seed), protocol.filled_in(features.count)
+    review = _Review(features, request, coded, protocol, settings, seed, inputs or {}, other_fields)
     # Less a trifle, since 0.55 * 100 is a little over 55 in floating point.
-    needed = min(max(math.ceil(until * answers.sum() - 1e-9), 1), int(answers.sum()))
+    needed = min(max(math.ceil((until or 1) * answers.sum() - 1e-9), 1), int(answers.sum()))
     reading, at_least = Reading(np.empty(0, np.int64), coded), min(at_least, features.count)
     given = np.array(list(dict.fromkeys(seeds)), np.int64)
-    if protocol.kind == CAL:
+    if protocol.kind == CAL and until is None:
+        for step in certified_review(review.ranking, coded, batch=batch, seed=f"{seed}:{topic}"):
+            reading.order = step.read
+            progress(int(answers[step.read].sum()), needed)
+    elif protocol.kind == CAL:
         reading.order, reading.training = given, len(given)
         while (found := int(answers[reading.order].sum())) < needed or len(reading.order) < at_least:
             progress(min(found, needed), needed)
@@ -76,20 +85,6 @@ def reading_order(
         reading.order = reading.order[: max(reached, at_least, reading.stop or 0)]
     progress(needed, needed)
     return reading
-
-
-def learning_ranking(
-    features: Features,
-    request: str,
-    coded: np.ndarray,
-    *,
-    seed: int,
-    settings: ranker.Settings = ranker.Settings(),  # noqa: B008
-    mix: Mix | None = None,
-    inputs: Mapping[str, Any] | None = None,
-) -> Ranking:
-    """CAL's. It runs a round before each batch. The documents that cannot be ranked come last."""
-    return _Review(features, request, coded, Protocol(mix=mix), settings, seed, inputs or {}).ranking
 
 
 def coded_with(answers: np.ndarray, error: ReviewerError, seed: int) -> np.ndarray:
@@ -108,9 +103,14 @@ class _Review:
     settings: ranker.Settings
     seed: int
     inputs: Mapping[str, Any]
+    other_fields: np.ndarray | None
 
     def scores(self, read: np.ndarray, held_out: Sequence[int] = ()) -> np.ndarray:
         options = {"settings": self.settings, "seed": self.seed, "held_out": held_out, **self.inputs}
+        if self.other_fields is not None:
+            numbers = np.sort(read)
+            learned = suggesting.learn(self.features, numbers, self.other_fields[numbers], seed=self.seed % 2**32)
+            options["extra"] = suggesting.as_columns(list(learned.chances), self.features.count)
         return ranker.score(self.features, ranker.fit(self.features, self.request, read, self.coded[read], **options))
 
     def unread(self, read: np.ndarray) -> np.ndarray:
@@ -119,6 +119,7 @@ class _Review:
         return np.flatnonzero(left)
 
     def ranking(self, read: np.ndarray, count: int) -> np.ndarray:
+        """CAL's. It runs a round before each batch. The documents that cannot be ranked come last."""
         scores, mix = self.scores(read), self.protocol.mix
         if mix is None or mix.is_plain:
             best = ranker.head(scores, read, count)
@@ -158,7 +159,7 @@ class _Review:
             rest, reading.classed, taken = np.concatenate(classes), len(classes.relevant), len(classes.grey)
         else:
             cut = suggested(points, protocol.target)
-            rest = ranked_above(scores, among, -np.inf)
+            rest, reading.guessed = ranked_above(scores, among, -np.inf), cut is None
             taken = len(ranked_above(scores, among, cut.score if cut else BOUNDARY))
         reading.stop = len(reading.order) + reading.classed + taken
         reading.order = np.r_[reading.order, rest]

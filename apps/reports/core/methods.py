@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from apps.modeling.core.learners import LEARNERS
+from apps.modeling.core.learners import DEFAULT, LEARNERS
 from apps.modeling.core.ranker import Settings
 from apps.modeling.core.store import Features
 from apps.protocols.core.protocol import CAL, SAL, SIMILARITY, SPL, Protocol
@@ -92,7 +92,7 @@ def run_method(
             trial.request,
             trial.relevant,
             Protocol(method.kind, control_size=trial.control_size, round_size=trial.round_size),
-            settings=Settings(learner=method.learner) if method.learner else Settings(),
+            settings=Settings(learner=method.learner or DEFAULT, selection=trial.features.preparation.selection),
             seed=seed,
             error=trial.error,
             batch=trial.batch,

@@ -59,7 +59,7 @@ def qrels_truth(matter: Matter, file: UploadedFile, search: int | None, *, topic
         raise Refusal(f"{file.name} cannot be used. {error}") from error
     topic = _topic(list(qrels.topics), folded(topic), file.name or "")
     judged = qrels.topics[topic]
-    numbers = _numbers(matter, set(judged))
+    numbers = numbers_named(matter, set(judged))
     listed = BitMap(numbers.values())
     relevant = BitMap(number for name, number in numbers.items() if judged[name])
     if torn := [name for name, number in numbers.items() if number in relevant and not judged[name]]:
@@ -98,7 +98,7 @@ def _topic(topics: list[str], typed: str, name: str) -> str:
     return matching[0]
 
 
-def _numbers(matter: Matter, names: set[str]) -> dict[str, int]:
+def numbers_named(matter: Matter, names: set[str]) -> dict[str, int]:
     """By id as written. Letter case counts only where the matter has ids that differ in nothing else."""
     wanted = {folded(name) for name in names}
     alike: dict[str, dict[str, int]] = {}

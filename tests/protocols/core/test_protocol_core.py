@@ -50,6 +50,17 @@ def test_a_simulated_control_set_never_trains_even_as_a_seed(features, protocol,
     assert all(held == control and not trained & control for trained, held in fits)
 
 
+def test_other_fields_teach_only_by_what_has_been_read_outside_the_control_set(features):
+    def order(others):
+        return reading_order(features, "leak", ANSWERS, Protocol(SPL, rounds=3), other_fields=others, at_least=999)
+
+    others = ANSWERS[:, None].copy()
+    reading = order(others)
+    assert reading.order.tolist() != order(None).order.tolist()
+    others[np.r_[reading.order[: reading.control], reading.order[reading.control + reading.training :]]] ^= True
+    assert order(others).order.tolist() == reading.order.tolist()
+
+
 def test_spl_stops_at_seven_rounds_unless_told_otherwise(features):
     for rounds, expected in ((None, 7), (2, 2)):
         reading = reading_order(features, "leak", ANSWERS, Protocol(SPL, rounds=rounds, round_size=5, patience=50))

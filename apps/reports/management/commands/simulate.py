@@ -66,16 +66,18 @@ class Command(commands.Command):
             raise Refusal("--misses and --false-alarms are shares from 0 to 1, such as 0.1.")
         settings = Settings(learner=check_learner(options["learner"]))
         matter = matter_named(options["matter"])
-        topics = read_topics(options["topics"], options["qrels"], options["topic"])
+        topics = read_topics(options["topics"], options["qrels"], self.stderr.write)
         if run.resolve() in [options[name].resolve() for name in ("topics", "qrels", "model") if options[name]]:
             raise Refusal(f"--run would overwrite {run}.")
-        summary = []
+        summary, cautions = [], []
         with terminal_progress() as progress, trial_features(matter, options["prepare"], progress) as features:
             if warning := warning_for(matter, settings, features):
                 self.stderr.write(warning)
             outcomes = simulate(
                 matter,
                 topics,
+                only=options["topic"],
+                warn=self.stderr.write,
                 batch=batch,
                 seed=seed,
                 until=recall,
@@ -90,6 +92,7 @@ class Command(commands.Command):
                 with run.open("w", encoding="utf-8") as file:
                     for outcome in outcomes:
                         file.writelines(outcome.run_lines())
+                        cautions += [f"{outcome.topic.id}: {outcome.caution}"] * bool(outcome.caution)
                         absent = len(outcome.topic.relevant) - outcome.relevant
                         summary.append(
                             f"{outcome.topic.id}: read {len(outcome.read):,}"
@@ -100,6 +103,8 @@ class Command(commands.Command):
             except OSError as failure:
                 raise Refusal(f"Cannot write {run}: {failure.strerror}.") from failure
         self.stdout.write("\n".join(summary))
+        for caution in cautions:
+            self.stderr.write(caution)
 
 
 def _protocol(options: dict[str, Any]) -> Protocol:
