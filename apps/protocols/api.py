@@ -84,6 +84,7 @@ class SeedNearnessData(serializers.Serializer[Any]):
     cosine = serializers.FloatField()
     relevant = serializers.IntegerField(help_text="Uncoded documents at least so near to a relevant seed.")
     irrelevant = serializers.IntegerField()
+    grey = serializers.IntegerField(help_text="Left to review if this cosine is picked for both.")
 
 
 class FreezeData(serializers.Serializer[Any]):

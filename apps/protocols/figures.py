@@ -51,6 +51,7 @@ class NearnessRow:
     cosine: float
     relevant: int  # Uncoded documents at least so near to a relevant seed.
     irrelevant: int
+    grey: int  # Left to review if this cosine is picked for both.
 
 
 def round_rows(state: State) -> Iterator[RoundRow]:
@@ -82,7 +83,8 @@ def nearness_rows(state: State) -> list[NearnessRow]:
     if not state.freeze or state.freeze.look_id:
         return []
     near = _uncoded_scores(state)
-    return [NearnessRow(cosine, *(near >= cosine).sum(axis=1).tolist()) for cosine in COSINES]
+    sides = {cosine: near[:, np.isfinite(near[0])] >= cosine for cosine in COSINES}
+    return [NearnessRow(at, int(yes.sum()), int(no.sum()), int((yes == no).sum())) for at, (yes, no) in sides.items()]
 
 
 def sizes_of(state: State) -> dict[str, int] | None:
@@ -115,8 +117,8 @@ def _rounds(state: State) -> Iterator[list[Any]]:
 
 def _curve(state: State) -> Iterator[list[Any]]:
     if near := nearness_rows(state):
-        yield ["Cosine", "Uncoded, near a relevant seed", "Uncoded, near an irrelevant seed"]
-        yield from ([row.cosine, row.relevant, row.irrelevant] for row in near)
+        yield ["Cosine", "Uncoded, near a relevant seed", "Uncoded, near an irrelevant seed", "Grey area"]
+        yield from ([row.cosine, row.relevant, row.irrelevant, row.grey] for row in near)
         return
     yield ["Top (%)", "Score", "Uncoded documents", *_bounds("Recall"), *_bounds("Precision"), *_bounds("F1")]
     for row in curve_rows(state):

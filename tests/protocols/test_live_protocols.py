@@ -1,12 +1,16 @@
+from io import BytesIO
+
 import numpy as np
 import pytest
 
 from apps.documents.builders import build_derived
+from apps.matters.errors import Refusal
 from apps.matters.jobs import run_job
 from apps.matters.models import Job
 from apps.matters.progress import silent
 from apps.modeling.core import training
 from apps.modeling.core.preparation import Preparation
+from apps.modeling.portable.starting import start_from
 from apps.modeling.preparation.changes import change_preparation
 from apps.modeling.ranking import all_scores
 from apps.modeling.reviews import create_review
@@ -143,8 +147,11 @@ def test_similarity_sends_only_the_grey_area_to_reviewers(team, supervisor, page
     for name in ("pipe0", "lunch0", "golf0", "tax0"):
         team.sam.decide(name, truth(name))
     assert team.step("start-round", source="coded")["stage"] == "freeze"
-    assert team.step("freeze")["nearness"][6] == {"cosine": 0.4, "relevant": 9, "irrelevant": 27}
+    assert team.step("freeze")["nearness"][6] == {"cosine": 0.4, "relevant": 9, "irrelevant": 27, "grey": 20}
     page, url = pages_as(supervisor), f"/matters/acme/reviews/{team.review.pk}/protocol/"
+    assert "does not explain that classing" in page.get(url.replace("protocol/", "model/")).text
+    with pytest.raises(Refusal, match="trains no model"):
+        start_from(team.review, BytesIO(), name="model.json", actor=None)
     assert "two cosines" in page.post(url, {"step": "cut", "near_relevant": 2}).text
     page.post(url, {"step": "cut", "near_relevant": 0.4, "near_irrelevant": 0.4, "accept": "true"})
     assert team.found("predicted:relevant") == {f"pipe{n}" for n in range(1, 10)}
