@@ -42,7 +42,7 @@ class ProtocolSettings(serializers.Serializer[Any]):
 
 
 class NewTrainingRound(serializers.Serializer[Any]):
-    source = serializers.RegexField(
+    source = serializers.RegexField(  # type: ignore[assignment]
         f"^({'|'.join(TrainingRound.Source.values)})$",
         default=TrainingRound.Source.PROTOCOL.value,
         help_text="protocol, search, or coded for what has been coded already.",
@@ -84,6 +84,7 @@ class SeedNearnessData(serializers.Serializer[Any]):
     cosine = serializers.FloatField()
     relevant = serializers.IntegerField(help_text="Uncoded documents at least so near to a relevant seed.")
     irrelevant = serializers.IntegerField()
+    grey = serializers.IntegerField(help_text="Left to review if this cosine is picked for both.")
 
 
 class FreezeData(serializers.Serializer[Any]):

@@ -1,12 +1,16 @@
+from io import BytesIO
+
 import numpy as np
 import pytest
 
 from apps.documents.builders import build_derived
+from apps.matters.errors import Refusal
 from apps.matters.jobs import run_job
 from apps.matters.models import Job
 from apps.matters.progress import silent
 from apps.modeling.core import training
 from apps.modeling.core.preparation import Preparation
+from apps.modeling.portable.starting import start_from
 from apps.modeling.preparation.changes import change_preparation
 from apps.modeling.ranking import all_scores
 from apps.modeling.reviews import create_review
@@ -25,6 +29,8 @@ def test_sal_serves_nothing_out_of_turn_and_trains_on_what_the_model_is_least_su
     read = team.sample("control", 12)
     assert "settled" in team.choose(409, kind="cal")["detail"]
     assert "seed set comes first" in team.refused("freeze")
+    assert "At character" in team.refused("start-round", 400, source="search", query="(weld")
+    assert "finds no document" in team.refused("start-round", 400, source="search", query="zebra")
     team.step("start-round")
     assert "4 still to be read" in team.refused("finish-round")
     read += (seeds := team.code())
@@ -141,16 +147,27 @@ def test_similarity_sends_only_the_grey_area_to_reviewers(team, supervisor, page
     for name in ("pipe0", "lunch0", "golf0", "tax0"):
         team.sam.decide(name, truth(name))
     assert team.step("start-round", source="coded")["stage"] == "freeze"
-    assert team.step("freeze")["nearness"][6] == {"cosine": 0.4, "relevant": 9, "irrelevant": 27}
+    assert team.step("freeze")["nearness"][6] == {"cosine": 0.4, "relevant": 9, "irrelevant": 27, "grey": 20}
     page, url = pages_as(supervisor), f"/matters/acme/reviews/{team.review.pk}/protocol/"
+    assert "does not explain that classing" in page.get(url.replace("protocol/", "model/")).text
+    with pytest.raises(Refusal, match="trains no model"):
+        start_from(team.review, BytesIO(), name="model.json", actor=None)
     assert "two cosines" in page.post(url, {"step": "cut", "near_relevant": 2}).text
     page.post(url, {"step": "cut", "near_relevant": 0.4, "near_irrelevant": 0.4, "accept": "true"})
     assert team.found("predicted:relevant") == {f"pipe{n}" for n in range(1, 10)}
     assert [name[:4] for name in team.rae.next(60)] == ["weld"] * 10 + ["part"] * 10
 
 
-def test_a_mix_brings_other_documents_into_a_cal_queue(team):
-    team.choose(mix=[1, 0, 1])
+def test_a_review_that_has_read_everything_needs_no_elusion_test(team):
+    team.frozen()
+    team.sam.post("protocol/cut/", 200, depth=100)
+    assert len(team.code()) == 40 and "Every document has been read" in team.sam.get("protocol/")["sentence"]
+
+
+def test_a_mix_brings_other_documents_into_a_cal_queue(team, supervisor, pages_as):
+    page, url = pages_as(supervisor), f"/matters/acme/reviews/{team.review.pk}/protocol/"
+    assert "Mix of the queue" in page.get(url).text
+    assert page.post(url, {"step": "settings", "ranked": 1, "uncertain": 0, "diverse": 1}).status_code == 302
     run_round(team.review)
     served = [name[:3] for name in team.rae.next(10)]
     assert 5 <= served.count("pip") <= 7 and len(set(served)) >= 4

@@ -30,7 +30,8 @@ def value_name(option: str, value: Any) -> str:
 
 def _choice(option: str, label: str, help_text: str = "") -> forms.Field:
     choices = [(value, value_name(option, value)) for value in CHOICES[option]]
-    return forms.TypedChoiceField(label=label, help_text=help_text, choices=choices, coerce=type(choices[0][0]))
+    kind: Any = type(CHOICES[option][0])
+    return forms.TypedChoiceField(label=label, help_text=help_text, choices=choices, coerce=kind)
 
 
 def _switch(label: str, help_text: str = "") -> forms.Field:
@@ -89,7 +90,7 @@ class PreparationForm(forms.Form):
         try:
             self.preparation = self.preparation.changed(options)
         except BadPreparation as error:
-            raise forms.ValidationError(str(error)) from error
+            raise forms.ValidationError(str(error).replace("own_stop_words", "Your own list of stop words")) from error
 
     def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
         return [(heading, [self[name] for name in names]) for heading, names in GROUPS.items()]

@@ -50,6 +50,17 @@ def test_a_simulated_control_set_never_trains_even_as_a_seed(features, protocol,
     assert all(held == control and not trained & control for trained, held in fits)
 
 
+def test_other_fields_teach_only_by_what_has_been_read_outside_the_control_set(features):
+    def order(others):
+        return reading_order(features, "leak", ANSWERS, Protocol(SPL, rounds=3), other_fields=others, at_least=999)
+
+    others = ANSWERS[:, None].copy()
+    reading = order(others)
+    assert reading.order.tolist() != order(None).order.tolist()
+    others[np.r_[reading.order[: reading.control], reading.order[reading.control + reading.training :]]] ^= True
+    assert order(others).order.tolist() == reading.order.tolist()
+
+
 def test_spl_stops_at_seven_rounds_unless_told_otherwise(features):
     for rounds, expected in ((None, 7), (2, 2)):
         reading = reading_order(features, "leak", ANSWERS, Protocol(SPL, rounds=rounds, round_size=5, patience=50))
@@ -93,11 +104,11 @@ def test_similarity_classes_documents_with_their_seeds_and_leaves_the_rest_grey(
     assert sum(map(len, classes)) == 195
 
 
-def test_the_suggested_cut_off_is_the_shallowest_to_reach_the_target():
+def test_the_suggested_cut_off_reaches_the_target_and_stops_short_of_the_next_control_document():
     cuts = cut_offs(-np.arange(100.0))
     points = curve(cuts, [0, -8, -27, -50, -90], [True, True, True, False, True])
-    assert [suggested(points, target).depth for target in (0.5, 0.75, 0.8)] == [10, 30, 100]
-    assert suggested(curve(cuts, [0, None], [True, True]), 1).depth == 0.1
+    assert [suggested(points, target).depth for target in (0.5, 0.75, 0.8)] == [25, 50, 100]
+    assert suggested(curve(cuts, [0, -4, None], [True, False, True]), 1).depth == 3
 
 
 def test_later_documents_are_put_on_the_frozen_scale_and_no_frozen_score_moves():
