@@ -45,8 +45,8 @@ def preparation(request: HttpRequest, access: Access) -> HttpResponse:
     return render(request, "preparation/preparation.html", context)
 
 
-@require_POST
 @matter_page(Role.SUPERVISOR)
+@require_POST
 def show_preview(request: HttpRequest, access: Access) -> HttpResponse:
     form = PreparationForm(request.POST, latest(access.matter).preparation)
     context: dict[str, Any] = {"form": form, "fewest": FEWEST_SUBJECTS, "learnt_from": LEARNT_FROM}
@@ -68,8 +68,8 @@ def show_preview(request: HttpRequest, access: Access) -> HttpResponse:
     return render(request, "preparation/preview.html", context)
 
 
-@require_POST
 @matter_page(Role.SUPERVISOR)
+@require_POST
 def terms_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
     form = PreparationForm(request.POST, latest(access.matter).preparation)
     if not form.is_valid():
