@@ -7,8 +7,9 @@ BIN := .venv/bin
 run: setup
 	@exec $(BIN)/python manage.py serve --demo --port $(PORT)
 
+# One thread each: the tests run many processes at once, and idle numeric threads spin.
 test: setup
-	$(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
