@@ -96,6 +96,20 @@ def edition_of(matter: Matter, name: str) -> Edition | None:
     return current_edition(analytics_folder(matter) / name)
 
 
+def last_revision(matter: Matter, edition: Edition | None) -> int:
+    """An audit position. Read it before `changed_since`, so that a change between the two is seen again."""
+    since = edition.revised if edition else 0
+    return Document.objects.filter(matter=matter, revised__gt=since).aggregate(last=Max("revised"))["last"] or since
+
+
+def changed_since(matter: Matter, edition: Edition | None) -> list[int]:
+    """Of the documents that it covers, those revised, set aside or brought back since."""
+    if not edition:
+        return []
+    revised = Document.objects.filter(matter=matter, revised__gt=edition.revised, number__lt=edition.count)
+    return sorted(revised.values_list("number", flat=True))
+
+
 def analyze(
     matter: Matter,
     progress: Progress,
@@ -128,8 +142,9 @@ def analyze(
             has_changed = True
             if should_pause():
                 break
-    if has_changed:
-        follow_loads(matter, progress)  # A scope or an order that names an analysis was last run before it caught up.
+    # A scope or an order that names an analysis was last run before it caught up, perhaps in a job that was cut off.
+    if has_changed or matter.reviews.exclude(scope_trouble="").exists():
+        follow_loads(matter, progress)
     if failures:
         raise Refusal(" ".join(failures))
     return summaries
@@ -169,11 +184,9 @@ def _bring_up_to_date(matter: Matter, analysis: Analysis, before: Edition | None
     # An edition that is ahead of the database belongs to another history, as after restoring a backup.
     if before and (before.count > count or before.facts["basis"] != basis):
         before = None
-    revisions = Document.objects.filter(matter=matter, revised__gt=before.revised if before else 0)
-    revised = revisions.aggregate(last=Max("revised"))["last"] or (before.revised if before else 0)
+    revised, changed = last_revision(matter, before), changed_since(matter, before)
     if before and (before.count, before.revised) == (count, revised):
         return before.facts["summary"]
-    changed = sorted(revisions.filter(number__lt=before.count).values_list("number", flat=True)) if before else []
     started = time.monotonic()
     result = import_string(analysis.build)(Work(matter, before, count, changed, progress))
     timing = {"made": timezone.now().isoformat(), "seconds": round(time.monotonic() - started, 1)}

@@ -26,8 +26,10 @@ def call_for_analysis(matter: Matter, progress: Progress = silent) -> None:
 
 def call_for_new_analysis(matter: Matter, progress: Progress) -> None:
     from apps.analytics.analyses import discard_analyses  # It imports numpy, and this module is loaded at every start.
+    from apps.analytics.clusters.building import forget_labels
 
     discard_analyses(matter)
+    forget_labels(matter)
     call_for_analysis(matter)
 
 

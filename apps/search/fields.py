@@ -25,6 +25,9 @@ class FilterField:
     likeness: "Callable[[str], np.ndarray] | None" = (
         None  # Scores by number, if its results have an order of their own.
     )
+    caveats: Callable[[], list[str]] = list  # Why it may miss documents just now.
+    # Given a value that it accepts, the one to save: refused, and not read anew, once the same words mean other things.
+    pinned: Callable[[str], str] = str
 
 
 _providers: list[str] = []

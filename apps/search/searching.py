@@ -49,6 +49,7 @@ class Searcher:
     inside: list[int] = field(default_factory=list)
     # Who will see the results, if they are for one person's screen.
     reader: User | None = field(default=None, kw_only=True)
+    _used: set[str] = field(default_factory=set, init=False)
 
     @cached_property
     def withheld(self) -> BitMap:
@@ -92,6 +93,10 @@ class Searcher:
         except QueryError as error:
             raise BadQuery(text, error) from error
 
+    def caveats(self) -> list[str]:
+        """Why the searches run so far, and the saved ones inside them, may have missed documents."""
+        return sorted({caveat for name in self._used for caveat in self.filters[name].caveats()})
+
     def forget(self) -> None:
         """Lets go of the hits that it remembers, so that a long list of queries runs in flat memory."""
         vars(self).pop("evaluation", None)
@@ -114,6 +119,7 @@ class Searcher:
         raise LookupError(f"There is no field named {typed}. {advice}")
 
     def _filtered(self, wanted: Filter) -> AbstractBitMap:
+        self._used.add(wanted.field)
         try:
             found = self.filters[wanted.field].find(wanted.value.replace("\0", "").encode(errors="replace").decode())
         except ValueError as error:

@@ -3,15 +3,15 @@
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from django.db.models import Max
 from django.db.models.functions import Substr
 from filelock import FileLock
 
-from apps.analytics.analyses import Result, Work, analytics_folder, analyze
+from apps.analytics.analyses import Result, Work, analytics_folder, analyze, changed_since, last_revision
 from apps.analytics.concepts import space as concepts
 from apps.analytics.core.cluster_labels import OPENING, Sampled, labels_of
 from apps.analytics.core.cluster_tree import NONE, Plan, Tree, Vectors
@@ -50,6 +50,15 @@ def discard(clustering: Clustering) -> None:
         shutil.rmtree(folder_of(clustering), ignore_errors=True)
 
 
+def forget_labels(matter: Matter) -> None:
+    """The further clusterings outlast a withdrawal with their numbers, but with no word until they are named again."""
+    for clustering in Clustering.objects.filter(matter=matter):
+        with _lock(clustering):
+            if edition := current_edition(folder_of(clustering)):
+                facts = edition.facts | {"labels": [[] for _ in edition.facts["labels"]]}
+                publish(folder_of(clustering), edition.arrays, facts, count=edition.count, revised=edition.revised)
+
+
 def tree_of(edition: Edition, vectors: Vectors, count: int, plan: Plan) -> Tree:
     """A copy that may be changed, with room for `count` documents."""
     tree = Tree.empty(plan, vectors, count)
@@ -77,7 +86,7 @@ def clustered(work: Work, plan: Plan) -> Result:
     order = np.lexsort((tree.gaps, tree.leaves))[np.count_nonzero(tree.leaves == NONE) :].astype(np.uint32)
     ends = np.r_[0, np.bincount(tree.leaves[order], minlength=len(tree.parents)).cumsum()]
     # No word may stay in a label once the documents that it came from are withdrawn.
-    if before and not grow and (tree.leaves[before["read"]] != NONE).all():
+    if before and not grow and any(before.facts["labels"]) and (tree.leaves[before["read"]] != NONE).all():
         read, labels = before["read"], before.facts["labels"]
     else:
         read = _to_read(order, ends)
@@ -86,7 +95,9 @@ def clustered(work: Work, plan: Plan) -> Result:
     arrays |= {"parents": np.array(tree.parents, np.int16), "centres": tree.centres}
     tops = tree.parents.count(NONE)
     summary = f"{tops:,} cluster{'s' * (tops != 1)}, with {len(tree.parents) - tops:,} sub-clusters"
-    return Result(arrays, summary, {"fit": fit, "labels": labels, "distance": plan.distance})
+    # The same clusters have the same name, so a search that names them outlasts a rebuild that changes nothing.
+    numbering = before.facts["numbering"] if before else sha256(np.r_[tree.parents, tree.leaves]).hexdigest()[:6]
+    return Result(arrays, summary, {"fit": fit, "labels": labels, "distance": plan.distance, "numbering": numbering})
 
 
 def _space(work: Work) -> concepts.Space | None:
@@ -105,20 +116,13 @@ def _update(clustering: Clustering, progress: Progress) -> str:
         # Files that are ahead of the database, or of another job, are from another history, as after a restore.
         if before and (before.count > count or before.facts["made"] != clustering.created_at.isoformat()):
             before = None
-        revised, changed = _revisions(matter, before)
+        revised, changed = last_revision(matter, before), changed_since(matter, before)
         plan = Plan(clustering.k, clustering.distance, clustering.starts, clustering.seed)
         result = clustered(Work(matter, before, count, changed, progress), plan)
         facts = result.facts | {"summary": result.summary, "made": clustering.created_at.isoformat()}
         if Clustering.objects.filter(pk=clustering.pk).exists():
             publish(folder, result.arrays, facts, count=count, revised=revised)
     return result.summary
-
-
-def _revisions(matter: Matter, before: Edition | None) -> tuple[int, list[int]]:
-    since = before.revised if before else 0
-    revisions = Document.objects.filter(matter=matter, revised__gt=since)
-    last = revisions.aggregate(last=Max("revised"))["last"] or since
-    return last, sorted(revisions.filter(number__lt=before.count).values_list("number", flat=True)) if before else []
 
 
 def _to_read(order: np.ndarray, ends: np.ndarray) -> np.ndarray:

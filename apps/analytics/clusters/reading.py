@@ -60,8 +60,16 @@ class Clusters:
             raise Http404
         return self.by_key[key]
 
+    @property
+    def numbering(self) -> str:
+        """A cluster's number means the same only under one such name."""
+        return self.edition.facts["numbering"]
+
+    def value(self, key: str) -> str:
+        return f"{self.id}/" * bool(self.clustering) + (key if key == "none" else f"{key}@{self.numbering}")
+
     def query(self, key: str) -> str:
-        return f"cluster:{self.id}/{key}" if self.clustering else f"cluster:{key}"
+        return f"cluster:{self.value(key)}"
 
     def url(self, key: str = "") -> str:
         return reverse("cluster" if key else "clustering", args=[self.matter.slug, self.id, *[key] * bool(key)])

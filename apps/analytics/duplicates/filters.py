@@ -11,6 +11,8 @@ from apps.analytics.core.editions import Edition
 from apps.analytics.duplicates import finding, inconsistencies
 from apps.analytics.duplicates.building import NAME
 from apps.analytics.duplicates.finding import NEAR, TEXTUAL
+from apps.analytics.lagging import lag_of
+from apps.analytics.threads.reading import NAME as THREADS
 from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.models import Document
 from apps.matters.errors import Refusal
@@ -23,12 +25,14 @@ VALUES = (TEXTUAL, NEAR, "later", "unchecked")
 
 def filters(searcher: Searcher) -> Iterator[FilterField]:
     matter = searcher.matter
-    yield FilterField("duplicate", partial(_being, matter), NEAR)
-    yield FilterField("duplicateof", partial(_like, matter, near=False), "RP-0000010")
-    yield FilterField("nearduplicateof", partial(_like, matter, near=True), "RP-0000010")
-    yield FilterField("neargroup", partial(_grouped_with, matter), "RP-0000010")
+    following = partial(FilterField, follows_loads=True, caveats=lag_of(matter, NAME))
+    yield following("duplicate", partial(_being, matter), NEAR)
+    yield following("duplicateof", partial(_like, matter, near=False), "RP-0000010")
+    yield following("nearduplicateof", partial(_like, matter, near=True), "RP-0000010")
+    yield following("neargroup", partial(_grouped_with, matter), "RP-0000010")
     if searcher.supervises:
-        yield FilterField("inconsistent", partial(_inconsistent, searcher), "Responsive", sways=True)
+        lag = lag_of(matter, NAME, THREADS)
+        yield FilterField("inconsistent", partial(_inconsistent, searcher), "Responsive", sways=True, caveats=lag)
 
 
 def _being(matter: Matter, typed: str) -> BitMap:

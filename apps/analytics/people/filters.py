@@ -6,7 +6,8 @@ from pyroaring import BitMap
 
 from apps.analytics.core.identities import handle_of
 from apps.analytics.core.parties import parties_of
-from apps.analytics.people.building import messages_of
+from apps.analytics.lagging import lag_of
+from apps.analytics.people.building import NAME, messages_of
 from apps.analytics.people.directory import Directory, required_directory
 from apps.analytics.unanalysed import unanalysed
 from apps.documents.core.bitmaps import bitmap_of
@@ -29,9 +30,10 @@ def filters(searcher: Searcher) -> Iterator[FilterField]:
         found = bitmap_of(edition["numbers"][mentions[np.isin(edition["sent"][mentions], sides)]]) - changed
         return found.union(*(newer.get((place, sent), BitMap()) for sent in sides))
 
-    yield FilterField("correspondent", partial(find, (True, False)), "ann@example.com")
-    yield FilterField("sentby", partial(find, (True,)), "ann@example.com")
-    yield FilterField("sentto", partial(find, (False,)), "ann@example.com")
+    following = partial(FilterField, follows_loads=True, caveats=lag_of(searcher.matter, NAME))
+    yield following("correspondent", partial(find, (True, False)), "ann@example.com")
+    yield following("sentby", partial(find, (True,)), "ann@example.com")
+    yield following("sentto", partial(find, (False,)), "ann@example.com")
 
 
 def _read_lately(searcher: Searcher, directory: Directory) -> tuple[BitMap, dict[tuple[int, bool], BitMap]]:

@@ -6,7 +6,9 @@ from apps.analytics.models import IdentityRuling
 from apps.analytics.people.directory import Person, required_directory
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
+from apps.matters.progress import silent
 from apps.matters.writes import Write, writing
+from apps.search.saved.for_reviews import follow_loads
 
 MOST_ADDRESSES = 200
 
@@ -23,6 +25,7 @@ def merge_people(matter: Matter, addresses: Sequence[str], *, actor: User) -> Pe
     named = sorted(person.address for person in people)
     with writing(matter, actor) as write:
         _record(write, IdentityRuling.Action.MERGE, named)
+    follow_loads(matter, silent)
     return required_directory(matter).meant(named[0])
 
 
@@ -42,6 +45,7 @@ def split_person(matter: Matter, addresses: Sequence[str], *, actor: User) -> Pe
     named = sorted(directory.identities.handles[handle] for handle in handles)
     with writing(matter, actor) as write:
         _record(write, IdentityRuling.Action.SPLIT, named)
+    follow_loads(matter, silent)
     return required_directory(matter).meant(named[0])
 
 

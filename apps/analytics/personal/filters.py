@@ -33,4 +33,4 @@ def filters(searcher: Searcher) -> Iterator[FilterField]:
             raise ValueError(f"There is no kind of personal data named {typed!r}. There are: {', '.join(GROUPS)}.")
         return bitmap_of(np.flatnonzero(counts()[[ROWS[kind] for kind in kinds]].any(axis=0)))
 
-    yield FilterField("personal", find, "ssn")
+    yield FilterField("personal", find, "ssn", follows_loads=True)

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 from pyroaring import BitMap
 
-from apps.analytics.threads.reading import NOT_YET, Threads, threads_of
+from apps.analytics.lagging import lag_of
+from apps.analytics.threads.reading import NAME, NOT_YET, Threads, threads_of
 from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.models import Document
 from apps.search.fields import FilterField
@@ -17,8 +18,9 @@ NO = ("no", "false", "n")
 
 
 def filters(searcher: Searcher) -> Iterator[FilterField]:
-    yield FilterField("thread", partial(_in_thread, searcher), "RP-0000010")
-    yield FilterField(INCLUSIVE, partial(_inclusive, searcher), "yes")
+    lag = lag_of(searcher.matter, NAME)
+    yield FilterField("thread", partial(_in_thread, searcher), "RP-0000010", follows_loads=True, caveats=lag)
+    yield FilterField(INCLUSIVE, partial(_inclusive, searcher), "yes", caveats=lag)  # A scope follows it by `thinned`.
 
 
 def _in_thread(searcher: Searcher, typed: str) -> BitMap:

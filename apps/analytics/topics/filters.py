@@ -18,12 +18,18 @@ FILTER, ALIAS = "topic", "lda"
 
 
 def filters(searcher: Searcher) -> Iterator[FilterField]:
-    yield FilterField(FILTER, partial(_having, searcher.matter), "12", (ALIAS,))
+    find, pinned = partial(_having, searcher.matter), partial(_pinned, searcher.matter)
+    yield FilterField(FILTER, find, "12", (ALIAS,), follows_loads=True, pinned=pinned)
 
 
 def filter_name(matter: Matter) -> str:
     """A coding field named Topic keeps its name."""
     return ALIAS if matter.fields.filter(name__iexact=FILTER).exists() else FILTER
+
+
+def _pinned(matter: Matter, typed: str) -> str:
+    topics = topics_of(matter) if re.fullmatch("[0-9]{1,9}", typed.strip()) else None
+    return f"{typed.strip()}@{topics.fit}" if topics else typed
 
 
 def _having(matter: Matter, typed: str) -> BitMap:

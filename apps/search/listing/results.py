@@ -38,6 +38,7 @@ class Listing:
     timeline: Timeline
     not_indexed: int
     withheld: int
+    caveats: list[str]
 
 
 def table_for(access: Access) -> Table:
@@ -73,6 +74,7 @@ def list_results(
         timeline=timeline_of(index, numbers_in(hits) if asked.families else order.numbers, access.matter.time_zone),
         not_indexed=max(counters.documents - index.marks.get("documents", 0), 0),
         withheld=len(searcher.withheld),
+        caveats=searcher.caveats(),
     )
     if found.query is not None:
         with writing(access.matter, access.user) as write:

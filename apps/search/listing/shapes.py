@@ -117,6 +117,9 @@ class SearchData(serializers.Serializer[Any]):
     timeline = TimelineData()
     not_indexed = serializers.IntegerField(help_text="Documents of a running load that cannot be found yet.")
     withheld = serializers.IntegerField(help_text="Documents that you have to code blind: they count as uncoded here.")
+    caveats = serializers.ListField(
+        child=serializers.CharField(), help_text="Why it may miss documents: an analysis that it used lags behind."
+    )
 
 
 class HitsData(serializers.Serializer[Any]):

@@ -15,7 +15,7 @@ from apps.modeling.searches import Selection
 from apps.search.core.evaluation import sought
 from apps.search.core.segments import NO_VALUE
 from apps.search.rankings import RANKINGS
-from apps.search.saved.freezing import freeze, matching
+from apps.search.saved.freezing import followed, freeze
 from apps.search.saved.thinning import thinned
 from apps.search.searching import BadQuery, Searcher
 
@@ -74,12 +74,12 @@ def follow_loads(matter: Matter, progress: Progress) -> None:
     """A scope that can no longer be run must not fail the load. It stays as it is, and its review says why."""
     with scoping(matter):
         for review in matter.reviews.exclude(scope_set=None):
-            scope, trouble = review.scopes.get(version=review.scope_version), ""
+            scope = review.scopes.get(version=review.scope_version)
             try:
-                found = replace(defined_by(scope), documents=matching(matter, scope))
-                widen_scope(review, thinned(matter, found, scope_of(review)))
+                documents, caveats = followed(matter, scope)
+                widen_scope(review, thinned(matter, replace(defined_by(scope), documents=documents), scope_of(review)))
+                trouble = " ".join(caveats)
             except Refusal as refusal:
                 trouble = getattr(refusal, "reason", str(refusal))
-            if trouble != review.scope_trouble:
-                matter.reviews.filter(pk=review.pk).update(scope_trouble=trouble)
+            matter.reviews.filter(pk=review.pk).exclude(scope_trouble=trouble).update(scope_trouble=trouble)
         refresh_orders(matter)

@@ -101,10 +101,16 @@ def freeze(matter: Matter, pk: int, *, keep: bool = True) -> Selection:
     return Selection(found.documents, pk, search.name, search.query, found.reading, search.families, definition)
 
 
-def matching(matter: Matter, scope: Scope | Selection, instead: Overrides | None = None) -> AbstractBitMap:
-    """What its definition finds among the documents that there are now."""
-    replayer = _Replayer(matter, True, [], scope.definition, instead or {})
+def matching(matter: Matter, scope: Selection, instead: Overrides) -> AbstractBitMap:
+    """What its definition finds among the documents that there are now, with some of its filters overridden."""
+    replayer = _Replayer(matter, True, [], scope.definition, instead)
     return replayer.search(scope.reading, families=scope.families).documents
+
+
+def followed(matter: Matter, scope: Scope) -> tuple[AbstractBitMap, list[str]]:
+    """What its definition finds now, and why that may lack some documents."""
+    replayer = _Replayer(matter, True, [], scope.definition)
+    return replayer.search(scope.reading, families=scope.families).documents, replayer.caveats()
 
 
 def is_edited(scope: Scope, catalogue: Catalogue) -> bool:

@@ -9,6 +9,7 @@ from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter
 from apps.matters.writes import writing
 from apps.modeling.models import Scope
+from apps.search.core.nodes import Filter, quoted
 from apps.search.models import SavedSearch
 from apps.search.saved.catalogue import Catalogue, catalogue_of, contained, key_of
 from apps.search.saved.filters import SAVED, filters_in
@@ -38,7 +39,9 @@ def save_search(
     matter, key = access.matter, key_of(name)
     if not key:
         raise Refusal("A saved search needs a name.")
-    used = list(filters_in(Searcher(matter, access.supervises, [search.pk] if search else []).search(query).query))
+    searcher = Searcher(matter, access.supervises, [search.pk] if search else [])
+    used = list(filters_in(searcher.search(query).query))
+    query = _pinned(searcher, query, used)
     for_reviewers = Searcher(matter, supervises=False).filters
     columns = {
         "name": " ".join(name.split()),
@@ -89,6 +92,14 @@ def scopes_in_force(matter: Matter) -> dict[int, list[Scope]]:
         if scope.search is not None:
             found.setdefault(scope.search, []).append(scope)
     return found
+
+
+def _pinned(searcher: Searcher, query: str, used: list[Filter]) -> str:
+    """As typed, but a number that an analysis gave out, such as a cluster's, says which numbering it is from."""
+    for each in sorted(used, key=lambda each: -each.start):
+        if (value := searcher.filters[each.field].pinned(each.value)) != each.value:
+            query = query[: each.start] + quoted(value) + query[each.end :]
+    return query
 
 
 def _refuse_if_contained(access: Access, search: SavedSearch, catalogue: Catalogue, what: str) -> None:

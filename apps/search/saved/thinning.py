@@ -25,20 +25,26 @@ def register_suppressor(function: str) -> None:
 def thinned(matter: Matter, selection: Selection, before: AbstractBitMap | None = None) -> Selection:
     """`before` is the scope in force, which only grows. A message is left out only for one that is in the result.
 
-    The filter inclusive:yes speaks of the whole matter at one time. In a scope it is taken in the same safe way.
+    The filter inclusive: speaks of the whole matter at one time. In a scope it is taken in the same safe way.
     """
-    asked = [typed for typed in selection.definition.get("held", {}).get(INCLUSIVE, ()) if typed.lower() in YES]
+    asked = list(selection.definition.get("held", {}).get(INCLUSIVE, ()))
     found = selection.documents
     if not selection.inclusive and not asked:
         return selection if before is None or found is None else replace(selection, documents=before | found)
     live = numbers_for_review(matter)
     wanted = live if found is None else live & found
     kept = BitMap(before or ()) | (BitMap() if selection.inclusive else wanted)
+    suppressor: Callable[[Matter, AbstractBitMap], BitMap | None] = import_string(_suppressors[-1])
     if asked:
         from apps.search.saved.freezing import matching  # It imports numpy, and this module is loaded at every start.
 
-        wanted = wanted | (live & matching(matter, selection, {(INCLUSIVE, typed): live for typed in asked}))
-    suppressor: Callable[[Matter, AbstractBitMap], BitMap | None] = import_string(_suppressors[-1])
+        def found_if(suppressed: AbstractBitMap) -> AbstractBitMap:
+            instead = {(INCLUSIVE, typed): live - suppressed if typed.lower() in YES else suppressed for typed in asked}
+            return live & matching(matter, selection, instead)
+
+        wanted = wanted | found_if(BitMap())
+        if before is not None and not selection.inclusive:  # So a review of the suppressed messages grows too.
+            kept |= found_if(suppressor(matter, live) or BitMap())
     suppressed = suppressor(matter, live & (wanted | kept))
     if suppressed is None and before is None:
         raise Refusal(

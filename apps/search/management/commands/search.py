@@ -19,7 +19,10 @@ class Command(commands.Command):
 
     def handle(self, *, query: str, count: bool, families: bool, **options: Any) -> None:
         matter = matter_named(options["matter"])
-        documents = Searcher(matter, supervises=True).search(query, families=families).documents
+        searcher = Searcher(matter, supervises=True)
+        documents = searcher.search(query, families=families).documents
+        for caveat in searcher.caveats():
+            self.stderr.write(caveat)
         if count:
             self.stdout.write(str(len(documents)))
             return
