@@ -32,6 +32,9 @@ TEXTS = {
     **{f"soup{n}": "Lunch menu: soup and bread." for n in range(3)},
     "rare": "Lunch with Zebulon",
     "blank": "",
+    # The fit counts the welds as copies of the pipes, and allows a concept to four documents: three need these too.
+    "car": "Parking permits",
+    "gym": "Fitness centre",
 }
 
 

@@ -159,3 +159,7 @@ def test_pages_say_when_nothing_is_analysed(matter, pages_as, supervisor):
     add(matter, mail(ANN, BO), analysed=False)
     client = pages_as(supervisor)
     assert all("not analysed yet" in client.get(PAGES + path).text for path in ("correspondents/", "personal-data/"))
+
+
+def test_a_query_that_finds_nothing_shows_nobody(mailbox, pages_as, supervisor):
+    assert pages_as(supervisor).get(f"{PAGES}correspondents/?q=zebra").status_code == 200

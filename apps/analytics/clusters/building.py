@@ -55,7 +55,7 @@ def forget_labels(matter: Matter) -> None:
     for clustering in Clustering.objects.filter(matter=matter):
         with _lock(clustering):
             if edition := current_edition(folder_of(clustering)):
-                facts = edition.facts | {"labels": [[] for _ in edition.facts["labels"]]}
+                facts: dict[str, Any] = edition.facts | {"labels": [[] for _ in edition.facts["labels"]]}
                 publish(folder_of(clustering), edition.arrays, facts, count=edition.count, revised=edition.revised)
 
 

@@ -70,7 +70,7 @@ class Traffic:
     def matrix(self, people: list[Person]) -> list[list[Count]]:
         """A row for each as the sender, and a column for each as a recipient."""
         numbers, recipients = self.directory.recipients
-        near = np.isin(recipients, [person.place for person in people], kind="table")
+        near = np.isin(recipients, np.array([person.place for person in people], int), kind="table")
         narrowed, rows = (numbers[near], recipients[near]), []
         for sender in people:
             counts = self._tally(narrowed, self._documents(self.directory.senders, sender))
