@@ -15,14 +15,16 @@ import django
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
+from apps.modeling.core.preparation import DEFAULT
 from apps.modeling.core.stopwords import MAIL_WORDS, STOP_WORDS
-from apps.modeling.core.words import text_terms
+from apps.modeling.core.text.tokeniser import Tokeniser
 from benchmarks.judged import documents_of, topics_of
 from benchmarks.site import Site
 
 EXAMPLES, FIRST = 5, 20
 K1, B = 1.2, 0.75
-STOPPED = set(text_terms(" ".join(STOP_WORDS | MAIL_WORDS)))
+TOKENISER = Tokeniser(DEFAULT)
+STOPPED = set(TOKENISER.terms(" ".join(STOP_WORDS | MAIL_WORDS)))
 
 
 def measures(scores: np.ndarray, relevant: np.ndarray, left_out: int | None) -> tuple[float, float]:
@@ -41,7 +43,7 @@ def rows_for(folder: Path, slug: str) -> Iterator[str]:
     searcher = Searcher(Matter.objects.get(slug=slug), supervises=True)
     rows = Document.objects.of(searcher.matter).order_by("pk").values_list("identifier", "subject", "text__content")
     ids, texts = [row[0] for row in rows], [f"{subject} {text}" for _, subject, text in rows]
-    counter = CountVectorizer(analyzer=lambda text: [term for term in text_terms(text) if term not in STOPPED])
+    counter = CountVectorizer(analyzer=lambda text: [term for term in TOKENISER.terms(text) if term not in STOPPED])
     counts = counter.fit_transform(texts)
     weigher = TfidfTransformer(sublinear_tf=True).fit(counts)
     unit, bm25, lengths = weigher.transform(counts), counts.astype(float), np.asarray(counts.sum(axis=1))[:, 0]
