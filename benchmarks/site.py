@@ -99,8 +99,10 @@ class Site:
         """All that the site's long-running processes have printed."""
         return self._log.read_text(errors="replace")
 
-    def start(self, *options: str) -> Self:
-        """Run `serve`, and return once it answers."""
+    def start(self, *options: str, analyses: bool = False) -> Self:
+        """Run `serve`, and return once it answers. What `load` left to analyse keeps a core busy, so it is optional."""
+        if not analyses:
+            shutil.rmtree(self.data / "analyses-due", ignore_errors=True)
         self.server = self.spawn_server("serve", "--port", self.port, *options)
         return self
 

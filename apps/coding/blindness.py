@@ -19,6 +19,8 @@ def register_blind_work(source: str) -> None:
 
 
 def blind_to(matter: Matter, user: User) -> BitMap:
+    if not matter.coded_blind:
+        return BitMap()
     return BitMap().union(*(import_string(source)(matter, user) for source in _sources))
 
 

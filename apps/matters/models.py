@@ -43,6 +43,7 @@ class Matter(models.Model):
     uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     time_zone = models.CharField(max_length=64, default="UTC")
     synthetic = models.BooleanField(default=False, help_text="Its documents are invented.")
+    coded_blind = models.BooleanField(default=False, help_text="It has had a blind queue. Until then, none is sought.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

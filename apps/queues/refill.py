@@ -63,7 +63,7 @@ def lease_documents(
         if side:  # What a person holds in the review's own queue follows them here.
             taken = taken.exclude(state=LEASED, holder=user, review=review, queue__in=Queue.values)
         busy = BitMap(numbers)
-        if not (side and side.is_list):
+        if review.matter.coded_blind and not (side and side.is_list):
             busy |= reserved(review)
         if side and side.fresh_eyes:
             busy |= coded_by(review, user)

@@ -80,6 +80,9 @@ def open_side_queue(
     terms |= {"fresh_eyes": fresh_eyes, "ledger_position": write.counters.ledger, "scope_version": review.scope_version}
     queue = review.side_queues.create(drawn=list(numbers), created_by=write.actor, **terms)
     queue.members.set(members)
+    if blind:
+        write.matter.coded_blind = True
+        write.matter.save(update_fields=["coded_blind"])
     people = sorted(member.username for member in members)
     write.audit("queue.made", review=review.pk, queue=queue.key, size=len(numbers), members=people, **terms)
     return queue

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 
 import pytest
 from django.urls import reverse
-from pyroaring import BitMap
 
 from apps.analytics.analyses import analyze
 from apps.analytics.threads.reading import carriers_of
@@ -21,6 +20,7 @@ from apps.matters.progress import silent
 from apps.matters.writes import writing
 from apps.modeling.reviews import create_review
 from apps.modeling.scopes import scope_of
+from apps.queues.side_queues import open_side_queue
 from apps.search.searching import BadQuery, Searcher
 from apps.validation.certificates.standing import certificate_status
 
@@ -155,14 +155,11 @@ def test_the_review_screen_shows_coding_and_unfolds_what_is_read_nowhere_else(th
     assert folds(html) == [" open", " open"] and "Responsive: Yes" in html
 
 
-def test_no_coding_is_shown_in_a_thread_with_a_message_to_code_blind(threaded, reviewer, api_as, monkeypatch):
+def test_no_coding_is_shown_in_a_thread_with_a_message_to_code_blind(threaded, reviewer, api_as):
     api, review = api_as(reviewer), create_review(threaded, name="R", request="turbine", certify=False, actor=None)
     api.post(f"{API}/reviews/{review.pk}/next/", {}, format="json")
     api.post(f"{API}/reviews/{review.pk}/decisions/", {"document": "last", "relevant": True, "key": "k"}, format="json")
     assert api.get(f"{API}/threads/yes/").json()["members"][2]["values"] == {"Responsive": True}
-    monkeypatch.setattr("apps.coding.blindness._sources", [f"{__name__}.first_message"])
+    with writing(threaded, None) as write:
+        open_side_queue(write, review, name="Again", numbers=[0], purpose="blind", members=[reviewer])
     assert not any(each["values"] for each in api.get(f"{API}/threads/yes/").json()["members"])
-
-
-def first_message(matter, user):
-    return BitMap([0])

@@ -29,7 +29,7 @@ def site():
         ]
         (site.folder / "mail.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         site.run("load", "spill", "mail.jsonl")
-        site.start()
+        site.start(analyses=True)
         yield site
 
 
