@@ -31,7 +31,8 @@ class Child:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "reviewplatform", *self.command],
             stdin=subprocess.PIPE,
-            start_new_session=True,
+            # Not a session of its own: Linux shares the cores equally among sessions, whatever their niceness.
+            process_group=0,
             env={**os.environ, SUPERVISED: "1", "PYTHONPATH": path},
         )
         self.started_at, self.restart_at = time.monotonic(), None
