@@ -167,7 +167,7 @@ def main() -> None:
             names = site.run("shell", "--no-imports", "--command", listing).split()
             print_costs(site, names, rolling_load(options.source, site.folder / "rolling", max(size // 100, 1)))
         site.run("analyze", MATTER)
-        api = site.start(analyses=True).api("sam", MATTER)
+        api = site.start().api("sam", MATTER)
         wait_until(lambda: not any(map(api.get("analyses/").json().get, ("job", "is_due"))), "the workers to be idle")
         if "searches" in wanted:
             print_times(search_times(api, documents_of(spliced)))

@@ -53,7 +53,7 @@ class Site:
 
     With DATABASE_URL set, it makes a database of its own on that server. It can share REDIS_URL as it is, since
     each data folder has its own keys there. Given a `template`, which must not be running, it starts with a copy of
-    that site's database.
+    that site's database. Its loads are analysed only with `analyses`, since that keeps a core busy.
     """
 
     def __init__(
@@ -62,11 +62,13 @@ class Site:
         program: Sequence[str] = MANAGE,
         environment: Mapping[str, str] | None = None,
         template: "Site | None" = None,
+        analyses: bool = False,
     ) -> None:
         self.program, self._template = program, template
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = {**os.environ, "REVIEWPLATFORM_URL": "", **(environment or {})}
+        self.environment["REVIEWPLATFORM_ANALYZE_LOADS"] = "on" if analyses else "off"
         for inherited in ("DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE"):
             self.environment.pop(inherited, None)
         self._cleanup = ExitStack()
@@ -99,10 +101,8 @@ class Site:
         """All that the site's long-running processes have printed."""
         return self._log.read_text(errors="replace")
 
-    def start(self, *options: str, analyses: bool = False) -> Self:
-        """Run `serve`, and return once it answers. What `load` left to analyse keeps a core busy, so it is optional."""
-        if not analyses:
-            shutil.rmtree(self.data / "analyses-due", ignore_errors=True)
+    def start(self, *options: str) -> Self:
+        """Run `serve`, and return once it answers."""
         self.server = self.spawn_server("serve", "--port", self.port, *options)
         return self
 
@@ -119,6 +119,7 @@ class Site:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
+                start_new_session=True,  # Or its workers, which are niced, would wait behind every other test.
             )
         self._cleanup.callback(_stop, process)
         return process

@@ -27,3 +27,11 @@ def count_setting(name: str) -> int:
     if count and not (count.isdecimal() and int(count) > 0):
         raise ImproperlyConfigured(f"{name} must be a whole number, 1 or more")
     return int(count or 0)
+
+
+def switch_setting(name: str) -> bool:
+    """On when the variable is not set."""
+    word = os.environ.get(name, "").strip().lower() or "on"
+    if word not in ("on", "off"):
+        raise ImproperlyConfigured(f"{name} must be on or off")
+    return word == "on"

@@ -8,7 +8,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from reviewplatform.datafolder import data_folder, secret_key
-from reviewplatform.environment import count_setting, url_setting
+from reviewplatform.environment import count_setting, switch_setting, url_setting
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -39,6 +39,7 @@ DATABASES["default"]["CONN_MAX_AGE"] = None
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 EXTRACTORS = count_setting("REVIEWPLATFORM_EXTRACTORS")
+ANALYZE_LOADS = switch_setting("REVIEWPLATFORM_ANALYZE_LOADS")
 
 REDIS_URL = url_setting("REDIS_URL", ("redis", "rediss"), "redis://HOST:6379/0")
 

@@ -18,7 +18,7 @@ class AnalyticsConfig(AppConfig):
 
         here = "apps.analytics"
         register_builder(
-            update=f"{here}.scheduling.call_for_analysis", rebuild=f"{here}.scheduling.call_for_new_analysis"
+            update=f"{here}.scheduling.call_after_load", rebuild=f"{here}.scheduling.call_for_new_analysis"
         )
         register_filters(f"{here}.threads.filters.filters")
         register_threading(f"{here}.threads.viewing.beside")

@@ -10,7 +10,7 @@ from django.conf import settings
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import ACTIVE, create_job, is_adding_documents
 from apps.matters.models import Job, Matter, User
-from apps.matters.progress import Progress, silent
+from apps.matters.progress import Progress
 from apps.matters.writes import writing
 
 KIND = "analyze"
@@ -18,10 +18,15 @@ TITLE = "Analysis of the collection"
 TURN_SECONDS = 10
 
 
-def call_for_analysis(matter: Matter, progress: Progress = silent) -> None:
+def call_for_analysis(matter: Matter) -> None:
     """Leaves a note for the workers. A load may run with none alive, and a job would then wait for ever."""
     _calls().mkdir(parents=True, exist_ok=True)
     (_calls() / str(matter.uuid)).touch()
+
+
+def call_after_load(matter: Matter, progress: Progress) -> None:
+    if settings.ANALYZE_LOADS:
+        call_for_analysis(matter)
 
 
 def call_for_new_analysis(matter: Matter, progress: Progress) -> None:

@@ -142,3 +142,12 @@ def test_a_scope_is_run_again_once_its_analysis_has_caught_up(matter, add_texts,
     analyze(matter, silent, ["concepts"])
     review.refresh_from_db()
     assert (review.scope_trouble, list(stored_set(review.scope_set_id))) == ("", [0, 1, 3])
+
+
+def test_loads_can_be_left_to_be_analysed_on_request(matter, add_texts, settings):
+    settings.ANALYZE_LOADS = False
+    add_texts(a="first words")
+    assert not scheduling.is_called_for(matter)
+    settings.ANALYZE_LOADS = True
+    add_texts(b="more words")
+    assert scheduling.is_called_for(matter)

@@ -23,13 +23,13 @@ def is_relevant(name):
 
 @pytest.fixture(scope="module")
 def site():
-    with migrated_site() as site:
+    with migrated_site(analyses=True) as site:
         rows = [
             {"id": f"{name}{n}", "text": f"{text} Item {name}{n}."} for name, text in TEXTS.items() for n in range(35)
         ]
         (site.folder / "mail.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         site.run("load", "spill", "mail.jsonl")
-        site.start(analyses=True)
+        site.start()
         yield site
 
 
