@@ -58,12 +58,8 @@ def plan(standing: Standing) -> Plan:
     return Plan(LEAST_SHARE, False, guess) if standing.certifying else Plan(PILOT_SHARE, True, guess)
 
 
-def draws_to_certify(standing: Standing, found: float, left: float) -> float:
-    """On average, if `found` were found and `left` were truly left. It is all of the unread if draws cannot do it."""
-    return standing.unread * float(_share_to_draw(standing, np.array([found]), np.array([left]))[0])
-
-
 def _share_to_draw(standing: Standing, found: np.ndarray, left: np.ndarray) -> np.ndarray:
+    """Of the unread, on average, if `found` were found and `left` were truly left. 1 if draws cannot certify."""
     short, draws, theta = found / standing.target + 0.5, standing.draws.counted, GRID[:, None]
     chances = draws[~draws.hit].chances(short[:, None]).clip(max=1 - 1e-9)
     # A hit is the end of the boldest bet, but it is priced as a heavy loss: that hit may well not come.
