@@ -166,9 +166,10 @@ def main() -> None:
             listing = "from apps.analytics.analyses import ANALYSES; print(*[each.name for each in ANALYSES])"
             names = site.run("shell", "--no-imports", "--command", listing).split()
             print_costs(site, names, rolling_load(options.source, site.folder / "rolling", max(size // 100, 1)))
-        site.run("analyze", MATTER)
+        if "searches" in wanted:
+            site.run("analyze", MATTER)
         api = site.start().api("sam", MATTER)
-        wait_until(lambda: not any(map(api.get("analyses/").json().get, ("job", "is_due"))), "the workers to be idle")
+        wait_until(lambda: not api.get("analyses/").json()["job"], "the workers to be idle")
         if "searches" in wanted:
             print_times(search_times(api, documents_of(spliced)))
         if "rounds" in wanted:
