@@ -5,7 +5,6 @@ Samples are drawn from secret seeds, so what is asserted here holds whichever do
 
 import json
 import re
-import time
 
 import pytest
 from playwright.sync_api import expect
@@ -86,12 +85,9 @@ class Office:
         return names
 
     def step(self, button, then):
-        """The page looks at a job once a second, which is longer than the job takes."""
+        """The page loads itself again when the job ends."""
         with self.page.expect_navigation():
             self.page.get_by_role("button", name=button).click()
-        while (job := self.api.get(f"{self.review}protocol/").json()["step"]) and not job["error"]:
-            time.sleep(0.3)
-        self.page.goto(self.tab)
         expect(self.page.locator("#sentence")).to_contain_text(then)
 
 
