@@ -64,6 +64,7 @@ INSTALLED_APPS = [
     "apps.validation",
     "apps.protocols",
     "apps.analytics",
+    "apps.productions",
     "apps.reports",
     "apps.workspace",
 ]

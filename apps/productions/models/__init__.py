@@ -1,0 +1,3 @@
+from apps.productions.models.volumes import Produced, Volume
+
+__all__ = ["Produced", "Volume"]
