@@ -1,4 +1,5 @@
 from pathlib import Path
+from uuid import uuid4
 
 from django.db import models
 from django.db.models import F, Q
@@ -44,6 +45,7 @@ class Volume(models.Model):
 
     matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="volumes")
     name = models.CharField(max_length=64, help_text="Of its folder, such as VOL001.")
+    uuid = models.UUIDField(default=uuid4, editable=False, help_text="Names the folder that it is kept in.")
     state = models.CharField(max_length=16, choices=State, default=State.BUILDING)
     query = models.TextField(blank=True)
     specification = models.JSONField(default=dict, help_text="As it stood when the volume was begun.")
@@ -86,7 +88,7 @@ class Volume(models.Model):
 
     @property
     def folder(self) -> Path:
-        return self.matter.folder / "productions" / "volumes" / str(self.audit_position)
+        return self.matter.folder / "productions" / "volumes" / self.uuid.hex
 
     @property
     def root(self) -> Path:
@@ -136,7 +138,7 @@ class BatesRange(models.Model):
 
 
 class Produced(models.Model):
-    """One document of a volume. A volume has these from when its numbers are reserved until it is discarded."""
+    """One document of a volume, once it has its numbers. A discarded volume keeps these only if any of it left."""
 
     volume = models.ForeignKey(Volume, on_delete=models.CASCADE, related_name="documents", db_index=False)
     number = models.PositiveIntegerField(db_index=True, help_text="The document's number.")
