@@ -1,14 +1,28 @@
 from apps.productions.models.clawback import Clawback, Clawed, Correction, Sealed, SealedMark, Sequestration
 from apps.productions.models.guests import Dispute, Release, Released
+from apps.productions.models.privilege import (
+    Clearance,
+    PrivilegeLease,
+    PrivilegeLogEntry,
+    PrivilegeReader,
+    PrivilegeSample,
+    PrivilegeScreen,
+)
 from apps.productions.models.volumes import BatesRange, Overlay, Produced, SavedSpecification, Volume
 
 __all__ = [
     "BatesRange",
     "Clawback",
     "Clawed",
+    "Clearance",
     "Correction",
     "Dispute",
     "Overlay",
+    "PrivilegeLease",
+    "PrivilegeLogEntry",
+    "PrivilegeReader",
+    "PrivilegeSample",
+    "PrivilegeScreen",
     "Produced",
     "Release",
     "Released",

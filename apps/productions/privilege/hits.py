@@ -1,0 +1,89 @@
+"""What each of the screen's queries finds. It is kept in a file, until the search index changes."""
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from secrets import token_hex
+
+from pyroaring import BitMap, FrozenBitMap
+
+from apps.matters.errors import Refusal
+from apps.matters.models import Matter
+from apps.matters.progress import Progress, silent
+from apps.search.searching import BadQuery, Searcher
+
+
+@dataclass(frozen=True)
+class Hits:
+    by_query: dict[str, FrozenBitMap]
+    failures: dict[str, str]  # Why a query can no longer be run, as when its custodian was withdrawn.
+
+
+def hits_of(searcher: Searcher, queries: Collection[str], progress: Progress = silent) -> Hits:
+    path, edition = _path(searcher.matter), _edition(searcher)
+    found = {query: hits for query, hits in _kept(path, edition).items() if query in queries}
+    missing, failures = [query for query in queries if query not in found], {}
+    for done, query in enumerate(missing, 1):
+        try:
+            found[query] = FrozenBitMap(searcher.search(query).documents)
+        except BadQuery as error:
+            failures[query] = error.reason
+        searcher.forget()
+        progress("Screening for privilege", done, len(missing))
+    if len(missing) > len(failures):
+        packed = {query: b64encode(hits.serialize()).decode() for query, hits in found.items()}
+        draft = path.with_suffix(f".{token_hex(4)}")
+        draft.write_text(json.dumps({"edition": edition, "hits": packed}))
+        draft.replace(path)
+    return Hits(found, failures)
+
+
+def update_hits(matter: Matter, progress: Progress) -> None:
+    """After a load, so that no page has to."""
+    if screen := matter.privilege_screens.last():
+        with suppress(Refusal):  # Another load has overtaken the index, and will come here itself.
+            hits_of(Searcher(matter, supervises=False), screen.since, progress)
+
+
+def rebuild_hits(matter: Matter, progress: Progress) -> None:
+    _path(matter).unlink(missing_ok=True)
+    update_hits(matter, progress)
+
+
+def hit_faults(matter: Matter) -> Iterator[str]:
+    if not _path(matter).exists():
+        return
+    with suppress(Refusal):  # The index has a check of its own.
+        searcher = Searcher(matter, supervises=False)
+        for query, hits in _kept(_path(matter), _edition(searcher)).items():
+            if searcher.search(query).documents != BitMap(hits):
+                yield f"The privilege screen's stored hits are wrong. `rebuild {matter.slug}` mends this."
+                return
+            searcher.forget()
+
+
+def _path(matter: Matter) -> Path:
+    return matter.folder / "privilege-hits.json"
+
+
+def _edition(searcher: Searcher) -> str:
+    return json.dumps([searcher.index.marks, searcher.matter.time_zone], sort_keys=True)
+
+
+def _kept(path: Path, edition: str) -> dict[str, FrozenBitMap]:
+    try:
+        status = path.stat()
+        kept_for, hits = _read(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+    except (OSError, ValueError, KeyError):
+        return {}
+    return hits if kept_for == edition else {}
+
+
+@lru_cache(maxsize=8)
+def _read(path: Path, version: tuple[int, int, int]) -> tuple[str, dict[str, FrozenBitMap]]:
+    kept = json.loads(path.read_text())
+    return kept["edition"], {query: FrozenBitMap.deserialize(b64decode(hits)) for query, hits in kept["hits"].items()}
