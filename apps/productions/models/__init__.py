@@ -8,6 +8,7 @@ from apps.productions.models.privilege import (
     PrivilegeSample,
     PrivilegeScreen,
 )
+from apps.productions.models.redaction import Markup, Redaction
 from apps.productions.models.volumes import BatesRange, Overlay, Produced, SavedSpecification, Volume
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Clearance",
     "Correction",
     "Dispute",
+    "Markup",
     "Overlay",
     "PrivilegeLease",
     "PrivilegeLogEntry",
@@ -24,6 +26,7 @@ __all__ = [
     "PrivilegeSample",
     "PrivilegeScreen",
     "Produced",
+    "Redaction",
     "Release",
     "Released",
     "SavedSpecification",
