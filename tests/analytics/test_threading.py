@@ -121,6 +121,32 @@ def test_reply_headers_join_messages_whose_parent_is_missing():
     assert weave(sketch([*mails, Mail(3, "d", id="<4@x>")]), 5)["thread"].tolist() == [0, 0, 0, 3, -1]
 
 
+@pytest.mark.parametrize(
+    "written",
+    [
+        'Message from Ann <ann@x> of "Mon, 1 Jan 2001" <{}@x>',
+        "Ann <ann@x>'s message of Monday <{}@x>",
+        "<{}@x> (sent by <ann@x>)",
+        "<{}@\n x>",
+        "{0}@x; gone{0}@x",
+    ],
+)
+def test_only_the_identifiers_in_a_reply_header_count(written):
+    asked = [Mail(n, f"ask {n}", id=f"<{n}@x>") for n in (0, 1)]
+    replies = [Mail(2 + n, f"reply {n}", references=written.format(n)) for n in (0, 1)]
+    vague = [Mail(4 + n, f"vague {n}", references=f"ann@x's message of {n + 1} May") for n in (0, 1)]
+    assert weave(sketch(asked + replies + vague), 6)["thread"].tolist() == [0, 1, 0, 1, 4, 5]
+
+
+def test_an_undated_reply_finds_its_parent_among_like_messages():
+    votes = [
+        message("Approved, go ahead with it.", name, 60 * n) for n, name in enumerate(["Al Fox", "Cy Orr", "Di Poe"])
+    ]
+    mails = mails_of([*votes, reply(votes[2], "Thank you.")])
+    mails[3] = mails[3]._replace(date=None)
+    assert weave(sketch(mails), 4)["thread"].tolist() == [0, 1, 2, 2]
+
+
 @pytest.mark.parametrize("subject", ["RE: AW: Fwd: Q3  plan", "Re[2]: q3 plan", "回复：Q3 plan", "[Fwd: Q3 plan]"])
 def test_prefixes_are_no_part_of_a_subject(subject):
     assert base_subject(subject)[0] == "q3 plan"

@@ -70,7 +70,8 @@ def find_links(tables: Mapping[str, np.ndarray], quotes: np.ndarray) -> np.ndarr
         block, keys = quotes[start : start + QUOTES_A_BLOCK], sought[start : start + QUOTES_A_BLOCK]
         which, column = np.nonzero(keys)
         rank, minute = wanted.searchsorted(keys[which, column]) << 32, messages["minute"][rows[block["number"][which]]]
-        middle = index.searchsorted(rank + np.where(minute == UNDATED, 2**31, minute) + 1, "right")
+        # A plain 2**31 would take the minutes' type, and wrap round.
+        middle = index.searchsorted(rank + np.where(minute == UNDATED, np.int64(2**31), minute) + 1, "right")
         low = np.maximum(index.searchsorted(rank), middle - BEFORE)
         counts = np.minimum(index.searchsorted(rank + (1 << 32)), middle + AFTER) - low
         found = holders[spans(low, counts)]

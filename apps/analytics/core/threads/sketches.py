@@ -24,7 +24,10 @@ MOST_REFERENCES = 20
 ROWS_A_BLOCK = 5000
 UNDATED = -1
 
-_IDS = re.compile(r"<([^<>\s]+)>").findall
+# Comments and phrases may stand between identifiers (RFC 5322, 3.6.4 and 4.5.4). What is in brackets in
+# "Message from Ann <ann@x> of Monday" is an address, and would tie together all replies to her.
+_IDS = re.compile(r"\([^()]*\)|<([^<>]+)>(?!'s\b|\s+of\b)").findall
+_BARE_IDS = re.compile(r"[^\s,;]+").findall
 _ADDRESSES = re.compile(r"\b[\w.+'-]{1,64}+@[\w.-]+").findall
 _STOPS = re.compile(r"[.?!] ").split
 
@@ -176,7 +179,10 @@ def sketch(mails: Iterable[Mail], attachments: Iterable[tuple[int, int, str]] = 
 
 
 def _ids(header: str) -> list[str]:
-    return _IDS(header) or (header.split() if "@" in header or " " not in header.strip() else [])
+    if "<" in header:
+        return ["".join(parts) for each in _IDS(header) if len(parts := each.split()) == 1 or "@" in each]
+    bare = _BARE_IDS(header)  # Tables drop the brackets.
+    return bare if len(bare) == 1 or all("@" in each for each in bare) else []
 
 
 def _people(header: str) -> list[str]:
