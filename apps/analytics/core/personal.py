@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from apps.analytics.core import personal_labels, personal_numbers
 
-VERSION = "1"  # Raise it when the finders change, so that every matter is read again.
+VERSION = "2"  # Raise it when the finders change, so that every matter is read again.
 
 # Where two kinds claim the same characters, the earlier has them.
 KINDS = {

@@ -45,7 +45,7 @@ def _is_account(typed: str) -> bool:
 
 _RULES = {
     "ssn": Labelled(
-        rf"ssns?|s\.s\.n|s\.?s\.? ?#|s\.?s\.? {_NUMBER}|soc(?:ial|\.)?\s+sec(?:urity)?|social ?#|my social|itin",
+        rf"ssns?|s\.s\.n|s\.?s\.? ?#|s\.?s\.? {_NUMBER}|soc(?:ial|\.)?[\s_]+sec(?:urity)?|social ?#|my social|itin",
         r"[0-9]{3}[-. /]?[0-9]{2}[-. /]?[0-9]{4}",
         lambda typed: numbers.is_ssn(digits_of(typed)),
     ),
@@ -67,7 +67,7 @@ _RULES = {
         rf"(?:(?<!account)\.)?(?:[- \t:#=*_\"'|(]|\n(?![> ]*\n)>*|(?:{_NUMBER}\.?|is)(?![a-z])){{0,40}}+",
     ),
     "birth": Labelled(
-        r"dob|d\.o\.b|d/o/b|date\s+of\s+birth|birth\s?date|birthday|b-?day|born",
+        r"dob|d\.o\.b|d/o/b|date[\s_]+of[\s_]+birth|birth[\s_]?date|birthday|b-?day|born",
         _DATE,
         lead=rf"(?: in [a-z ,.]{{2,40}}? on)?(?:[ ,]*(?:on )?[a-z]{{3,6}}day)?{_LEAD}",
     ),
@@ -84,7 +84,7 @@ _RULES = {
 def by_label(text: str) -> Iterator[Claim]:
     patterns, separator = _patterns(), ""
     for found in patterns.any_label.finditer(text.encode()):
-        start = found.start()
+        start = found.start() + (text[found.start()] == "_")  # As in employee_ssn, where \b sees one word.
         if not (label := patterns.label.match(text, start)) or not (kind := label.lastgroup):
             continue
         if kind == "iban":
@@ -112,7 +112,7 @@ def _patterns() -> _Patterns:
     named = "|".join(f"(?P<{kind}>{rule.label})" for kind, rule in _RULES.items())
     return _Patterns(
         # RE2 goes through a text for all the labels in a twentieth of the time that `re` takes.
-        re2.compile(rf"\b(?:iban|{'|'.join(rule.label for rule in _RULES.values())})(?:[^a-z]|$)".encode()),
+        re2.compile(rf"(?:\b|_)(?:iban|{'|'.join(rule.label for rule in _RULES.values())})(?:[^a-z]|$)".encode()),
         re.compile(rf"(?:{named})(?![a-z])|(?P<iban>iban{_LEAD})"),
         re.compile(rf"[ \"]*(?:[a-z']+[ _]){{0,2}}?(?:{named})[ _.]*(?:{_NUMBER}|#)?[ .:\"]*"),
         {kind: re.compile(rf"{rule.lead}({rule.value}){ENDS}(?!,[0-9]{{3}}\b)") for kind, rule in _RULES.items()},

@@ -88,7 +88,8 @@ def is_ssn(digits: str) -> bool:
     """Or a taxpayer number (ITIN), which stands in for one."""
     from stdnum.us import itin, ssn
 
-    return ssn.is_valid(digits) or itin.is_valid(digits)
+    # stdnum lacks the ITINs whose middle digits are 50 to 65.
+    return ssn.is_valid(digits) or itin.is_valid(digits) or bool(re.fullmatch(r"9..(5.|6[0-5])....", digits))
 
 
 def is_routing_number(digits: str) -> bool:
