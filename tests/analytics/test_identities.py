@@ -35,6 +35,17 @@ def test_a_header_gives_each_address_once_in_order(written, joint):
     assert [party.address for party in parties_in(header)] == [f"p{n}@acme.com" for n in range(len(written))]
 
 
+def test_a_group_does_not_lend_its_name_to_its_first_member():
+    header = 'Legal Team: Ann Lee <ann@x.com>, bo@x.com;, "Board, West": cy@x.com;, "Ops: Di" <di@x.com>;'
+    expected = [("ann@x.com", "Ann Lee"), ("bo@x.com", ""), ("cy@x.com", ""), ("di@x.com", "Ops: Di")]
+    assert [party[:2] for party in parties_in(header)] == expected
+
+
+@pytest.mark.parametrize("address", ["ann_x.com#ext#@acme.com", "uunet!ann@acme.com", "ann$lee@acme.com"])
+def test_an_address_keeps_its_signs(address):
+    assert [party.address for party in parties_in(f"{address}, Ann <{address}>")] == [address] * 2
+
+
 @settings(max_examples=40)
 @given(
     st.lists(st.lists(st.sampled_from([*'<>",;()\\@. é', "Ann", "Lee", "a@b.co", X500, "jr"])).map("".join), max_size=4)

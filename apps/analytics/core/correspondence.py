@@ -16,7 +16,7 @@ import orjson
 from apps.analytics.core.identities import Identities, identify
 from apps.analytics.core.parties import Party, parties_of
 
-VERSION = "1"  # Raise it when headers are read or people joined differently, so that every matter is read again.
+VERSION = "2"  # Raise it when headers are read or people joined differently, so that every matter is read again.
 LONGEST_REMEMBERED = 2000
 
 

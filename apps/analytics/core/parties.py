@@ -13,8 +13,10 @@ TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "prof", "sir", "hon", "esq"
 GENERATIONS = frozenset({"jr", "sr", "ii", "iii", "iv"})
 
 _PIECE = re.compile(r"""(?:"(?:\\.|[^"\\]){0,300}"|<[^<>]{0,600}>|\([^()<>]{0,100}\)|[^,;\n])++[,;\n]?""")
-_SMTP = re.compile(r"(?<![\w.'&+=/%-])[\w.'&+=/%-]++@[\w-]+(?:\.[\w-]+)+")
-_WELL_FORMED = re.compile(r"\w[\w.'&+=%-]*@[\w-]+(?:\.[\w-]+)+")
+# The name of a group that has members, as in "Legal: ann@x.com, bo@x.com;" (RFC 5322, 3.4).
+_GROUP = re.compile(r'(?:^|(?<=[,;]))\s{0,20}+(?:"[^"]{0,100}"|[\w .&-]{1,100}+):(?=\s[^;:@]*+@[^;:]*+;)')
+_SMTP = re.compile(r"(?<![\w.'&+=/%#$!-])[\w.'&+=/%#$!-]++@[\w-]+(?:\.[\w-]+)+")
+_WELL_FORMED = re.compile(r"\w[\w.'&+=%#$!-]*@[\w-]+(?:\.[\w-]+)+")
 _X500 = re.compile(r"/o=[^<>\"\]]*?/cn=[^<>\"\]]+", re.IGNORECASE)
 _WRAPPED_X500 = re.compile(r"imceaex-([^@<>]+)@[\w.-]+", re.IGNORECASE)
 _NOBODY = re.compile(r"undisclosed[- ]?recipients?|recipient list (?:suppressed|not shown)", re.IGNORECASE)
@@ -49,6 +51,7 @@ def parties_of(header: str, original: str = "") -> list[Party]:
 
 
 def parties_in(header: str) -> list[Party]:
+    header = _GROUP.sub("", header) if ":" in header else header
     pieces = _PIECE.findall(header) if "," in header or ";" in header or "\n" in header else [header]
     parties, is_open = list[Party](), False  # Open: the last has no address yet, and a comma after it.
     for piece in pieces:
