@@ -9,12 +9,17 @@ from apps.analytics.people.rulings import merge_people
 from apps.analytics.topics.choosing import choose_topics
 from apps.documents.builders import build_derived
 from apps.documents.revising import withdraw_documents
+from apps.matters.errors import Refusal
 from apps.matters.jobs import run_job
 from apps.matters.progress import silent
 from apps.matters.writes import writing
 from apps.modeling.reviews import create_review
 from apps.modeling.scopes import change_scope, scope_of
-from apps.search.searching import BadQuery
+from apps.search.core.term_lists import TermList
+from apps.search.models import RuleBase
+from apps.search.rules.bases import add_rule, save_base
+from apps.search.searching import BadQuery, Searcher
+from apps.search.terms.reports import run_again, start_report
 from tests.analytics.test_clusters import found, key_of, texts
 from tests.analytics.test_threads import ANSWERED, ASKED, add, ids, mail
 
@@ -101,3 +106,24 @@ def test_new_numbers_never_give_a_saved_search_another_meaning(matter, add_texts
         assert state(review)[0] == documents and "other numbers" in state(review)[1]
         with pytest.raises(BadQuery, match="other numbers"):
             found(matter, f'saved:"{review.name}"')
+
+
+def test_rule_bases_and_term_lists_keep_their_numbering(matter, add_texts):
+    add_texts(**texts(range(5)))
+    analyze(matter, silent, ["clusters", "topics"])
+    cluster = f"cluster:{key_of(matter, 'pipe0')}"
+    pinned = f"{cluster}@{clusters_of(matter).numbering}"
+    base = save_base(RuleBase(matter=matter), name="Pipes", scope=cluster, actor=None)
+    base = add_rule(base, "topic:1", weight=1, actor=None)
+    assert base.scope == pinned and base.rules[0]["query"].startswith("topic:1@")
+    with pytest.raises(Refusal, match="already has"):
+        add_rule(base, "topic:1", weight=1, actor=None)
+    mistakes = ["cluster:999", "topic:(1"]
+    report = start_report(matter, TermList([cluster, *mistakes]), scope=cluster, actor=None)
+    assert (report.scope, report.terms) == (pinned, [pinned, *mistakes])
+    assert run_again(report, adding=[cluster], actor=None).terms == report.terms
+
+    choose_topics(matter, 2, actor=None)
+    analyze(matter, silent, ["topics"])
+    with pytest.raises(BadQuery, match="other numbers"):
+        Searcher(matter, supervises=True).search(f"rulebase:{base.pk}")

@@ -13,6 +13,7 @@ from apps.matters.writes import Write, writing
 from apps.search.models import RuleBase
 from apps.search.searching import BadQuery, Searcher
 from apps.search.terms.coded import check_field
+from apps.search.terms.queries import pinned
 
 JOB = "rule-base"
 RANKING = "rules"
@@ -30,7 +31,10 @@ def save_base(base: RuleBase, *, version: int | None = None, actor: User | None,
     matter, seen = base.matter, base.version if version is None else version
     for name, value in changes.items():
         setattr(base, name, value)
-    _check(base)
+    searcher = Searcher(matter, supervises=True)
+    _check(base, searcher)
+    base.scope = pinned(searcher, base.scope)
+    base.rules = [rule | {"query": pinned(searcher, rule["query"])} for rule in base.rules]
     try:
         with writing(matter, actor) as write:
             if base.pk and not matter.rule_bases.filter(pk=base.pk, version=seen).exists():
@@ -46,6 +50,7 @@ def save_base(base: RuleBase, *, version: int | None = None, actor: User | None,
 
 
 def add_rule(base: RuleBase, query: str, *, weight: float, actor: User | None) -> RuleBase:
+    query = pinned(Searcher(base.matter, supervises=True), query)
     if any(rule["query"] == query for rule in base.rules):
         raise Refusal(f"{base} already has the rule {query}.")
     return save_base(base, rules=[*base.rules, {"query": query, "weight": weight}], actor=actor)
@@ -65,13 +70,12 @@ def delete_base(base: RuleBase, *, actor: User | None) -> None:
         base.delete()
 
 
-def _check(base: RuleBase) -> None:
+def _check(base: RuleBase, searcher: Searcher) -> None:
     if len(base.rules) > MOST_RULES:
         raise Refusal(f"A rule base may have up to {MOST_RULES} rules.")
     if not abs(base.threshold) <= HEAVIEST * MOST_RULES:
         raise Refusal(f"The threshold is a number up to {HEAVIEST * MOST_RULES:,}.")
     check_field(base.matter, base.field)
-    searcher = Searcher(base.matter, supervises=True)
     queries = {"The scope": base.scope}
     for number, rule in enumerate(base.rules, 1):
         if not LIGHTEST <= abs(rule["weight"]) <= HEAVIEST:

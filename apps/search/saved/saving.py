@@ -41,7 +41,7 @@ def save_search(
         raise Refusal("A saved search needs a name.")
     searcher = Searcher(matter, access.supervises, [search.pk] if search else [])
     used = list(filters_in(searcher.search(query).query))
-    query = _pinned(searcher, query, used)
+    query = with_pins(searcher, query, used)
     for_reviewers = Searcher(matter, supervises=False).filters
     columns = {
         "name": " ".join(name.split()),
@@ -94,7 +94,7 @@ def scopes_in_force(matter: Matter) -> dict[int, list[Scope]]:
     return found
 
 
-def _pinned(searcher: Searcher, query: str, used: list[Filter]) -> str:
+def with_pins(searcher: Searcher, query: str, used: list[Filter]) -> str:
     """As typed, but a number that an analysis gave out, such as a cluster's, says which numbering it is from."""
     for each in sorted(used, key=lambda each: -each.start):
         if (value := searcher.filters[each.field].pinned(each.value)) != each.value:

@@ -18,6 +18,7 @@ from apps.search.fields import FilterField
 from apps.search.models import TermReport, TermReportSet
 from apps.search.searching import BadQuery, Searcher
 from apps.search.terms.coded import check_field
+from apps.search.terms.queries import pinned
 
 JOB = "term-report"
 FILTER = "termreport"
@@ -49,11 +50,13 @@ def start_report(
     if len(listed.terms) > MOST_TERMS:
         raise Refusal(f"A list may have up to {MOST_TERMS:,} terms. Split it.")
     check_field(matter, field)
-    documents_in(Searcher(matter, supervises=True), scope)
+    searcher = Searcher(matter, supervises=True)
+    documents_in(searcher, scope)
+    terms, scope = [pinned(searcher, term) for term in listed.terms], pinned(searcher, scope)
     with writing(matter, actor) as write:
         report = matter.term_reports.create(
             name=name or "Search terms",
-            terms=listed.terms,
+            terms=terms,
             notes=listed.notes,
             scope=scope,
             field=field,
@@ -66,6 +69,8 @@ def start_report(
 
 
 def run_again(report: TermReport, *, adding: list[str], actor: User | None) -> TermReport:
+    searcher = Searcher(report.matter, supervises=True)
+    adding = [pinned(searcher, term) for term in adding]
     added = [term for term in dict.fromkeys(adding) if term.strip() and term not in report.terms]
     listed = TermList([*report.terms, *added], report.notes)
     return start_report(
