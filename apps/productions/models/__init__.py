@@ -1,4 +1,5 @@
-from apps.productions.models.clawback import Clawback, Clawed, Correction, Sealed, SealedMark, Sequestration
+from apps.productions.models.checks import Override, Proposal
+from apps.productions.models.clawback import Clawback, Clawed, Correction, FormerPlace, Sealed, SealedMark, Sequestration
 from apps.productions.models.guests import Dispute, Release, Released
 from apps.productions.models.privilege import (
     Clearance,
@@ -18,14 +19,17 @@ __all__ = [
     "Clearance",
     "Correction",
     "Dispute",
+    "FormerPlace",
     "Markup",
     "Overlay",
+    "Override",
     "PrivilegeLease",
     "PrivilegeLogEntry",
     "PrivilegeReader",
     "PrivilegeSample",
     "PrivilegeScreen",
     "Produced",
+    "Proposal",
     "Redaction",
     "Release",
     "Released",

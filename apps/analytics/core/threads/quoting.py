@@ -92,6 +92,11 @@ def passages_of(text: str) -> list[Passage]:
     return [passage for passage in passages if passage is own or passage.heading or passage.words]
 
 
+def lines_of(text: str) -> list[str]:
+    """The lines that a passage's `runs` count, without their quotation marks."""
+    return _unmarked(normalize("NFC", text).replace("\r\n", "\n"))[0]
+
+
 def _is_notice(lines: list[str], at: int, likely: bool) -> bool:
     """Of the paragraph that begins here."""
     return bool(_NOTICE(lines[at])) or (likely and _sounds_legal(" ".join(takewhile(bool, lines[at : at + 20]))))

@@ -1,0 +1,173 @@
+"""The check before anything leaves: every production, and every release to guests, passes through `check`."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from pyroaring import BitMap
+
+from apps.documents.models import Document
+from apps.documents.sets import store_set
+from apps.documents.viewing import documents_numbered
+from apps.matters.errors import Conflict, Refusal
+from apps.matters.models import Matter
+from apps.matters.progress import Progress, silent
+from apps.productions.checks.barred import barred
+from apps.productions.checks.kin import Kin, rows_of
+from apps.productions.checks.overriding import not_overridden
+from apps.productions.checks.reading import read_among
+from apps.productions.clawback.records import clawed_back
+from apps.productions.core.findings import RULES, Causes, Finding
+from apps.productions.core.outgoing import Outgoing
+from apps.productions.privilege.claims import claims_in, privilege_fields
+from apps.productions.privilege.screen import screen_state
+from apps.productions.redaction import state as redactions
+
+SET_DIGITS = 16  # Of a stored set's digest, in a search.
+
+
+class Blocked(Conflict):
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        super().__init__(" ".join(["The check blocks this.", *(finding.sentence for finding in findings)]))
+        self.findings = list(findings)
+
+
+def check(matter: Matter, outgoing: Outgoing, *, subject: str = "", progress: Progress = silent) -> list[Finding]:
+    """All that blocks these documents in these forms, less what has been overridden for `subject`.
+
+    It reads the text of all that goes out and all that is withheld, so call it from a job and outside any write.
+    """
+    inspection = _Inspection(matter, outgoing, progress)
+    rules = (inspection.of_coding, inspection.of_review, inspection.of_texts, inspection.of_families)
+    found = [finding for rule in (*rules, inspection.of_imaging) for finding in rule() if finding.documents]
+    return not_overridden(matter, sorted(found, key=lambda finding: list(RULES).index(finding.rule)), subject)
+
+
+def require_clear(matter: Matter, outgoing: Outgoing, *, subject: str = "", progress: Progress = silent) -> None:
+    if findings := check(matter, outgoing, subject=subject, progress=progress):
+        raise Blocked(findings)
+
+
+def search_for(matter: Matter, documents: BitMap) -> str:
+    """A query that finds just these, for supervisors."""
+    return query_of_set(store_set(matter, documents))
+
+
+def query_of_set(digest: str) -> str:
+    return f"set:{digest[:SET_DIGITS]}"
+
+
+class _Inspection:
+    def __init__(self, matter: Matter, outgoing: Outgoing, progress: Progress) -> None:
+        self.matter, self.outgoing, self.progress = matter, outgoing, progress
+        self.whole, self.disclosed = outgoing.whole, outgoing.disclosed
+        progress("Reading the coding", 0)
+        self.kin, self.claims, self.barred = Kin(matter, outgoing.documents), claims_in(matter), barred(matter)
+        self.marked = redactions.redacted(matter)
+        self.unredacted = self.claims.redact - redactions.redacted_for_privilege(matter)
+        # Until someone has redacted it, nobody can say which of a document's words are the privileged ones.
+        self.secret = self.claims.withhold | self.barred | self.unredacted
+        self.inside = self.kin.below(self.disclosed) - self.disclosed
+        self.unseen_carriers = BitMap()
+
+    def of_coding(self) -> Iterator[Finding]:
+        gone = self.kin.in_state(Document.State.WITHDRAWN) | (self.disclosed - BitMap(self.kin.members))
+        forbidden = self.disclosed & (self.barred | gone) | self.whole & clawed_back(self.matter)
+        yield Finding("barred", forbidden)
+        yield Finding("privileged", self.disclosed & self.claims.withhold - forbidden)
+        yield Finding("unredacted", self.disclosed & self.unredacted - forbidden)
+        yield Finding("redactions-ignored", self.whole & self.marked - forbidden)
+        yield Finding("stale", self.outgoing.redacted & (redactions.stale(self.matter) | self.disclosed - self.marked))
+
+    def of_review(self) -> Iterator[Finding]:
+        screen = screen_state(self.matter)
+        yield Finding("screen", self.disclosed & screen.uncleared)
+        if not screen.is_set_up:
+            yield Finding("no-screen", self.disclosed - screen.cleared)
+        members = BitMap(number for number in self.disclosed & BitMap(self.kin.members) if self.kin.has_family(number))
+        # A logo needs no reader. A program or a system file that was set aside unread still travels inside a native.
+        aside = self.kin.in_state(Document.State.SET_ASIDE)
+        stowaways = BitMap(number for number in aside if self.kin.members[number].kind != "image")
+        packed = self.kin.below(self.outgoing.native) - self.disclosed - aside - self.secret
+        unread = (members | packed) - read_among(self.matter, members | packed)
+        yield Finding("unread", unread | BitMap(self.kin.above(stowaways)) & self.outgoing.native)
+
+    def of_texts(self) -> Iterator[Finding]:
+        from apps.productions.checks.carriers import find_carriers
+        from apps.productions.checks.relations import Relations
+
+        if not (self.secret or self.marked):
+            return
+        yield Finding("unanalysed", Relations(self.matter).unanalysed(self.disclosed | self.secret | self.marked))
+        found = find_carriers(
+            self.matter,
+            self.secret,
+            self.disclosed | self.inside,
+            hidden=redactions.hidden_passages(self.matter, self.marked - self.secret),
+            showing=self._showing,
+            passed=lambda numbers: read_among(self.matter, numbers),
+            progress=self.progress,
+        )
+        self.unseen_carriers = self.inside & BitMap([*found.duplicates, *found.passages, *found.quotations])
+        own = BitMap(number for number, causes in found.passages.items() if number in causes)
+        others = {n: rest for n, causes in found.passages.items() if (rest := causes - BitMap([n]))}
+        yield Finding("still-showing", self.outgoing.redacted & (redactions.with_leftovers(self.matter) | own))
+        yield _finding("duplicate", found.duplicates, self.disclosed)
+        yield _finding("carrier", others, self.whole)
+        yield _finding("redacted-carrier", others, self.outgoing.redacted)
+        yield _finding("shared-quotation", found.quotations, self.disclosed)
+
+    def of_families(self) -> Iterator[Finding]:
+        """After `of_texts`, which finds the carriers that would leave only inside a parent."""
+        members = self.kin.members
+        held_back = (self.secret | self.marked | self.unseen_carriers | self.outgoing.withheld) & BitMap(members)
+        yield _finding("native-parent", self.kin.above(held_back), self.outgoing.native)
+
+        drawn: Causes = {}
+        for number in held_back:
+            child = number
+            for parent in self.kin.ancestors(number):
+                if not self._is_drawn(child, parent):
+                    break
+                drawn.setdefault(child := parent, BitMap()).add(number)
+        yield _finding("embedded", drawn, self.disclosed - self.outgoing.native)
+
+        parts: Causes = {}
+        for number in self.disclosed & BitMap(members):
+            causes = BitMap(each for each in self.kin.ancestors(number) if each in self.secret)
+            if (parent := members[number].parent) is not None and parent in self.marked:
+                causes.update([parent] if self._is_drawn(number, parent) else [])
+            if causes:
+                parts[number] = causes
+        judged = read_among(self.matter, BitMap(parts), privilege_fields(self.matter).deciding)
+        yield _finding("child", parts, self.disclosed - judged)
+
+    def of_imaging(self) -> Iterator[Finding]:
+        from apps.productions.imaging.limits import cannot_image
+
+        lacking = cannot_image(self.matter, self.disclosed - self.outgoing.native)
+        yield Finding("cannot-image", BitMap().union(*lacking.values()), detail=" ".join(lacking))
+
+    def _is_drawn(self, child: int, parent: int) -> bool:
+        """Whether the parent's own pages may show it. A message shows only pictures, and only if it is formatted."""
+        if self.kin.members[parent].kind not in ("email", "calendar", "contact", "chat"):
+            return True
+        return self.kin.members[child].kind == "image" and parent in self._formatted
+
+    @cached_property
+    def _formatted(self) -> BitMap:
+        parents = BitMap(self.kin.children)
+        return BitMap(number for number, formatted in rows_of(self.matter, parents, "formatted") if formatted)
+
+    def _showing(self, number: int) -> str | None:
+        from apps.productions.redaction.rendering import redacted_copy
+
+        try:
+            copy = redacted_copy(documents_numbered(self.matter, [number])[0])
+        except Refusal:
+            return None
+        return "\n".join((*map(str, copy.metadata.values()), copy.text))
+
+
+def _finding(rule: str, causes: Causes, among: BitMap) -> Finding:
+    kept = {number: sources for number, sources in causes.items() if number in among}
+    return Finding(rule, BitMap(kept), kept)
