@@ -17,6 +17,11 @@ _WRITING = re.compile(r"[^\W_]{3}|[\u3040-\u9fff\uac00-\ud7af] ?[\u3040-\u9fff\u
 
 
 def recognise(page: "Image") -> str:
+    text = tesseract(page).replace("\f", "").strip()
+    return text if _WRITING.search(text) else ""
+
+
+def tesseract(page: "Image", *options: str) -> str:
     darkest, lightest = (grey := page.convert("L")).getextrema()
     if darkest == lightest:
         return ""
@@ -24,7 +29,7 @@ def recognise(page: "Image") -> str:
     grey.save(picture, "PPM")
     languages = os.environ.get("REVIEWPLATFORM_OCR_LANGUAGES") or "eng"
     # Mode 1 also turns a page that was scanned sideways or upside down.
-    command = ["tesseract", "stdin", "stdout", "-l", languages, "--psm", "1"]
+    command = ["tesseract", "stdin", "stdout", "-l", languages, "--psm", "1", *options]
     try:
         # Files are read side by side already, and tesseract's own threads would only compete.
         environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
@@ -38,5 +43,4 @@ def recognise(page: "Image") -> str:
         raise Unreadable(Reason.MISSING_PROGRAM, f"install tesseract's language {lacking[1]!r}, then retry")
     if done.returncode:
         raise Unreadable(Reason.CORRUPT, f"OCR failed: {complaint.strip()[-200:]}")
-    text = done.stdout.decode(errors="replace").replace("\f", "").strip()
-    return text if _WRITING.search(text) else ""
+    return done.stdout.decode(errors="replace")

@@ -1,0 +1,123 @@
+"""A document's unstamped pages, kept so that redactions are drawn on pages that never change under them."""
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
+from datetime import UTC, tzinfo
+from pathlib import Path
+
+import orjson
+from pyroaring import AbstractBitMap, BitMap
+
+from apps.documents.core.disk import sync
+from apps.documents.models import Document
+from apps.matters.models import Matter
+from apps.productions.core.imaging.imager import image
+from apps.productions.core.imaging.pool import Pool
+from apps.productions.core.imaging.source import Source
+from apps.productions.imaging.sources import sources_of
+from apps.productions.privilege.claims import claims_in
+
+_HASH = re.compile("[0-9a-f]{64}")
+
+
+@dataclass(frozen=True)
+class Image:
+    sha256: str  # Of the PDF, which `image_path` finds by it.
+    source: str  # What `source_digest` gave. When that gives another, the document has changed.
+    page_count: int
+    warnings: tuple[str, ...]
+    path: Path
+
+
+def image_of(
+    document: Document, *, withheld: AbstractBitMap | None = None, zone: tzinfo = UTC, hidden_content: bool = True
+) -> Image:
+    """Made in a child process when first asked for. Raises `Unimageable`.
+
+    It names no attachment, since one may be withheld later. `withheld` is by default what is claimed as privileged.
+    """
+    matter, source = document.matter, _source(document, withheld, zone, hidden_content)
+    digest = _digest(source)
+    record = _path(matter, digest, "json")
+    if not record.exists():
+        with Pool(1) as pool:
+            imaged = pool.run(image, source)
+        sha256 = hashlib.sha256(imaged.pdf).hexdigest()
+        _keep(image_path(matter, sha256), imaged.pdf)
+        facts = {"document": document.number, "pdf": sha256, "pages": imaged.page_count, "warnings": imaged.warnings}
+        _keep(record, orjson.dumps(facts))
+    kept = orjson.loads(record.read_bytes())
+    return Image(kept["pdf"], digest, kept["pages"], tuple(kept["warnings"]), image_path(matter, kept["pdf"]))
+
+
+def source_digest(
+    document: Document, *, withheld: AbstractBitMap | None = None, zone: tzinfo = UTC, hidden_content: bool = True
+) -> str:
+    """Of all that `image_of` would draw the pages from. It images nothing."""
+    return _digest(_source(document, withheld, zone, hidden_content))
+
+
+def image_path(matter: Matter, sha256: str) -> Path:
+    return _path(matter, sha256, "pdf")
+
+
+def image_faults(matter: Matter) -> Iterator[str]:
+    for path in sorted((matter.folder / "images").glob("??/*")):
+        if not _HASH.fullmatch(path.stem):
+            continue
+        if path.suffix == ".pdf":
+            with path.open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() != path.stem:
+                    yield f"The page images in {path.name} were altered."
+        elif path.suffix == ".json":
+            try:
+                if not image_path(matter, (kept := orjson.loads(path.read_bytes()))["pdf"]).exists():
+                    yield f"The page images in {kept['pdf']}.pdf are missing."
+            except (ValueError, LookupError, TypeError):
+                yield f"The record of page images {path.name} is damaged."
+
+
+def _source(document: Document, withheld: AbstractBitMap | None, zone: tzinfo, hidden_content: bool) -> Source:
+    if withheld is None:
+        claims = claims_in(document.matter) if document.children.exists() else None
+        withheld = claims.withhold | claims.redact if claims else BitMap()
+    [source] = sources_of(
+        document.matter,
+        [document.number],
+        withheld=withheld,
+        zone=zone,
+        hidden_content=hidden_content,
+        attachment_names=False,
+    )
+    return source
+
+
+def _digest(source: Source) -> str:
+    def of_file(stored: object) -> str:
+        # A native with a file to itself is named by its hash.
+        return stored.name if isinstance(stored, Path) else hashlib.sha256(stored).hexdigest()  # type: ignore[arg-type]
+
+    return hashlib.sha256(orjson.dumps(astuple(source), default=of_file)).hexdigest()
+
+
+def _path(matter: Matter, name: str, extension: str) -> Path:
+    return matter.folder / "images" / name[:2] / f"{name}.{extension}"
+
+
+def _keep(path: Path, data: bytes) -> None:
+    """The first to write a name wins, so two who ask at once are given the same pages."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix="partial") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+        try:
+            os.link(file.name, path)
+        except FileExistsError:
+            return
+    for folder in path.parents[:3]:
+        sync(folder)
