@@ -63,6 +63,7 @@ class Volume(models.Model):
     audit_position = models.PositiveBigIntegerField(default=0, help_text="And documents and redactions as here.")
     manifest_sha256 = models.CharField(max_length=64, blank=True)
     size = models.PositiveBigIntegerField(default=0, help_text="Of all its files, in bytes.")
+    subject = models.CharField(max_length=100, blank=True, help_text="Its name to the check, and to overrides.")
     request = models.CharField(max_length=64, blank=True, help_text="Names the `produce` that has yet to deliver it.")
     job = models.ForeignKey(Job, null=True, on_delete=models.RESTRICT, related_name="+")
     created_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO, NamedTuple
 
+from apps.documents.core.names import plain
 from apps.ingest.core.tables import (
     TITLE_ROWS,
     IsHeader,
@@ -25,6 +26,8 @@ from apps.ingest.core.tables import (
 SEPARATOR, QUOTE, LINE_BREAK = "\x14", "þ", "®"
 # What is drawn for U+0014 is sometimes typed for it.
 SEPARATORS = (SEPARATOR, "¶", "|", "\t", ";", ",")
+# These are of one line, so a ® in them is itself.
+ONE_LINE = {"subject", "emailsubject", "filename", "originalfilename", "from", "emailfrom", "author"}
 UNCLOSED = "A field's quote is never closed: the row may be cut short."
 
 
@@ -51,7 +54,17 @@ def read_dat(stream: BinaryIO, *, is_header: IsHeader | None) -> Table:
     else:
         raise NoHeader
     lines = islice(enumerate(lines_of(stream, encoding, newline=""), 1), above, None)
-    return table_of(header, _records(lines, dialect, len(cells)))
+    return table_of(header, _with_line_breaks(_records(lines, dialect, len(cells)), header))
+
+
+def _with_line_breaks(records: Iterator[Record], header: list[str]) -> Iterator[Record]:
+    literal = {place for place, name in enumerate(header) if plain(name) in ONE_LINE}
+    for line, cells, problem in records:
+        yield (
+            line,
+            [cell if at in literal else cell.replace(LINE_BREAK, "\n") for at, cell in enumerate(cells)],
+            problem,
+        )
 
 
 def _dialect(lines: list[str]) -> Dialect | None:
@@ -141,4 +154,4 @@ def _split(text: str, dialect: Dialect) -> tuple[list[str], bool]:
             held = []
         else:
             held.append(piece)
-    return [cell.replace(LINE_BREAK, "\n") for cell in cells], bool(held)
+    return cells, bool(held)
