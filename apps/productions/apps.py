@@ -5,6 +5,10 @@ class ProductionsConfig(AppConfig):
     name = "apps.productions"
 
     def ready(self) -> None:
+        from apps.productions.imaging import registering as imaging
         from apps.productions.privilege import registering as privilege
+        from apps.productions.volumes import registering as volumes
 
+        imaging.register()
         privilege.register()
+        volumes.register()

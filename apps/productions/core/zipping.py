@@ -30,7 +30,7 @@ class _Pipe:
 
 
 def zipped(root: Path, files: Iterable[tuple[str, str]], name: str) -> Iterator[bytes]:
-    """`files` has the SHA-256 and path of each under `root`, and no other is sent. They go in a folder called `name`."""
+    """`files` has the SHA-256 and path of each under `root`, and no other is sent. They go in the folder `name`."""
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
         for sha256, path in files:

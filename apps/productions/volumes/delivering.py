@@ -35,7 +35,7 @@ class Order(NamedTuple):
     start: int | None = None
     override: str = ""
     recipient: str = RECIPIENT
-    date: date | None = None
+    produced_on: date | None = None
     stage: bool = False
 
     @property
@@ -60,7 +60,7 @@ def deliver(matter: Matter, order: Order, progress: Progress) -> tuple[Volume, P
                 finalise_volume(
                     volume,
                     recipient=order.recipient,
-                    produced_on=order.date,
+                    produced_on=order.produced_on,
                     override=reason,
                     actor=None,
                     progress=progress,

@@ -1,7 +1,6 @@
 """A volume's life: it is begun and built, staged for checking, and then finalised or discarded."""
 
 import shutil
-from collections.abc import Sequence
 from datetime import date
 from uuid import uuid4
 from zoneinfo import ZoneInfo
@@ -32,9 +31,9 @@ from apps.productions.volumes.checking import file_faults
 from apps.productions.volumes.choosing import Choice, choose
 from apps.productions.volumes.numbering import numbering_for, return_numbers
 from apps.productions.volumes.records import STANDING
+from apps.productions.volumes.registering import JOB
 from apps.productions.volumes.specifications import column_fields, legend_field
 
-JOB = "production"
 TRIES = 5
 
 
@@ -157,12 +156,6 @@ def discard_volume(volume: Volume, *, actor: User | None) -> None:
 def refuse_bad_recipient(recipient: str) -> None:
     if not 0 < len(recipient.strip()) <= 200 or not recipient.isprintable():
         raise Refusal("Name the recipient, in up to 200 characters.")
-
-
-def refuse_withdrawal(*, write: Write, numbers: Sequence[int], **_: object) -> None:
-    for volume in write.matter.volumes.filter(state__in=STANDING):
-        if volume.outgoing.documents.intersect(BitMap(numbers)):
-            raise Refusal(f"Some of these documents are in the production volume {volume}.")
 
 
 def _begin(write: Write, volume: Volume, choice: Choice, *, send: bool) -> None:

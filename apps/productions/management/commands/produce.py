@@ -29,7 +29,13 @@ class Command(commands.Command):
         add("--out", required=True, type=Path, metavar="DIR", help="the volume is written to a folder inside this")
         add("--override", default="", metavar="REASON", help="go ahead despite the check; the reason is logged")
         add("--recipient", default=RECIPIENT, help="(default: %(default)s)")
-        add("--date", type=date.fromisoformat, metavar="YYYY-MM-DD", help="of the production (default: today)")
+        add(
+            "--date",
+            dest="produced_on",
+            type=date.fromisoformat,
+            metavar="YYYY-MM-DD",
+            help="of the production (default: today)",
+        )
         add("--specification", metavar="NAME|FILE.json", help="one saved in the matter, or a file of choices")
         add("--format", choices=list(IMAGE_FORMATS), help="of the images, whatever the specification says")
         add("--natives", metavar="LIST", help="kinds and extensions to produce natively, such as spreadsheet,mp3")
