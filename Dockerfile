@@ -6,7 +6,10 @@ RUN python -m venv /opt/reviewplatform \
     && /opt/reviewplatform/bin/pip install --no-cache-dir --constraint requirements.txt .
 
 FROM python:3.11-slim
-RUN apt-get update && apt-get install -y --no-install-recommends tesseract-ocr && rm -rf /var/lib/apt/lists/*
+RUN apt-get update && apt-get install -y --no-install-recommends tesseract-ocr \
+        libreoffice-writer-nogui libreoffice-calc-nogui libreoffice-impress-nogui \
+        fonts-liberation fonts-noto-core fonts-wqy-microhei fonts-symbola \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/reviewplatform /opt/reviewplatform
 RUN useradd --create-home --uid 1000 reviewplatform && install -d -o reviewplatform -m 700 /data
 ENV PATH=/opt/reviewplatform/bin:$PATH PYTHONUNBUFFERED=1 REVIEWPLATFORM_DATA=/data

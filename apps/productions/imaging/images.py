@@ -2,9 +2,9 @@
 
 import hashlib
 import os
-import re
+import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
 from datetime import UTC, tzinfo
 from pathlib import Path
@@ -20,8 +20,6 @@ from apps.productions.core.imaging.pool import Pool
 from apps.productions.core.imaging.source import Source
 from apps.productions.imaging.sources import sources_of
 from apps.productions.privilege.claims import claims_in
-
-_HASH = re.compile("[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -42,13 +40,13 @@ def image_of(
     """
     matter, source = document.matter, _source(document, withheld, zone, hidden_content)
     digest = _digest(source)
-    record = _path(matter, digest, "json")
+    record = _records(matter) / str(document.number) / f"{digest}.json"
     if not record.exists():
         with Pool(1) as pool:
             imaged = pool.run(image, source)
         sha256 = hashlib.sha256(imaged.pdf).hexdigest()
         _keep(image_path(matter, sha256), imaged.pdf)
-        facts = {"document": document.number, "pdf": sha256, "pages": imaged.page_count, "warnings": imaged.warnings}
+        facts = {"pdf": sha256, "pages": imaged.page_count, "warnings": imaged.warnings}
         _keep(record, orjson.dumps(facts))
     kept = orjson.loads(record.read_bytes())
     return Image(kept["pdf"], digest, kept["pages"], tuple(kept["warnings"]), image_path(matter, kept["pdf"]))
@@ -62,23 +60,38 @@ def source_digest(
 
 
 def image_path(matter: Matter, sha256: str) -> Path:
-    return _path(matter, sha256, "pdf")
+    return matter.folder / "images" / sha256[:2] / f"{sha256}.pdf"
+
+
+def forget_images(matter: Matter, numbers: Iterable[int]) -> None:
+    """Of withdrawn documents. Pages that another document has too are kept."""
+    folders = [folder for number in numbers if (folder := _records(matter) / str(number)).exists()]
+    doomed = {_pdf_of(record) for folder in folders for record in folder.glob("*.json")}
+    if doomed:
+        doomed -= {_pdf_of(record) for record in _records(matter).glob("*/*.json") if record.parent not in folders}
+    for sha256 in filter(None, doomed):
+        image_path(matter, sha256).unlink(missing_ok=True)
+    for folder in folders:
+        shutil.rmtree(folder)
 
 
 def image_faults(matter: Matter) -> Iterator[str]:
-    for path in sorted((matter.folder / "images").glob("??/*")):
-        if not _HASH.fullmatch(path.stem):
-            continue
-        if path.suffix == ".pdf":
-            with path.open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != path.stem:
-                    yield f"The page images in {path.name} were altered."
-        elif path.suffix == ".json":
-            try:
-                if not image_path(matter, (kept := orjson.loads(path.read_bytes()))["pdf"]).exists():
-                    yield f"The page images in {kept['pdf']}.pdf are missing."
-            except (ValueError, LookupError, TypeError):
-                yield f"The record of page images {path.name} is damaged."
+    for path in sorted((matter.folder / "images").glob("??/*.pdf")):
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != path.stem:
+                yield f"The page images in {path.name} were altered."
+    for record in sorted(_records(matter).glob("*/*.json")):
+        if not (sha256 := _pdf_of(record)):
+            yield f"The record of page images {record.name} is damaged."
+        elif not image_path(matter, sha256).exists():
+            yield f"The page images in {sha256}.pdf are missing."
+
+
+def _pdf_of(record: Path) -> str:
+    try:
+        return str(orjson.loads(record.read_bytes())["pdf"])
+    except (ValueError, LookupError, TypeError):
+        return ""
 
 
 def _source(document: Document, withheld: AbstractBitMap | None, zone: tzinfo, hidden_content: bool) -> Source:
@@ -104,8 +117,9 @@ def _digest(source: Source) -> str:
     return hashlib.sha256(orjson.dumps(astuple(source), default=of_file)).hexdigest()
 
 
-def _path(matter: Matter, name: str, extension: str) -> Path:
-    return matter.folder / "images" / name[:2] / f"{name}.{extension}"
+def _records(matter: Matter) -> Path:
+    """A folder for each document, which says what pages were made from which source."""
+    return matter.folder / "images" / "documents"
 
 
 def _keep(path: Path, data: bytes) -> None:
@@ -119,5 +133,5 @@ def _keep(path: Path, data: bytes) -> None:
             os.link(file.name, path)
         except FileExistsError:
             return
-    for folder in path.parents[:3]:
+    for folder in path.parents[:4]:
         sync(folder)

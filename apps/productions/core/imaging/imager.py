@@ -40,7 +40,7 @@ def image(source: Source) -> Imaged:
             return _from_text_instead(source, error)
     reason = source.exception.partition(":")[0]
     if reason in ("", "no text") or source.text.strip():
-        return typeset(source.text, source.header)
+        return typeset(source.text if source.text.strip() or source.header else "[It has no text.]", source.header)
     sentence = EXCEPTIONS.get(reason, "It could not be read.")
     if source.header:
         return replace(typeset(f"[Its body is not shown. {sentence}]", source.header), warnings=(sentence,))

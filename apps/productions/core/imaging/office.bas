@@ -31,6 +31,7 @@ Sub PrintFile(files As Object, folder As String, everything As Boolean)
     document = StarDesktop.loadComponentFromURL("private:stream", "_blank", 0, Array( _
         Setting("InputStream", stream), Setting("Hidden", True), Setting("Referer", "file:///untrusted"), _
         Setting("MacroExecutionMode", CInt(0)), Setting("UpdateDocMode", CInt(0))))
+    If IsMisread(document) Then Error 1
     If document.supportsService("com.sun.star.sheet.SpreadsheetDocument") Then
         filter = "calc_pdf_Export"
         PrepareSheets(document, everything)
@@ -49,6 +50,14 @@ Sub PrintFile(files As Object, folder As String, everything As Boolean)
 Failed:
     Release(document, stream)
 End Sub
+
+' A file that no filter knows is opened as plain text, which would print the bytes of whatever is embedded in it.
+Function IsMisread(document As Object) As Boolean
+    Dim argument As Variant
+    For Each argument In document.getArgs()
+        If argument.Name = "FilterName" Then IsMisread = Left(argument.Value, 4) = "Text"
+    Next
+End Function
 
 Sub Release(document As Object, stream As Object)
     On Error Resume Next

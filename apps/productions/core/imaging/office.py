@@ -1,4 +1,4 @@
-"""Office files printed by LibreOffice. Each process starts it once, with a new profile, and hands it file after file."""
+"""Office files printed by LibreOffice. Each process starts it once, in a new profile, for file after file."""
 
 import atexit
 import os

@@ -36,7 +36,7 @@ def still_working() -> None:
 class Pool:
     """`with Pool() as pool: for result in pool.map(function, items)`. Children start when they are first needed.
 
-    Their temporary files go in a folder under `scratch`. `tick` is called about once a second while a result is awaited.
+    Their temporary files go in a folder under `scratch`. `tick` is called each second that a result is awaited.
     """
 
     def __init__(self, size: int = 0, *, scratch: Path | None = None, tick: Callable[[], None] = lambda: None) -> None:

@@ -15,7 +15,7 @@ LETTER = 612
 
 
 def stamp(pdf: bytes, numbers: Sequence[str], legend: str = "") -> bytes:
-    """Of a PDF that imaging made, with one of `numbers` for each page: at the bottom right, and the legend at the left."""
+    """Of a PDF that imaging made. Each page has one of `numbers` at the bottom right, and the legend at the left."""
     with pages.opened(pdf) as original, pages.blank() as document:
         if len(numbers) != len(original):
             raise ValueError(f"{len(numbers)} Bates numbers were given for {len(original)} pages.")
@@ -48,7 +48,7 @@ def _stamp_page(document: Any, page: Any, number: str, legend: str) -> None:
 
 
 def _mark(document: Any, words: str) -> Any:
-    """Starting at the origin. Plain words are in a font that every reader has, which saves setting and embedding one."""
+    """Starting at the origin. Plain words are in a font that every reader has, which saves embedding one."""
     from pypdfium2 import PdfMatrix, PdfObject, raw
 
     if words.isascii() and words.isprintable():

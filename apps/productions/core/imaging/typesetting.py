@@ -13,11 +13,12 @@ import orjson
 from apps.productions.core.imaging import pages
 from apps.productions.core.imaging.pool import still_working
 from apps.productions.core.imaging.source import Imaged, check_length
-from apps.productions.core.imaging.wrapping import COLUMNS, is_right_to_left, lines_of
+from apps.productions.core.imaging.wrapping import COLUMNS, LONGEST_PARAGRAPH, is_right_to_left, lines_of
 
 LINES_A_PAGE = 60
 PART_LINES = 50 * LINES_A_PAGE  # typst holds all that it sets in memory, so a long text is set in parts.
 SLIP_SHEET_LINES, SLIP_SHEET_CHARACTERS = 8, 200
+HEADER_COLUMNS, SLIP_SHEET_COLUMNS = 79, 60
 MOST_NAMED = 5
 # Tried in this order after the main font, and then any other that is installed.
 FONTS = (
@@ -32,8 +33,9 @@ _drawable: dict[str, bool] = {}
 
 
 def typeset(text: str, header: Sequence[tuple[str, str]] = ()) -> Imaged:
+    check_length(len(text) // COLUMNS // LINES_A_PAGE)
     codes = _codes("".join([text, *(value for _, value in header)]))
-    rows = [(f"{label}:", "\n".join(lines_of(value.translate(codes), columns=False))) for label, value in header]
+    rows = [(f"{label}:", "\n".join(lines_of(value.translate(codes), HEADER_COLUMNS))) for label, value in header]
     lines = list(lines_of((text.translate(codes) if codes else text).rstrip()))
     check_length(sum(map(_height, lines)) // LINES_A_PAGE)
     parts = [_set("document", part, rows if index == 0 else ()) for index, part in enumerate(_parts(lines))]
@@ -45,13 +47,13 @@ def typeset(text: str, header: Sequence[tuple[str, str]] = ()) -> Imaged:
 def slip_sheet(lines: Sequence[str]) -> bytes:
     """One page, with these lines in its middle. What would not fit is cut short."""
     shown = [_one_line(line, SLIP_SHEET_CHARACTERS) for line in lines[:SLIP_SHEET_LINES]]
-    pdf = _set("slip sheet", [piece for line in shown for piece in lines_of(line, columns=False)])
+    pdf = _set("slip sheet", [piece for line in shown for piece in lines_of(line, SLIP_SHEET_COLUMNS)])
     return pdf if pages.page_count(pdf) == 1 else slip_sheet(lines[: len(shown) - 1])
 
 
 def label(words: str) -> bytes:
     """A page just large enough for one line."""
-    return _set("label", list(lines_of(_one_line(words, len(words)), columns=False)))
+    return _set("label", [_one_line(words, SLIP_SHEET_CHARACTERS * 5)])
 
 
 def lacking_fonts(text: str) -> set[str]:
@@ -66,7 +68,7 @@ def named(characters: Iterable[str]) -> str:
 
 
 def _one_line(words: str, most: int) -> str:
-    words = " ".join(words.translate(_codes(words)).split())
+    words = " ".join(" ".join(lines_of(words.translate(_codes(words)), LONGEST_PARAGRAPH)).split())
     return words if len(words) <= most else f"{words[:most]}…"
 
 

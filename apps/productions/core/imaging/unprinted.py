@@ -1,4 +1,4 @@
-"""What an office file's text holds and its printed pages lack, such as a comment, or a cell that its column cuts off."""
+"""What an office file's text holds and its printed pages lack, such as a comment or a cell that is cut off."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ _ALWAYS = ("[Comments]", "[Speaker notes]", "[Before tracked changes]", "Comment
 
 
 def unprinted(text: str, printed: str, kind: str, hidden: str) -> str:
-    """Those lines of `text`, under their headings. If the file hides nothing, only lines with a word that is missing."""
+    """Those lines of `text`, under their headings. If the file hides nothing, only those with a missing word."""
     words = _words(printed)
     runs = {run for length in range(1, RUN + 1) for run in _runs(words, length)}
 
