@@ -9,9 +9,6 @@ from apps.productions.core.redaction.echoes import Secrets, words_of
 from apps.productions.core.redaction.marks import Cover, Layout
 from apps.search.core.nodes import Span
 
-# What the header says of itself. A redacted "subject" does not make a secret of the label.
-_LABELS = {"from:", "to:", "cc:", "bcc:", "date:", "sent:", "subject:", "attachments:"}
-
 
 @dataclass
 class Proposal:
@@ -58,7 +55,8 @@ def personal(layout: Layout, hidden: Collection[int]) -> list[Proposal]:
 
 def repeated(layout: Layout, cover: Cover, secrets: Secrets, is_rare: Callable[[str], bool]) -> list[Proposal]:
     """Outside the header, the telling ones first. A word that a box covers only in part counts as one."""
-    words, owners = _words(layout, range(layout.header, len(layout.items)), cover.hidden)
+    labels, values = _header(layout)
+    words, owners = _words(layout, range(len(layout.items)), cover.hidden | labels | values)
     found: dict[tuple[str, bool], Proposal] = {}
     for start, stop, keys in secrets.echoes(words):
         positions = range(owners[start], owners[stop - 1] + 1)
@@ -70,11 +68,32 @@ def repeated(layout: Layout, cover: Cover, secrets: Secrets, is_rare: Callable[[
     return sorted(found.values(), key=lambda proposal: not proposal.telling)
 
 
-def in_header(layout: Layout, cover: Cover, secrets: Secrets) -> set[int]:
+def in_header(layout: Layout, cover: Cover, secrets: Secrets) -> list[Proposal]:
     """By the same rule as the load file's metadata, which the header repeats."""
-    labels = {place for place in range(layout.header) if layout.items[place].text.lower() in _LABELS}
-    words, owners = _words(layout, range(layout.header), cover.hidden | labels)
-    return {owner for start, stop, _ in secrets.echoes(words, inside=True) for owner in owners[start:stop]}
+    others = set(range(layout.header)) - _header(layout)[1]
+    words, owners = _words(layout, range(layout.header), cover.hidden | others)
+    found: dict[str, Proposal] = {}
+    for start, stop, keys in secrets.echoes(words, inside=True):
+        text = _text(layout, positions := range(owners[start], owners[stop - 1] + 1))
+        found.setdefault(text, Proposal(text)).occurrences.append(positions)
+        found[text].keys |= keys
+    return list(found.values())
+
+
+def positions_in(proposals: Iterable[Proposal]) -> Iterator[int]:
+    return (position for proposal in proposals for occurrence in proposal.occurrences for position in occurrence)
+
+
+def _header(layout: Layout) -> tuple[set[int], set[int]]:
+    """Its labels, and its free text. The date is neither: any redacted passage may name a month or a year."""
+    labels, values, label = set[int](), set[int](), ""
+    for position, item in enumerate(layout.items[: layout.header]):
+        if item.area[0] < layout.items[0].area[2] and item.text.endswith(":"):
+            labels.add(position)
+            label = item.text
+        elif label != "Date:":
+            values.add(position)
+    return labels, values
 
 
 def _words(layout: Layout, positions: range, without: Collection[int] = ()) -> tuple[list[str], list[int]]:
