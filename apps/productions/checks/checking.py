@@ -108,9 +108,8 @@ class _Inspection:
             progress=self.progress,
         )
         self.unseen_carriers = self.inside & BitMap([*found.duplicates, *found.passages, *found.quotations])
-        own = BitMap(number for number, causes in found.passages.items() if number in causes)
         others = {n: rest for n, causes in found.passages.items() if (rest := causes - BitMap([n]))}
-        yield Finding("still-showing", self.outgoing.redacted & (redactions.with_leftovers(self.matter) | own))
+        yield Finding("still-showing", self.outgoing.redacted & redactions.with_leftovers(self.matter))
         yield _finding("duplicate", found.duplicates, self.disclosed)
         yield _finding("carrier", others, self.whole)
         yield _finding("redacted-carrier", others, self.outgoing.redacted)
@@ -144,8 +143,9 @@ class _Inspection:
     def of_imaging(self) -> Iterator[Finding]:
         from apps.productions.imaging.limits import cannot_image
 
-        lacking = cannot_image(self.matter, self.disclosed - self.outgoing.native)
-        yield Finding("cannot-image", BitMap().union(*lacking.values()), detail=" ".join(lacking))
+        self.progress("Looking for what cannot be imaged", 0)
+        for lack in cannot_image(self.matter, self.disclosed - self.outgoing.native):
+            yield Finding(f"no-{lack.rule}", lack.documents, detail=lack.sentence, advice=lack.remedy)
 
     def _is_drawn(self, child: int, parent: int) -> bool:
         """Whether the parent's own pages may show it. A message shows only pictures, and only if it is formatted."""

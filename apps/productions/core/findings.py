@@ -1,7 +1,7 @@
 """The rules of the check before producing, and what each finds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from pyroaring import BitMap
@@ -44,7 +44,7 @@ RULES = {
     "stale": Rule(
         "Redactions out of date",
         "changed after being redacted, so the redactions may cover the wrong places.",
-        "Open each one's redactions and make them again. This cannot be overridden.",
+        "Open each one's redactions, and confirm them or make them again. This cannot be overridden.",
         overridable=False,
     ),
     "still-showing": Rule(
@@ -107,11 +107,9 @@ RULES = {
         "going out or withheld cannot be compared in full, as the analysis of threads or near-duplicates is behind.",
         "Wait for the analyses, or run them from the Analyses page or with the command analyze. Then check again.",
     ),
-    "cannot-image": Rule(
-        "Cannot be imaged on this server",
-        "cannot be imaged here.",
-        "Install what is missing, or produce that type of file as natives.",
-    ),
+    "no-libreoffice": Rule("LibreOffice is missing", "cannot be imaged on this server.", "Install it."),
+    "no-tesseract": Rule("Tesseract is missing", "cannot be imaged with text on this server.", "Install it."),
+    "no-font": Rule("A font is missing", "cannot be imaged faithfully on this server.", "Install one."),
 }
 
 
@@ -122,6 +120,7 @@ class Finding:
     # For some of them, the documents that are the reason, such as the withheld one whose text each carries.
     causes: Mapping[int, BitMap] = field(default_factory=dict)
     detail: str = ""
+    advice: str = ""  # A better remedy than its rule's.
 
     @property
     def title(self) -> str:
@@ -134,7 +133,7 @@ class Finding:
 
     @property
     def remedy(self) -> str:
-        return RULES[self.rule].remedy
+        return self.advice or RULES[self.rule].remedy
 
     @property
     def overridable(self) -> bool:
@@ -148,4 +147,4 @@ class Finding:
         """What is left once these documents are excused, as far as these sources are the reason."""
         left = self.documents - documents
         left.update(number for number, causes in self.causes.items() if not causes.issubset(sources))
-        return Finding(self.rule, left, {n: causes for n, causes in self.causes.items() if n in left}, self.detail)
+        return replace(self, documents=left, causes={n: causes for n, causes in self.causes.items() if n in left})

@@ -1,4 +1,4 @@
-from apps.productions.models.checks import Override, Proposal
+from apps.productions.models.checks import Override, ProductionCheck
 from apps.productions.models.clawback import Clawback, Clawed, Correction, FormerPlace, Sealed, SealedMark, Sequestration
 from apps.productions.models.guests import Dispute, Release, Released
 from apps.productions.models.privilege import (
@@ -29,7 +29,7 @@ __all__ = [
     "PrivilegeSample",
     "PrivilegeScreen",
     "Produced",
-    "Proposal",
+    "ProductionCheck",
     "Redaction",
     "Release",
     "Released",

@@ -1,5 +1,3 @@
-from uuid import uuid4
-
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -22,25 +20,43 @@ class Override(models.Model):
         ordering = ["pk"]
 
 
-class Proposal(models.Model):
-    """A production that has been asked for, with what its latest check found. It has no Bates numbers yet."""
+class ProductionCheck(models.Model):
+    """A production that was asked for on the pages or by the API, with what its latest check found.
 
-    matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="production_proposals")
-    uuid = models.UUIDField(default=uuid4, editable=False)
+    It has no Bates numbers until it is staged. It is checked again then, and once more when it is finalised.
+    """
+
+    class Step(models.TextChoices):
+        CHECK = "check"
+        STAGE = "stage"
+        FINALISE = "finalise"
+
+    matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="production_checks")
+    subject = models.CharField(max_length=100, help_text="That of its overrides, and of its volume.")
     query = models.TextField(blank=True)
     specification = models.JSONField(default=dict)
-    options = models.JSONField(default=dict, help_text="The volume's name and numbering.")
+    numbering = models.JSONField(default=dict, help_text="The prefix, padding and start that were asked for.")
+    step = models.CharField(max_length=16, choices=Step, default=Step.CHECK, help_text="What its latest job is for.")
     job = models.ForeignKey(Job, null=True, on_delete=models.RESTRICT, related_name="+")
-    forms = models.JSONField(default=dict, help_text="The digest of the set of documents planned in each form.")
-    remarks = models.JSONField(default=dict, help_text="That of each other set worth knowing of, which blocks nothing.")
-    findings = models.JSONField(default=list)
+    sets = models.JSONField(default=dict, help_text="The digests of the documents in each form, and of those left out.")
+    caveats = models.JSONField(default=list)
+    findings = models.JSONField(default=list, help_text="Those that have not been overridden.")
+    causes = models.JSONField(default=dict, help_text="By rule, then by a document's number: some of its causes.")
+    checked = models.PositiveBigIntegerField(null=True, help_text="The audit position of the latest result.")
     checked_at = models.DateTimeField(null=True)
-    volume = models.ForeignKey(Volume, null=True, on_delete=models.SET_NULL, related_name="+")
+    volume = models.OneToOneField(Volume, null=True, on_delete=models.CASCADE, related_name="asked")
     created_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["pk"]
 
+    def __str__(self) -> str:
+        return f"Check {self.pk}"
+
     def get_absolute_url(self) -> str:
         return reverse("production-check", args=[self.matter.slug, self.pk])
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.job and self.job.is_active)
