@@ -14,6 +14,7 @@ from apps.productions.core.imaging.stamping import stamp
 from apps.productions.core.imaging.typesetting import slip_sheet
 from apps.productions.core.imaging.words import page_words, text_of
 from apps.productions.core.loadfiles import filed
+from apps.productions.core.redaction.copies import Order, render
 
 BLANK = "Page intentionally left blank"
 
@@ -48,7 +49,13 @@ class Written(NamedTuple):
     size: int
 
 
-def pages_of(item: Source | Slip) -> Pages:
+Item = Source | Slip | Order
+
+
+def pages_of(item: Item) -> Pages:
+    if isinstance(item, Order):
+        copy = render(item)
+        return Pages(copy.pdf, pages.page_count(copy.pdf), copy.text, (), copy.workbook or b"")
     if isinstance(item, Slip):
         return Pages(_slip(item.lines), 1, item.text if item.text.strip() else "\n".join(item.lines))
     imaged = image(item)

@@ -9,8 +9,11 @@ from zoneinfo import available_timezones
 from apps.productions.core.columns import COLUMNS, DEFAULT, FIELD, HEADER, source_and_heading
 
 IMAGE_FORMATS = {"pdf": "Searchable PDF, a file a document", "tiff": "Group 4 TIFF, a file a page"}
-DATE_FORMATS = {"MM/DD/YYYY": "{1:02}/{2:02}/{0:04}", "YYYY-MM-DD": "{0:04}-{1:02}-{2:02}"}
-DATE_FORMATS["DD/MM/YYYY"] = "{2:02}/{1:02}/{0:04}"
+DATE_FORMATS = {
+    "YYYY-MM-DD": "{0:04}-{1:02}-{2:02}",
+    "MM/DD/YYYY": "{1:02}/{2:02}/{0:04}",
+    "DD/MM/YYYY": "{2:02}/{1:02}/{0:04}",
+}
 MOST_COLUMNS, MOST_WORDING = 200, 200
 
 
@@ -26,7 +29,7 @@ class Specification:
     hidden_content: bool = True  # Comments, tracked changes and speaker's notes are imaged.
     text: bool = True
     columns: tuple[str, ...] = DEFAULT
-    date_format: str = "MM/DD/YYYY"
+    date_format: str = "YYYY-MM-DD"  # The only one that no reader can take the wrong way round.
     time_zone: str = ""  # Empty for the matter's.
     legend_field: str = "Confidentiality"  # Empty for no legends.
     legends: dict[str, str] = field(default_factory=dict)  # By choice. One not named here is stamped in capitals.

@@ -21,6 +21,7 @@ class Choice:
     outgoing: Outgoing
     before: BitMap  # Left out, since another volume has them.
     released: BitMap  # Going out again, since more of them may be seen than when they last did.
+    unfinished: list[Volume]  # Those among the other volumes that are not final.
     caveats: list[str]  # Why the search may have missed documents.
 
 
@@ -28,9 +29,11 @@ def choose(matter: Matter, query: str, specification: Specification) -> Choice:
     searcher = Searcher(matter, supervises=True)
     found = searcher.search(query).documents
     outgoing, before, released = still_owed(matter, found, specification)
-    if before:
-        _refuse_split_families(matter, outgoing)
-    return Choice(found, outgoing, before, released, searcher.caveats())
+    unfinished = list(matter.volumes.filter(state__in=[Volume.State.BUILDING, Volume.State.STAGED]))
+    if unfinished and (before or released):
+        _refuse_split_families(matter, outgoing, unfinished)
+    unfinished = [volume for volume in unfinished if before.intersect(volume.outgoing.documents)]
+    return Choice(found, outgoing, before, released, unfinished, searcher.caveats())
 
 
 def still_owed(
@@ -44,10 +47,9 @@ def still_owed(
     return outgoing, before, outgoing.documents & had.documents
 
 
-def _refuse_split_families(matter: Matter, outgoing: Outgoing) -> None:
+def _refuse_split_families(matter: Matter, outgoing: Outgoing, unfinished: list[Volume]) -> None:
     """A late member's row cites its family's numbers, which must not be of a volume that may yet be discarded."""
-    unfinished = list(matter.volumes.filter(state__in=[Volume.State.BUILDING, Volume.State.STAGED]))
-    relatives = BitMap(Kin(matter, outgoing.documents).members) if unfinished else BitMap()
+    relatives = BitMap(Kin(matter, outgoing.documents).members)
     for volume in unfinished:
         if relatives.intersect(volume.outgoing.documents):
             raise Conflict(f"Some of these belong to families in {volume}. Finalise or discard that volume first.")

@@ -73,6 +73,14 @@ def deliver(matter: Matter, order: Order, progress: Progress) -> tuple[Volume, P
     return volume, folder
 
 
+def abandon(matter: Matter, order: Order) -> Volume:
+    volume = matter.volumes.filter(request=order.digest).last()
+    if volume is None:
+        raise Refusal("No unfinished volume was begun with that query, prefix and specification.")
+    discard_volume(volume, actor=None)
+    return volume
+
+
 def _staged(matter: Matter, order: Order, volume: Volume | None, progress: Progress) -> Volume:
     if volume and changes_since(volume):
         discard_volume(volume, actor=None)

@@ -9,19 +9,19 @@ from zoneinfo import ZoneInfo
 from pyroaring import BitMap
 
 from apps.documents.models import Document
-from apps.matters.errors import Conflict
+from apps.matters.errors import Conflict, Refusal
 from apps.matters.progress import Progress
 from apps.productions.checks.barred import barred
 from apps.productions.core.columns import HEADER
-from apps.productions.core.imaging.pages import page_count
 from apps.productions.core.imaging.pool import Pool
 from apps.productions.core.imaging.source import Source, Unimageable
 from apps.productions.core.outgoing import Form
-from apps.productions.core.printing import Pages, Slip, pages_of, text_for
+from apps.productions.core.printing import Item, Slip, pages_of, text_for
 from apps.productions.core.rows import Facts, cells_of, extension_of
 from apps.productions.core.spool import Record, Spool
 from apps.productions.imaging.sources import sources_of
 from apps.productions.privilege.claims import claims_in
+from apps.productions.redaction.rendering import order_for
 from apps.productions.redaction.state import redacted
 from apps.productions.volumes.editions import Edition
 from apps.productions.volumes.facts import coded_cells, custodians_of, redacted_facts, whole_facts
@@ -34,9 +34,8 @@ NAMES_WITHHELD = "Its subject or text has the name of an attachment that is with
 
 class _Begun(NamedTuple):
     facts: dict[str, Any]
-    item: Source | Slip
+    item: Item
     warnings: list[str]
-    ready: Pages | None = None
 
 
 def draw_documents(
@@ -50,7 +49,7 @@ def draw_documents(
     progress("Imaging", done, total)
     waiting: deque[_Begun] = deque()
 
-    def items() -> Iterator[Source | Slip]:
+    def items() -> Iterator[Item]:
         reader, numbers = _Reader(edition), islice(edition.lineage.order(), done, None)
         while batch := list(islice(numbers, BATCH)):
             for begun in reader.read(batch):
@@ -59,12 +58,14 @@ def draw_documents(
 
     failed = 0
     for count, made in enumerate(pool.map(pages_of, items()), done + 1):
-        facts, item, warnings, ready = waiting.popleft()
+        facts, item, warnings = waiting.popleft()
         if isinstance(made, Unimageable):
+            if not isinstance(item, Source):
+                document = Document.objects.numbered(edition.volume.matter, [facts["number"]]).get()
+                raise Refusal(f"The pages of {document} cannot be made. {made}")
             failed += 1
             warnings.append(f"It has a slip sheet, as it could not be imaged. {made}")
-            made = pool.run(pages_of, Slip((NOT_IMAGED, str(made)), text_for(item) if isinstance(item, Source) else ""))
-        made = ready or made
+            made = pool.run(pages_of, Slip((NOT_IMAGED, str(made)), text_for(item)))
         facts |= {"pages": made.count, "text": made.text, "warning": " ".join([*warnings, *made.warnings])}
         spool.append(Record(facts, made.pdf, made.workbook))
         progress("Imaging", count, total, failed)
@@ -132,13 +133,10 @@ class _Reader:
         return _Begun(facts, source, warnings)
 
     def _redacted(self, document: Document, facts: dict[str, Any]) -> tuple[Facts, _Begun]:
-        from apps.productions.redaction.rendering import redacted_copy
-
-        copy = redacted_copy(document)
-        if copy.workbook:
+        order = order_for(document)
+        if order.by_cell:
             facts["native"] = {"extension": "xlsx"}
-        ready = Pages(copy.pdf, page_count(copy.pdf), copy.text, (), copy.workbook or b"")
-        return redacted_facts(document, copy.metadata), _Begun(facts, Slip(("",)), [], ready)
+        return redacted_facts(document, order.metadata), _Begun(facts, order, [])
 
     def _held_below(self, number: int) -> BitMap:
         lineage = self.edition.lineage

@@ -9,6 +9,7 @@ from django.utils import timezone
 from pyroaring import BitMap
 
 from apps.coding.models import Coding
+from apps.documents.core.content import storable
 from apps.documents.models import Document
 from apps.documents.sets import store_set
 from apps.matters.errors import Conflict, Refusal
@@ -75,7 +76,7 @@ def stage_volume(
             volume = Volume(
                 matter=matter,
                 name=_next_name(matter),
-                query=query,
+                query=storable(query),
                 specification=agreed.to_json() | {"time_zone": agreed.time_zone or matter.time_zone},
                 prefix=prefix,
                 padding=width,
@@ -189,7 +190,8 @@ def _refuse_if_empty(choice: Choice) -> None:
     if not choice.found:
         raise Refusal(" ".join(["The search finds no documents.", *choice.caveats]))
     if choice.before:
-        raise Refusal(f"There is nothing new to produce: other volumes have {len(choice.before):,} of these documents.")
+        had = f"There is nothing new to produce: other volumes have {len(choice.before):,} of these documents."
+        raise Refusal(" ".join([had, *(f"{volume} is not final yet." for volume in choice.unfinished)]))
     raise Refusal("All that the search finds is withheld or set aside, so there is nothing to produce.")
 
 

@@ -12,7 +12,7 @@ from apps.matters.progress import terminal_progress
 from apps.productions.checks.checking import Blocked
 from apps.productions.checks.kin import rows_of
 from apps.productions.core.specification import IMAGE_FORMATS, Specification
-from apps.productions.volumes.delivering import RECIPIENT, Order, deliver
+from apps.productions.volumes.delivering import RECIPIENT, Order, abandon, deliver
 from apps.productions.volumes.specifications import specification_from, specification_named
 
 LISTED = 50
@@ -42,6 +42,7 @@ class Command(commands.Command):
         add("--start", type=int, metavar="N", help="the first number")
         add("--padding", type=int, metavar="DIGITS", help="(default: as before, or 7)")
         add("--stage", action="store_true", help="leave it staged for checking; run without this to finalise it")
+        add("--discard", action="store_true", help="discard the unfinished volume that these same options began")
 
     def handle(self, *args: Any, **options: Any) -> None:
         matter = matter_named(options["matter"])
@@ -49,6 +50,10 @@ class Command(commands.Command):
             specification=_specification(matter, options),
             **{name: options[name] for name in Order._fields if name != "specification"},
         )
+        if options["discard"]:
+            volume = abandon(matter, order)
+            self.stdout.write(f"{volume} is discarded." + f" {volume.bates_range} are void." * bool(volume.first))
+            return
         try:
             with terminal_progress() as progress:
                 volume, folder = deliver(matter, order, progress)
@@ -62,6 +67,8 @@ class Command(commands.Command):
             f"{volume.pages:,} pages; {len(outgoing.native):,} native, {len(outgoing.redacted):,} redacted, "
             f"{len(outgoing.withheld):,} withheld.\n{folder}"
         )
+        for other in matter.volumes.filter(state__in=["building", "staged"]).exclude(pk=volume.pk):
+            self.stderr.write(f"{other} ({other.query!r}) is not final yet. No other volume takes its documents.")
         for first, warning in volume.documents.exclude(warning="").order_by("first").values_list("first", "warning"):
             self.stderr.write(f"{volume.bates(first)}: {warning}")
 
