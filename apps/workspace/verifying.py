@@ -18,9 +18,13 @@ from apps.matters.progress import Progress
 from apps.modeling.checking import model_faults
 from apps.modeling.seeds.seeding import seed_faults
 from apps.modeling.suggestions.training import suggestion_faults
+from apps.productions.checks.overriding import override_faults
 from apps.productions.imaging.images import image_faults
+from apps.productions.privilege.checking import privilege_faults
+from apps.productions.redaction.checking import redaction_faults
 from apps.productions.volumes.checking import volume_faults
 from apps.protocols.records import protocol_faults
+from apps.reports.pack.packs import pack_faults
 from apps.reports.studies.checking import study_faults
 from apps.search.indexing import index_faults
 from apps.validation.audits.checking import audit_faults
@@ -32,8 +36,11 @@ def matter_faults(matter: Matter, progress: Progress) -> Iterator[str]:
     checks = [chain_faults, ledger_faults, _numbering_faults, native_faults, page_faults, set_faults, _derived_faults]
     checks += [certificate_faults, sample_faults, audit_faults, seed_faults, study_faults, protocol_faults]
     checks += [image_faults]
-    checks += [volume_faults]
+    checks += [redaction_faults]
+    checks += [volume_faults, override_faults]
+    checks += [privilege_faults]
     checks += [analysis_faults]
+    checks += [pack_faults]
     for done, check in enumerate(checks):
         progress("Verifying", done, len(checks))
         yield from check(matter)

@@ -25,11 +25,18 @@ from apps.productions.core.redaction.marks import Item, Layout
 from apps.productions.imaging.images import image_of, image_path
 from apps.productions.models import Markup
 from apps.productions.redaction.rendering import order_for
-from apps.productions.redaction.workings import document_folder, is_prepared, markup_of, source_folder, write_layout
+from apps.productions.redaction.workings import (
+    PREPARE,
+    PREVIEW,
+    document_folder,
+    is_prepared,
+    markup_of,
+    source_folder,
+    write_layout,
+)
 
 T = TypeVar("T")
 
-PREPARE, PREVIEW = "prepare-redaction", "preview-redaction"
 VALUES_ONLY = "The copy has these values only: no formulas, formatting, comments, charts or pictures."
 NOT_BY_CELL = "This spreadsheet's cells cannot be read as a workbook's, so it is redacted and produced as pages."
 

@@ -14,6 +14,7 @@ from apps.productions.core.redaction.marks import Cover, Item, Layout, Mark, cov
 from apps.productions.models import Markup, Redaction
 
 LAYOUT = "layout.json"
+PREPARE, PREVIEW = "prepare-redaction", "preview-redaction"  # Kinds of job.
 
 
 @dataclass

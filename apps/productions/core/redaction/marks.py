@@ -92,6 +92,8 @@ def checked(mark: Mark, layout: Layout) -> Mark:
 
 def cover_of(layout: Layout, marks: Iterable[Mark]) -> Cover:
     cover = Cover({}, set())
+    # A revision can turn a workbook into pages, and leave stale marks of the other sort.
+    marks = [mark for mark in marks if (mark.kind in (Kind.CELLS, Kind.NAME)) == layout.by_cell]
     if layout.by_cell:
         cells = CellMarks(marks)
         for index, item in enumerate(layout.items):
