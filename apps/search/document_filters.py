@@ -7,6 +7,7 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from django.utils.module_loading import import_string
 from pyroaring import BitMap
 
 from apps.documents.core.bitmaps import bitmap_of
@@ -19,13 +20,20 @@ from apps.search.searching import Searcher
 
 VALUES_NAMED = 12
 
+_bates_finders: list[str] = []
+
+
+def register_bates(finder: str) -> None:
+    """The dotted path of `function(searcher, typed)`, which returns further documents for the filter `bates`."""
+    _bates_finders.append(finder)
+
 
 def filters(searcher: Searcher) -> Iterator[FilterField]:
     index, dates = searcher.index, partial(ranges.dates, zone=ZoneInfo(searcher.matter.time_zone))
     yield FilterField("date", partial(_between, index, "date", dates), "2001-05..2001-08", ("sent",))
     yield FilterField("size", partial(_between, index, "size", partial(ranges.interval, one=ranges.size)), ">10MB")
     yield FilterField("id", partial(_any_listed, partial(_with_id, searcher)), "RP-0000010..RP-0000050", ("docid",))
-    yield FilterField("bates", partial(_any_listed, partial(_with_bates, index)), "ABC0001..ABC0050")
+    yield FilterField("bates", partial(_any_listed, partial(_with_any_bates, searcher)), "ABC0001..ABC0050")
     yield FilterField("custodian", partial(_labelled, index, "custodian"), "lay*")
     yield FilterField("type", partial(_labelled, index, "type"), "spreadsheet", ("kind",))
     yield FilterField("domain", partial(_of_domain, index), "example.com")
@@ -68,6 +76,11 @@ def _with_id(searcher: Searcher, typed: str) -> BitMap:
     return bitmap_of(
         np.flatnonzero((searcher.index.figure("id prefix") == prefix) & (serials >= low) & (serials < high))
     )
+
+
+def _with_any_bates(searcher: Searcher, typed: str) -> BitMap:
+    """Those that it came with, and those that it went out under."""
+    return _with_bates(searcher.index, typed).union(*(import_string(each)(searcher, typed) for each in _bates_finders))
 
 
 def _with_bates(index: Index, typed: str) -> BitMap:

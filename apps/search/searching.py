@@ -1,5 +1,7 @@
 """Running queries. Pages, the API, commands and reports all search through a `Searcher`."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -12,12 +14,15 @@ from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
 from apps.search.core.evaluation import ZONES, Evaluation
 from apps.search.core.index import Index
-from apps.search.core.nodes import Filter, Query, QueryError, written
+from apps.search.core.nodes import Filter, Or, Query, QueryError, Words, written
 from apps.search.core.parsing import FieldMeaning, parse
 from apps.search.fields import FilterField, filters_for
 from apps.search.indexing import COLUMN, current_index
 
 ALIASES = {"author": "from", "sender": "from", "body": "text", "title": "subject", "filename": "name"}
+# After a space, only a padded or long number: "acme 2001" is two words.
+_BATES = r"[^\W_][\w .-]*?(?:(?<![ 0-9])[0-9]{3,}|(?<= )(?:0[0-9]{2,}|[0-9]{5,}))"
+_BARE_BATES = re.compile(rf"{_BATES}(?:\s*(?:\.\.|[-–]|to)\s*(?:{_BATES}|[0-9]+))?", re.IGNORECASE)
 
 
 class BadQuery(Refusal):
@@ -80,7 +85,7 @@ class Searcher:
         if not text.strip():
             return Found(None, BitMap(self.index.documents))
         try:
-            query = parse(text, self._meaning)
+            query = self._or_bates(text, parse(text, self._meaning))
             documents = self.evaluation.documents(query)
         except QueryError as error:
             raise BadQuery(text, error) from error
@@ -110,6 +115,14 @@ class Searcher:
         for zone in sorted(self.index.fields):
             names += [(name, FieldMeaning(zone, True)) for name in (zone, zone.removeprefix(COLUMN))]
         return {plain(name): meaning for name, meaning in reversed(names)}
+
+    def _or_bates(self, text: str, query: Query) -> Query:
+        """A query that is nothing but a Bates number, or a range of them, finds those pages too."""
+        if isinstance(query, Words) and len(text) < 200 and _BARE_BATES.fullmatch(text.strip()):
+            with suppress(ValueError):
+                if self.filters["bates"].find(text.strip()):
+                    return Or((query, Filter("bates", text.strip(), 0, len(text))))
+        return query
 
     def _meaning(self, typed: str) -> FieldMeaning:
         if meaning := self.meanings.get(plain(typed)):

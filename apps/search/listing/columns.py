@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from django.utils.module_loading import import_string
 
 from apps.coding.models import Coding, Field
 from apps.documents.models import Copy, Document
@@ -57,6 +58,13 @@ OWN = [
     ]
 ]
 
+_added: dict[Column, str] = {}
+
+
+def register_list_column(key: str, label: str, provider: str) -> None:
+    """The dotted path of `function(matter, numbers)`, which returns the values of those that have one, by number."""
+    _added[Column(key, label, DOCUMENT, "")] = provider
+
 
 class Row(NamedTuple):
     document: Document
@@ -84,6 +92,7 @@ class Table:
         names = sorted(zone.removeprefix(COLUMN) for zone in self.searcher.index.fields if zone.startswith(COLUMN))
         columns = [
             *OWN,
+            *_added,
             *(Column(f"coding:{each.name}", each.name, CODING, each.name) for each in self.fields),
             *(Column(key, f"Score: {review.name}", SCORES, review) for key, review in self.reviews.items()),
             *(Column(f"column:{name}", name, TABLE, name) for name in names),
@@ -131,7 +140,11 @@ class Table:
             if number not in self.searcher.withheld:
                 coding[number][names[pk]] = coded
 
+        added = {each.key: import_string(_added[each])(matter, numbers) for each in _added if each in columns}
+
         def value(document: Document, column: Column) -> Any:
+            if column.key in added:
+                return added[column.key].get(document.number)
             if column.group == CODING:
                 return coding[document.number].get(column.source)
             if column.group == TABLE:
