@@ -62,7 +62,7 @@ class _Inspection:
         self.whole, self.disclosed = outgoing.whole, outgoing.disclosed
         progress("Reading the coding", 0)
         self.kin, self.claims, self.barred = Kin(matter, outgoing.documents), claims_in(matter), barred(matter)
-        self.marked = redactions.redacted(matter)
+        self.marked, self.screen = redactions.redacted(matter), screen_state(matter)
         self.unredacted = self.claims.redact - redactions.redacted_for_privilege(matter)
         # Until someone has redacted it, nobody can say which of a document's words are the privileged ones.
         self.secret = self.claims.withhold | self.barred | self.unredacted
@@ -79,7 +79,7 @@ class _Inspection:
         yield Finding("stale", self.outgoing.redacted & (redactions.stale(self.matter) | self.disclosed - self.marked))
 
     def of_review(self) -> Iterator[Finding]:
-        screen = screen_state(self.matter)
+        screen = self.screen
         yield Finding("screen", self.disclosed & screen.uncleared)
         if not screen.is_set_up:
             yield Finding("no-screen", self.disclosed - screen.cleared)
@@ -113,7 +113,7 @@ class _Inspection:
         yield _finding("duplicate", found.duplicates, self.disclosed)
         yield _finding("carrier", others, self.whole)
         yield _finding("redacted-carrier", others, self.outgoing.redacted)
-        yield _finding("shared-quotation", found.quotations, self.disclosed)
+        yield _finding("shared-quotation", found.quotations, self.disclosed - self.screen.cleared)
 
     def of_families(self) -> Iterator[Finding]:
         """After `of_texts`, which finds the carriers that would leave only inside a parent."""

@@ -70,7 +70,7 @@ RULES = {
     "shared-quotation": Rule(
         "The same quotation as a withheld message",
         "would show a quotation that a withheld message also has, and whose original nobody has passed.",
-        "Read the quoted message. If it is in the matter, code it. If it is privileged, redact it in each of these.",
+        "Read the quotation and decide each at second level, or code the original if it is in the matter.",
     ),
     "native-parent": Rule(
         "Natives that hold a withheld attachment",

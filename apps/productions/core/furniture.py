@@ -8,14 +8,16 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-SIGNATURE_LINES, SIGNATURE_WORDS = 12, 14
+SIGNATURE_LINES, LONGEST_LINE = 12, 160
 
+_PARAGRAPHS = re.compile(r"(?<=[^a-z\n])\n\n|\n\n(?=[^a-z\n])").split  # Bad wrapping leaves gaps inside sentences.
 _SENTENCES = re.compile(r"(?<=[.?!])[\"”')]?\s+|(?<=[。！？])").split
 # What a disclaimer is about: the message itself, or a reader who should not have it.
 _ADDRESSED = re.compile(
     r"\b(?:th(?:is|e) (?:\w+ ){0,2}(?:e-?mail|message|communication|transmission|transmittal|fax|facsimile)|"
     r"(?:intended|named|designated) (?:recipient|addressee)|addressee|unauthori[sz]ed|the sender|in error|"
-    r"strictly prohibited|(?:diese[rn]?|dieser) (?:e-?mail|nachricht)|unbefugte|(?:ce|le présent) (?:message|courriel)|"
+    r"information (?:transmitted|contained)|strictly prohibited|"
+    r"(?:diese[rn]?|dieser) (?:e-?mail|nachricht)|unbefugte|(?:ce|le présent) (?:message|courriel)|"
     r"(?:este|el presente) (?:mensaje|correo)|questo messaggio|esta mensagem|dit (?:e-?mail)?bericht)",
     re.IGNORECASE,
 ).search
@@ -28,9 +30,20 @@ _FORMULAS = re.compile(
 ).findall
 _REACHABLE = re.compile(r"\d{3}\W{0,2}\d{3}\W\d{4}\b|\+\d[\d ()./-]{7}|\w@[\w-]+\.\w|www\.|https?:").search
 _CLOSING = re.compile(r"--$|(?:(?:best|kind|warm) )?(?:regards|wishes)\W*$|(?:sincerely|thanks|best)\W*$", re.I).match
-_LABEL = re.compile(r"of|and|the|for|at|de|du|von|van|ph|phone|tel|fax|cell|mobile|direct|office|main|e?-?mail|ext")
+_POST = re.compile(
+    r"\b(?:President|Chairman|Director|Officer|Manager|Counsel|Attorney|Partner|Assistant|Suite|Street|St|Inc|LLP)\b"
+).search
+_LABEL = re.compile(
+    r"of|and|the|for|at|to|de|du|von|van|ph|phone|tel|fax|cell|mobile|direct|office|home|voice|main|e?mail|ext|suite"
+)
+_TAGLINE = re.compile(
+    r"[\W_]*(?:Sent (?:from|via) my|Get Outlook for|Do You Yahoo|"
+    r"(?:Get|Send|Join|Chat)\b.{0,80}\b(?:Hotmail|MSN)\b).{0,120}$"
+).match
+_LINK = re.compile(r"(?:https?://|www\.)\S+")
 _PLAIN_WORDS = re.compile(r"(?<![\w@./:-])[^\W\d_]+(?![\w@/]|[.-]\w)").findall
 _RULED = re.compile(r"--$|[-_*=]{10}").match
+_PROSE = re.compile(r" [a-z]{7,} [a-z]").search  # A quick way out for most lines.
 _MONEY = re.compile(r"[$€£¥%]").search
 
 
@@ -44,8 +57,16 @@ def body_and_tail(lines: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def sentences_of(lines: Sequence[str]) -> list[str]:
-    paragraphs = (" ".join(run) for filled, run in groupby(lines, bool) if filled)
-    return [sentence for paragraph in paragraphs for sentence in _SENTENCES(paragraph) if not _disclaims(sentence)]
+    kept = []
+    for paragraph in (each.replace("\n", " ").strip() for each in _PARAGRAPHS("\n".join(lines))):
+        if not paragraph or _TAGLINE(paragraph):
+            continue
+        sentences = _SENTENCES(paragraph)
+        others = [sentence for sentence in sentences if not _disclaims(sentence)]
+        # In what is plainly a disclaimer, one of its words is enough. Advice in the same paragraph stays.
+        is_notice = len(sentences) - len(others) > 1
+        kept += [_LINK.sub(" ", each) for each in others if not (is_notice and _FORMULAS(each))]
+    return kept
 
 
 def _disclaims(sentence: str) -> bool:
@@ -53,11 +74,11 @@ def _disclaims(sentence: str) -> bool:
 
 
 def _unsigned(lines: Sequence[str]) -> Iterator[str]:
-    """A signature is a few lines of names, titles and numbers, with a way to reach the writer or after a closing."""
+    """A signature is a few lines of names, titles and numbers, with a post, a way to reach someone or a closing."""
     for like_a_card, group in groupby(lines, _is_like_a_card):
         run = list(group)
-        marks = [at for at, line in enumerate(run) if _REACHABLE(line) or _CLOSING(line)] if like_a_card else []
-        if not marks or sum(map(bool, run)) > SIGNATURE_LINES:
+        filled = sum(map(bool, run)) if like_a_card else 0
+        if not 0 < filled <= SIGNATURE_LINES or not (marks := _marks(run, filled)):
             yield from run
             continue
         # What stands above it in a paragraph of its own, such as a list in capitals, is the message's.
@@ -67,10 +88,14 @@ def _unsigned(lines: Sequence[str]) -> Iterator[str]:
         yield from (*run[:start], "", "--", "")
 
 
+def _marks(run: Sequence[str], filled: int) -> list[int]:
+    return [at for at, line in enumerate(run) if _REACHABLE(line) or _CLOSING(line) or (filled > 1 and _POST(line))]
+
+
 def _is_like_a_card(line: str) -> bool:
-    if _CLOSING(line):
+    if not line or _CLOSING(line):
         return True
-    if line.count(" ") >= SIGNATURE_WORDS or _MONEY(line):
+    if len(line) > LONGEST_LINE or _MONEY(line) or _PROSE(line):
         return False
     words = _PLAIN_WORDS(line)
     if len(words) > 5 and line.isupper():

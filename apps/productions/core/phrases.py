@@ -6,6 +6,7 @@ count. Each is known by a 64-bit polynomial hash, which running sums give for ev
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from apps.modeling.core.stopwords import STOP_WORDS
 from apps.search.core.words import spaced
 
 RUN = 8  # Telling words in a row that two texts do not share by chance. About a line and a half.
-SENTENCE = 5  # Fewer are enough if they are a whole sentence,
+SENTENCE, SENTENCE_IN_ALL = 4, 7  # Fewer are enough if they are a whole sentence, of so many words of any sort,
 WHOLE = 3  # and fewer still if they are all that was written.
 UNSPACED_RUN = 14  # Where each character is a word, as in Chinese.
 LENGTHS = (*range(WHOLE, RUN + 1), UNSPACED_RUN)
@@ -26,7 +27,7 @@ COURTESIES = (
 )
 
 _BASES, _MIXER = (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F), np.uint64(0xD6E8FEB86659FD93)
-_IDLE = frozenset(" ".join((*STOP_WORDS, COURTESIES)).encode().split())
+_IDLE = frozenset(" ".join((*STOP_WORDS, *ascii_lowercase, COURTESIES)).encode().split())
 _END = b"\1"  # No text has this word.
 
 
@@ -36,13 +37,14 @@ class Words(NamedTuple):
     hashes: np.ndarray
     texts: np.ndarray  # Which text each is in.
     unspaced: np.ndarray
+    sizes: np.ndarray  # By text: its words of any sort.
 
 
 def telling_words(texts: Iterable[str]) -> Words:
     hashes, unspaced = _hashed(b" ".join(spaced(text) + b" " + _END for text in texts))
     ends = hashes == _hashed(_END)[0][0]
     kept = ~ends & ~np.isin(hashes, _idle())
-    return Words(hashes[kept], np.cumsum(ends)[kept], unspaced[kept])
+    return Words(hashes[kept], np.cumsum(ends)[kept], unspaced[kept], np.diff(np.flatnonzero(ends), prepend=-1) - 1)
 
 
 class Runs:
@@ -74,14 +76,15 @@ def phrases_of(passages: Sequence[Sequence[str]], *, least: int = WHOLE) -> tupl
         hashes, fits = runs.of(length), runs.within(length, owners)
         count = len(hashes)
         characters = (unspaced[length:] - unspaced[:-length]) * 2 > length
-        sentence = runs.within(length, words.texts) & (in_sentence[:count] == length) & (length >= SENTENCE)
+        sentence = runs.within(length, words.texts) & (in_sentence[:count] == length)
+        sentence &= (length >= SENTENCE) & (words.sizes[words.texts[:count]] >= SENTENCE_IN_ALL)
         whole = (in_passage[:count] == length) & (length >= least)
         if length == UNSPACED_RUN:
             chosen = characters
         elif length == RUN:
             chosen = ~characters | (in_passage[:count] < UNSPACED_RUN)
         else:
-            chosen = np.where(characters, whole & (length > SENTENCE), sentence | whole)
+            chosen = np.where(characters, whole & (length > SENTENCE + 1), sentence | whole)
         phrases.append(hashes[chosen & fits])
         origins.append(owners[:count][chosen & fits])
     return np.concatenate(phrases), np.concatenate(origins)

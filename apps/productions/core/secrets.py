@@ -118,7 +118,7 @@ class Secrets:
 
     def _hash(self) -> None:
         # A few words are telling if someone wrote nothing else, but not as a footer or as one box among many.
-        for own, least in ((True, WHOLE), (False, SENTENCE - 1)):
+        for own, least in ((True, WHOLE), (False, SENTENCE)):
             if some := [each for each in self._waiting if (self._sources[each[0]][0] == Part.OWN) == own]:
                 phrases, places = phrases_of([sentences for _, sentences in some], least=least)
                 self._phrases.append((phrases, np.array([label for label, _ in some], np.int32)[places]))
