@@ -1,3 +1,5 @@
+import hashlib
+import json
 from typing import Any
 
 from django.db import models
@@ -20,6 +22,11 @@ class PrivilegeScreen(models.Model):
     class Meta:
         ordering = ["version"]
         constraints = [models.UniqueConstraint(fields=["matter", "version"], name="screen_version_once")]
+
+    @property
+    def digest(self) -> str:
+        """What the audit log holds, since the lists themselves are work product."""
+        return hashlib.sha256(json.dumps([self.entries, self.since], sort_keys=True).encode()).hexdigest()
 
 
 class PrivilegeReader(models.Model):

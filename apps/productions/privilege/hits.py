@@ -9,11 +9,15 @@ from functools import lru_cache
 from pathlib import Path
 from secrets import token_hex
 
-from pyroaring import BitMap, FrozenBitMap
+from pyroaring import FrozenBitMap
 
+from apps.analytics.people.building import ORIGINALS
+from apps.documents.core.bitmaps import bitmap_of
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
 from apps.matters.progress import Progress, silent
+from apps.search.core.nodes import Words
+from apps.search.indexing import COLUMN
 from apps.search.searching import BadQuery, Searcher
 
 
@@ -29,7 +33,7 @@ def hits_of(searcher: Searcher, queries: Collection[str], progress: Progress = s
     missing, failures = [query for query in queries if query not in found], {}
     for done, query in enumerate(missing, 1):
         try:
-            found[query] = FrozenBitMap(searcher.search(query).documents)
+            found[query] = _find(searcher, query)
         except BadQuery as error:
             failures[query] = error.reason
         searcher.forget()
@@ -60,10 +64,19 @@ def hit_faults(matter: Matter) -> Iterator[str]:
     with suppress(Refusal):  # The index has a check of its own.
         searcher = Searcher(matter, supervises=False)
         for query, hits in _kept(_path(matter), _edition(searcher)).items():
-            if searcher.search(query).documents != BitMap(hits):
+            if _find(searcher, query) != hits:
                 yield f"The privilege screen's stored hits are wrong. `rebuild {matter.slug}` mends this."
                 return
             searcher.forget()
+
+
+def _find(searcher: Searcher, query: str) -> FrozenBitMap:
+    """Mail converted from Notes or Exchange may have its people's names only in further headers."""
+    found, index = searcher.search(query), searcher.index
+    further = frozenset(COLUMN + header for header in ORIGINALS) & index.fields
+    if further and isinstance(found.query, Words) and not found.query.field:
+        return FrozenBitMap(found.documents | bitmap_of(index.count(found.query.span, further).numbers))
+    return FrozenBitMap(found.documents)
 
 
 def _path(matter: Matter) -> Path:

@@ -2,9 +2,11 @@
 
 from pyroaring import BitMap
 
+from apps.documents.models import Document
 from apps.matters.models import Matter
 from apps.productions.privilege.claims import Claims, claims_in
 from apps.productions.privilege.responsive import responsive_families
+from apps.productions.redaction.state import redacted_for_privilege
 from apps.productions.volumes.records import WRITTEN
 
 
@@ -14,9 +16,17 @@ def logged(matter: Matter) -> BitMap:
 
 def logged_claims(matter: Matter) -> Claims:
     """Those withheld or redacted for privilege that are responsive, in a responsive family, or in a volume."""
-    claims = claims_in(matter)
+    coded = claims_in(matter)
+    claims = Claims(coded.withhold, (coded.redact | redacted_for_privilege(matter)) - coded.withhold)
     if not claims.any:
         return claims
     volumes = matter.volumes.filter(state__in=WRITTEN)
     owed = responsive_families(matter).union(*(volume.outgoing.documents for volume in volumes))
+    owed -= withdrawn(matter)
     return Claims(claims.withhold & owed, claims.redact & owed)
+
+
+def withdrawn(matter: Matter) -> BitMap:
+    """Tombstones, as of sequestered documents, which may still have coding."""
+    gone = Document.objects.of(matter).exclude(state="").filter(state=Document.State.WITHDRAWN)
+    return BitMap(gone.values_list("number", flat=True))

@@ -154,7 +154,8 @@ def _from_columns(rows: Rows) -> TermList:
     return _listed([f"• {cell}" if mark else cell for cell, mark in zip(_column(rows, column), numbered, strict=True)])
 
 
-def _from_workbook(content: bytes) -> TermList:
+def sheets_of(content: bytes) -> dict[str, Rows]:
+    """A small workbook's visible sheets that have anything in them."""
     try:
         if content.startswith(b"PK"):
             with ZipFile(io.BytesIO(content)) as archive:
@@ -165,6 +166,11 @@ def _from_workbook(content: bytes) -> TermList:
         raise UnreadableTable("It is not a workbook that can be read. Copy the terms and paste them.") from error
     if not sheets:
         raise UnreadableTable("It is empty.")
+    return sheets
+
+
+def _from_workbook(content: bytes) -> TermList:
+    sheets = sheets_of(content)
     headed = [name for name, rows in sheets.items() if any(_is_header(c) for row in rows[:TITLE_ROWS] for c in row)]
     name = (headed or list(sheets))[0]
     found = _from_columns(sheets[name])

@@ -28,11 +28,16 @@ export class Queue extends EventTarget {
   }
 
   decide(relevant, { changes: values, seen }, requestVersion) {
+    this.save(relevant, { relevant, values, seen, request_version: requestVersion });
+  }
+
+  /** `verdict` is the value of the queue's own field, and `said` the decision as the queue's API takes it. */
+  save(verdict, said) {
     const { current } = this;
     const key = newKey();
-    const body = { document: current.id, queue: this.name, relevant, values, seen, key, request_version: requestVersion };
-    this.verdicts.set(current.id, relevant);
-    this.#leave("decisions/", body, values, { relevant, path: "undo/", body: { key, queue: this.name } });
+    const body = { document: current.id, queue: this.name, key, ...said };
+    this.verdicts.set(current.id, verdict);
+    this.#leave("decisions/", body, said.values, { verdict, path: "undo/", body: { key, queue: this.name } });
   }
 
   skip(draft) {
@@ -118,8 +123,8 @@ export class Queue extends EventTarget {
     const kept = this.documents.filter((document) => document === this.current || this.#touched.has(document.id));
     for (const document of kept) document.lost = !answer.order.includes(document.id) && !this.#touched.has(document.id);
     this.documents = [...new Set([...kept, ...answer.order.map((id) => known.get(id)).filter(Boolean)])];
-    const { request, confirmed_version: confirmed, panel_version: panelVersion } = answer;
-    Object.assign(this, { loaded: true, syncedAt: Date.now(), request, confirmed, panelVersion });
+    const { request, confirmed_version: confirmed, panel_version: panelVersion, left } = answer;
+    Object.assign(this, { loaded: true, syncedAt: Date.now(), request, confirmed, panelVersion, left });
   }
 
   #changed() {

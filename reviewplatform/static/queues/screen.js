@@ -5,7 +5,7 @@ import { listCounts, listedMarks } from "../documents/lists.js";
 export const byId = (id) => document.getElementById(id);
 const { sought, field } = byId("screen").dataset;
 
-function element(tag, properties, ...children) {
+export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
@@ -67,17 +67,20 @@ export function showRemarks(served) {
   byId("remarks").replaceChildren(...remarks);
 }
 
-export function showVerdicts(verdicts) {
+const yesOrNo = (relevant) => (relevant ? ["Yes", "success"] : ["No", ""]);
+
+/** `badge` gives a verdict's label and its kind. */
+export function showVerdicts(verdicts, badge = yesOrNo) {
   for (const member of byId("stage").querySelectorAll("[data-member]")) {
-    const relevant = verdicts.get(member.dataset.member);
-    const className = relevant ? "badge success" : "badge";
-    Object.assign(member.firstElementChild, { className, textContent: relevant ? "Yes" : "No", hidden: relevant === undefined });
+    const verdict = verdicts.get(member.dataset.member);
+    const [textContent, kind] = badge(verdict);
+    Object.assign(member.firstElementChild, { className: `badge ${kind}`.trim(), textContent, hidden: verdict === undefined });
   }
 }
 
-export function showRecent(done) {
-  const lines = done.slice(-6).reverse().map(({ document, relevant }) => {
-    const [label, kind] = relevant === undefined ? ["Skip", "warning"] : relevant ? ["Yes", "success"] : ["No", ""];
+export function showRecent(done, badge = yesOrNo) {
+  const lines = done.slice(-6).reverse().map(({ document, verdict }) => {
+    const [label, kind] = verdict === undefined ? ["Skip", "warning"] : badge(verdict);
     const href = document.node.querySelector("header a").href;
     const link = element("a", { href, target: "_blank" }, document.node.querySelector("h2").textContent);
     return element("li", {}, element("span", { className: `badge ${kind}` }, label), link);

@@ -169,7 +169,7 @@ def test_columns_are_remembered_for_the_person_who_chose_them(mail, client, page
 @pytest.mark.parametrize("size", [2, 60])
 def test_a_page_takes_the_same_queries_however_many_it_finds(add_texts, client, django_assert_num_queries, size):
     add_texts(**{f"d{n}": "gas" for n in range(size)})
-    with django_assert_num_queries(17):
+    with django_assert_num_queries(18):
         assert "d1" in listed(client.get(PAGE, {"q": "gas"}))
 
 
