@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -68,11 +69,11 @@ class Specification:
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"natives": list(self.natives), "columns": list(self.columns)}
 
-    @property
+    @cached_property
     def sources(self) -> list[str]:
         return [source_and_heading(column)[0] for column in self.columns]
 
-    @property
+    @cached_property
     def headings(self) -> list[str]:
         return [source_and_heading(column)[1] for column in self.columns]
 

@@ -82,7 +82,8 @@ def abandon(matter: Matter, order: Order) -> Volume:
 
 
 def _staged(matter: Matter, order: Order, volume: Volume | None, progress: Progress) -> Volume:
-    if volume and changes_since(volume):
+    # One that someone has had to check is never swapped for another: finalising it says what has changed.
+    if volume and not volume.left_at and changes_since(volume):
         discard_volume(volume, actor=None)
         volume = None
     volume = volume or stage_volume(

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from django.utils import timezone
+from pyroaring import BitMap
 
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
 from apps.matters.progress import Progress, silent
 from apps.matters.writes import writing
 from apps.productions.checks.barred import barred
+from apps.productions.checks.overriding import not_overridden
+from apps.productions.core.findings import Finding
 from apps.productions.core.loadfiles import MANIFEST, manifest_entries
 from apps.productions.core.zipping import Altered, checked_blocks, zipped
 from apps.productions.models import Volume
@@ -75,9 +78,9 @@ def refuse_if_held(volume: Volume) -> None:
         raise Conflict(f"{volume} {'was discarded' if volume.state == Volume.State.DISCARDED else 'is not ready'}.")
     if volume.state == Volume.State.STAGED:
         refuse_if_changed(volume)
-    elif secret := volume.outgoing.disclosed & (claims_in(volume.matter).withhold | barred(volume.matter)):
+    elif secret := _claimed_since(volume):
         raise Conflict(
-            f"{len(secret):,} of the documents in {volume} have been coded Withhold or barred since it was made. "
+            f"{len(secret):,} of the documents in {volume} have been claimed as privileged since it was made. "
             "Claw them back, or correct the coding."
         )
     if not is_intact(volume.root / MANIFEST, volume.manifest_sha256):
@@ -109,6 +112,12 @@ def _let_leave(volume: Volume, actor: User | None, event: str, **details: Any) -
         volume.left_at = volume.left_at or timezone.now()
         volume.save(update_fields=["left_at"])
         write.audit(event, volume=volume.name, state=volume.state, manifest=volume.manifest_sha256, **details)
+
+
+def _claimed_since(volume: Volume) -> BitMap:
+    matter, outgoing, claims = volume.matter, volume.outgoing, claims_in(volume.matter)
+    unredacted = not_overridden(matter, [Finding("unredacted", outgoing.whole & claims.redact)], volume.subject)
+    return (outgoing.disclosed & (claims.withhold | barred(matter))).union(*(each.documents for each in unredacted))
 
 
 def _altered(volume: Volume, path: str) -> Conflict:

@@ -172,6 +172,7 @@ def _begin(write: Write, volume: Volume, choice: Choice, *, send: bool) -> None:
         documents={form.value: len(getattr(choice.outgoing, form)) for form in Form},
         produced_before=len(choice.before),
         released=len(choice.released),
+        caveats=choice.caveats,
     )
 
 

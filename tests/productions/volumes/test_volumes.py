@@ -1,10 +1,13 @@
 import io
+import re
 import shutil
 import subprocess
 import zipfile
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
+from django.core.management import CommandError, call_command
 from django.db import IntegrityError, transaction
 
 from apps.documents.adding import NewCopy, NewDocument, add_copies, add_documents
@@ -13,16 +16,21 @@ from apps.documents.core.content import Content
 from apps.documents.models import Document
 from apps.documents.revising import check_withdrawable, content_of, revise_document
 from apps.ingest.loads import load_paths
+from apps.matters.access import Access
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import run_job
 from apps.matters.matters import create_matter
+from apps.matters.models import Role
 from apps.matters.progress import silent
 from apps.matters.writes import writing
 from apps.productions.checks.checking import Blocked
 from apps.productions.core.outgoing import Outgoing
+from apps.productions.core.redaction.marks import Kind, Mark
 from apps.productions.core.specification import Specification
 from apps.productions.core.zipping import Altered
 from apps.productions.models import BatesRange, Volume
+from apps.productions.redaction.changing import add_redactions
+from apps.productions.redaction.preparing import prepare
 from apps.productions.volumes.building import write_again
 from apps.productions.volumes.changes import Changed
 from apps.productions.volumes.checking import volume_faults
@@ -145,9 +153,10 @@ def test_tiffs_follow_a_saved_specification_and_replacements_keep_their_numbers(
         said = tool("tiffinfo", "-D", path)
         assert all(part in said for part in ("CCITT Group 4", "Width: 2550 Image Length: 3300", "300, 300 pixels/inch"))
 
-    code("a", Privilege="Withhold")
-    with pytest.raises(Conflict, match="Claw them back"):
-        zip_of(volume, actor=None)
+    for claim in ("Redact", "Withhold"):
+        code("a", Privilege=claim)
+        with pytest.raises(Conflict, match="Claw them back"):
+            zip_of(volume, actor=None)
     write_again(volume, Outgoing(withheld=volume.outgoing.documents), root := tmp_path / "again")
     assert (root / "DATA/VOL001.opt").read_bytes() == opt
     assert rows_of(root / "DATA/VOL001.dat") == [
@@ -156,6 +165,32 @@ def test_tiffs_follow_a_saved_specification_and_replacements_keep_their_numbers(
     code("a", Privilege="None")
     assert rows_of(dat(stage("", "a-")))[0]["PRIORBATES"] == "A-041"
     assert list(volume_faults(matter)) == []
+
+
+def test_a_redacted_workbook_goes_out_as_its_copy_with_no_name_or_hash(matter, supervisor, stage, rows_of, tmp_path):
+    load_paths(matter, [put(tmp_path, {"a.eml": mail(attachments={"plan-zq7.xlsx": BOOK})})])
+    book, access = Document.objects.of(matter).last(), Access(matter, supervisor, Role.SUPERVISOR)
+    prepare(book)
+    add_redactions(access, book, [Mark(Kind.CELLS, 1, (0, 0, 0, 0), "Attorney-client")])
+    volume = stage("", specification=Specification(natives=("spreadsheet", "email")))
+    parent, row = rows_of(dat(volume))
+    assert (row["REDACTED"], row["FILENAME"], row["MD5HASH"], parent["NATIVEPATH"]) == ("Yes", "", "", "")
+    with zipfile.ZipFile(volume.root / row["NATIVEPATH"].replace("\\", "/")) as copy:
+        seen = b"".join([*map(copy.read, copy.namelist()), *map(Path.read_bytes, volume.root.rglob("*.*"))])
+    assert b"Costs" in seen and b"steel" not in seen and b"zq7" not in seen
+    add_redactions(access, book, [Mark(Kind.NAME, 1, (), "Attorney-client")])
+    with pytest.raises(Changed, match="the redactions of"):
+        finalise_volume(volume, recipient="Brill", actor=None)
+
+
+def test_produce_lists_what_blocks_it_and_writes_nothing(matter, add, code, capsys, tmp_path):
+    add(a="alpha")
+    add(under="a", a1="annex")
+    code("a", Responsive=True)
+    with pytest.raises(CommandError, match="give --override"):
+        call_command("produce", "acme", "--query=alpha", "--prefix=A", f"--out={tmp_path}/out")
+    assert re.search(r"nobody has read: 1 document .*\n  a1\n", capsys.readouterr().out)
+    assert not matter.volumes.exists() and not (tmp_path / "out").exists()
 
 
 def test_later_volumes_take_only_what_is_new_or_released(matter, add, stage, code, rows_of):
@@ -292,3 +327,8 @@ def test_each_step_is_taken_up_where_it_stopped(matter, add, stage):
     volume.refresh_from_db()
     assert (volume.state, volume.bates_range) == ("staged", "ACME0000001 to ACME0000004")
     assert list(volume_faults(matter)) == [] and [path.name for path in volume.folder.iterdir()] == ["VOL001"]
+
+    discard_volume(volume, actor=None)
+    volume = stage("", run=False)
+    run_job(volume.job, lambda step, done, *_: (step, done) == ("Stamping", 1) and discard_volume(volume, actor=None))
+    assert not (volume.folder.exists() or matter.bates_ranges.exists() or volume.documents.exists())

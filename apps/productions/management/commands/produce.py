@@ -14,6 +14,7 @@ from apps.productions.checks.kin import rows_of
 from apps.productions.core.specification import IMAGE_FORMATS, Specification
 from apps.productions.volumes.delivering import RECIPIENT, Order, abandon, deliver
 from apps.productions.volumes.specifications import specification_from, specification_named
+from apps.search.searching import Searcher
 
 LISTED = 50
 
@@ -67,6 +68,10 @@ class Command(commands.Command):
             f"{volume.pages:,} pages; {len(outgoing.native):,} native, {len(outgoing.redacted):,} redacted, "
             f"{len(outgoing.withheld):,} withheld.\n{folder}"
         )
+        searcher = Searcher(matter, supervises=True)
+        searcher.search(order.query)
+        for caveat in searcher.caveats():
+            self.stderr.write(caveat)
         for other in matter.volumes.filter(state__in=["building", "staged"]).exclude(pk=volume.pk):
             self.stderr.write(f"{other} ({other.query!r}) is not final yet. No other volume takes its documents.")
         for first, warning in volume.documents.exclude(warning="").order_by("first").values_list("first", "warning"):
