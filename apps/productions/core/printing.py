@@ -21,7 +21,7 @@ BLANK = "Page intentionally left blank"
 
 class Pages(NamedTuple):
     pdf: bytes
-    count: int
+    page_count: int
     text: str
     warnings: Sequence[str] = ()
     workbook: bytes = b""

@@ -64,7 +64,7 @@ class Specification:
                 wanted = {bool: "true or false", str: "text", tuple: "a list of names", dict: "text for each choice"}
                 raise BadSpecification(f"{name} takes {wanted[kind]}.")
             values[name] = value
-        return cls(**values)  # type: ignore[arg-type]
+        return cls(**values)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"natives": list(self.natives), "columns": list(self.columns)}

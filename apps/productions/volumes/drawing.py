@@ -66,7 +66,7 @@ def draw_documents(
             failed += 1
             warnings.append(f"It has a slip sheet, as it could not be imaged. {made}")
             made = pool.run(pages_of, Slip((NOT_IMAGED, str(made)), text_for(item)))
-        facts |= {"pages": made.count, "text": made.text, "warning": " ".join([*warnings, *made.warnings])}
+        facts |= {"pages": made.page_count, "text": made.text, "warning": " ".join([*warnings, *made.warnings])}
         spool.append(Record(facts, made.pdf, made.workbook))
         progress("Imaging", count, total, failed)
     spool.sync()

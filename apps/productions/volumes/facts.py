@@ -26,11 +26,12 @@ def custodians_of(matter: Matter, numbers: Sequence[int]) -> dict[int, list[str]
 
 
 def whole_facts(document: Document, custodians: Sequence[str]) -> Facts:
-    native = {} if document.size is None else {"size": document.size, "md5": document.md5, "sha256": document.sha256}
     return Facts(
         **{name: getattr(document, name) for name in ("kind", "is_file", "subject", "sender", "to", "cc", "bcc")},
         **{name: getattr(document, name) for name in ("name", "date", "hidden", "identifier")},
-        **native,
+        size=document.size,
+        md5=document.md5,
+        sha256="" if document.size is None else document.sha256,  # A table's row has one of its values.
         custodians=custodians,
         headers=document.metadata,
     )
