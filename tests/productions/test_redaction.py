@@ -184,6 +184,10 @@ def test_redacted_words_leave_the_header_and_the_metadata_and_their_repeats_are_
         page = pages.get(f"/matters/acme/{path}").text
         assert "&lt;b&gt;lunch" in page and "<b>lunch" not in page
 
+    dated = screen.post(find="search", q='"march 5"', reason=WHY)["added"]
+    assert "date" not in order_for(screen.document).metadata
+    screen.post("remove/", ids=dated)
+
     for wrong in (
         {"pages": "2"},
         {"pages": "one"},

@@ -32,7 +32,7 @@ def test_whatever_is_typed_is_read_or_refused(typed):
         try:
             assert read()
         except ValueError as error:
-            assert "Write such as" in str(error) or "from 1 to 20" in str(error)
+            assert "Write such as" in str(error) or "the last is 20" in str(error)
 
 
 @settings(max_examples=40)

@@ -53,9 +53,11 @@ def digest_of(value: str) -> str:
 
 
 def _names_the_day(passages: Iterable[str], date: datetime) -> bool:
-    """Whether a passage has the document's day and month, in any zone."""
+    """Whether a passage has the document's day and month, or its time to the second, in any zone."""
     days = [date + timedelta(days=shift) for shift in (-1, 0, 1)] if 1 < date.year < 9999 else [date]
     for passage in passages:
+        if f":{date:%M:%S}" in passage:
+            return True
         words = {word.lstrip("0") for word in words_of(passage)}
         for day in days:
             if str(day.day) in words and words & {str(day.month), f"{day:%B}".lower(), f"{day:%b}".lower()}:

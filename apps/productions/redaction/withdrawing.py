@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from functools import partial
 
 from django.db import transaction
 
@@ -18,6 +19,6 @@ def refuse_if_redacted(write: Write, numbers: Sequence[int]) -> None:
 
 def forget_words(write: Write, numbers: Sequence[int]) -> None:
     markups = Markup.objects.filter(matter=write.matter, number__in=numbers)
-    folders = [document_folder(write.matter, number) for number in markups.values_list("number", flat=True)]
+    for number in markups.values_list("number", flat=True):
+        transaction.on_commit(partial(shutil.rmtree, document_folder(write.matter, number), ignore_errors=True))
     markups.update(passages=[], released=[], cleared={}, source="")
-    transaction.on_commit(lambda: [shutil.rmtree(folder, ignore_errors=True) for folder in folders])

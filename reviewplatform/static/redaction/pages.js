@@ -25,7 +25,9 @@ export class Pages {
     for (const { part, area } of proposed) add(part, area, element("div", "proposed"));
     for (const [part, area] of state.header_boxes) add(part, area, element("div", "covered automatic"));
     for (const { id, kind, part, area, reason } of state.redactions) {
-      const box = element("div", id === chosen ? "covered chosen" : "covered", element("span", "", reason));
+      // In full it would hide the words under a box of one line.
+      const label = id === chosen || kind === "page" ? reason : reason.replace(/([^\s-])[^\s-]*[\s-]*/gu, "$1").toUpperCase();
+      const box = element("div", id === chosen ? "covered chosen" : "covered", element("span", "", label));
       add(part, kind === "page" ? [0, 0, 1, 1] : area, box);
     }
   }

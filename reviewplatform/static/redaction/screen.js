@@ -184,7 +184,7 @@ document.addEventListener("keydown", (event) => {
   else if (/^[1-9]$/.test(key) && $("reason").options[key - 1]) {
     $("reason").selectedIndex = key - 1;
     $("reason").onchange();
-  } else if (control) control.click();
+  } else if (control && !control.closest("[hidden]")) control.click();
   else if (keys[key]) keys[key]();
   else return;
   event.preventDefault();

@@ -63,7 +63,7 @@ class Secrets:
     def masked(self, text: str) -> str:
         text = composed(text)
         places = list(located(text))
-        pieces, done = [], 0
+        pieces, done = list[str](), 0
         for echo in self.echoes(["".join(words_of(text[start:end])) for start, end in places], inside=True):
             between = text[done : places[echo.start][0]]
             if between.strip() or not pieces:
@@ -75,7 +75,7 @@ class Secrets:
         word = words[place]
         if word in self.keys:
             yield 1, word
-        if word in self._openings or word.isdigit():
+        if word in self._openings or (word.isdigit() and "".join(words[place + 1 : place + 2]).isdigit()):
             for length in range(2, min(RUN, len(words) - place) + 1):
                 run = words[place : place + length]
                 # A number is the same with or without its dashes.

@@ -6,7 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
+
+from apps.productions.core.redaction.echoes import words_of
 
 # A box is left, top, right and bottom, as shares of the page as it is shown. Cells are first row, first column, last
 # row and last column, from 0.
@@ -52,6 +55,11 @@ class Layout:
     items: list[Item]  # In reading order.
     header: int = 0  # So many of the first items are the header that was typeset from the metadata.
     notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def words(self) -> list[list[str]]:
+        """Each item's. Every change looks through them all."""
+        return [words_of(item.text) for item in self.items]
 
     def place(self, item: Item) -> str:
         if not self.by_cell:
@@ -185,7 +193,7 @@ def typed_pages(typed: str, last: int) -> list[int]:
             raise ValueError(f"{piece[:20]!r} is not a page or a range. Write such as 2, 5-7.")
         first, final = sorted((int(found[1]), int(found[2] or found[1])))
         if first < 1 or final > last:
-            raise ValueError(f"The pages are from 1 to {last}.")
+            raise ValueError(f"There is no page {final if first else 0}: the last is {last}.")
         pages.update(range(first, final + 1))
     return sorted(pages)
 

@@ -100,7 +100,7 @@ def _words(layout: Layout, positions: range, without: Collection[int] = ()) -> t
     """With the item that each is in. An empty word stands for what is left out, so that no phrase spans it."""
     words, owners = list[str](), list[int]()
     for position in positions:
-        some = [""] if position in without else words_of(layout.items[position].text)
+        some = [""] if position in without else layout.words[position]
         words += some
         owners += [position] * len(some)
     return words, owners

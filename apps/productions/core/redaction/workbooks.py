@@ -41,11 +41,11 @@ def read_sheets(workbook: bytes) -> list[Sheet] | None:
 
 def layout_of_sheets(sheets: Sequence[Sheet]) -> Layout:
     layout = Layout(True, [], [])
-    for part, (name, hidden, cells) in enumerate(sheets, 1):
+    for part, (name, _, cells) in enumerate(sheets, 1):
         layout.items += [Item(part, name, ()), *(Item(part, _text(value), (r, c)) for r, c, value in cells)]
         layout.sizes.append((max((cell[1] + 1 for cell in cells), default=0), cells[-1][0] + 1 if cells else 0))
-        if hidden:
-            layout.notes.append(f"Sheet {part} is hidden in the original. In the copy it is shown like the others.")
+    if hidden := [str(part) for part, sheet in enumerate(sheets, 1) if sheet.hidden]:
+        layout.notes.append(f"It also shows the sheets that the original hides: {', '.join(hidden)}.")
     return layout
 
 
