@@ -9,10 +9,15 @@ import os
 import random
 import resource
 import time
+from collections.abc import Iterator
 from itertools import cycle, islice
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from apps.matters.models import Matter
 
 
-def on_real_mail(matter, count: int, seed: int, show: bool) -> None:
+def on_real_mail(matter: "Matter", count: int, seed: int, show: bool) -> None:
     from pyroaring import BitMap
 
     from apps.documents.models import Document
@@ -56,7 +61,7 @@ def on_real_mail(matter, count: int, seed: int, show: bool) -> None:
             print(f"{name} {source}>{number} x{times} [{len(shared)}] {' '.join(shared)[:170]}")
 
 
-def at_scale(matter, count: int) -> None:
+def at_scale(matter: "Matter", count: int) -> None:
     from pyroaring import BitMap
 
     from apps.coding import ledger
@@ -92,7 +97,7 @@ def at_scale(matter, count: int) -> None:
     print({finding.rule: len(finding.documents) for finding in findings})
 
 
-def _runs(text: bytes, length: int = 12):
+def _runs(text: bytes, length: int = 12) -> Iterator[tuple[bytes, ...]]:
     words = text.split()
     return zip(*(words[start:] for start in range(length)), strict=False)
 

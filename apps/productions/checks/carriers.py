@@ -39,7 +39,7 @@ def carriers_among(
 ) -> Causes:
     """Those of `among` that hold anything of the sources, if redactions are disregarded. Parents count.
 
-    It reads the text of all of `among`, about 5,000 messages a second.
+    It reads the text of all of `among`, so for many it belongs in a job.
     """
     found = find_carriers(matter, sources, among, progress=progress)
     causes = found.quotations | found.passages | found.duplicates

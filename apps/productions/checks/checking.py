@@ -148,15 +148,17 @@ class _Inspection:
             yield Finding(f"no-{lack.rule}", lack.documents, detail=lack.sentence, advice=lack.remedy)
 
     def _is_drawn(self, child: int, parent: int) -> bool:
-        """Whether the parent's own pages may show it. A message shows only pictures, and only if it is formatted."""
-        if self.kin.members[parent].kind not in ("email", "calendar", "contact", "chat"):
-            return True
-        return self.kin.members[child].kind == "image" and parent in self._formatted
+        """Whether the parent's own pages may show it. Mail is set from its text, unless it came with page images."""
+        kind = self.kin.members[parent].kind
+        if kind in ("email", "calendar", "contact", "chat"):
+            return self.kin.members[child].kind == "image" and parent in self._with_pages
+        return kind != "pdf"
 
     @cached_property
-    def _formatted(self) -> BitMap:
-        parents = BitMap(self.kin.children)
-        return BitMap(number for number, formatted in rows_of(self.matter, parents, "formatted") if formatted)
+    def _with_pages(self) -> BitMap:
+        return BitMap(
+            number for number, pages in rows_of(self.matter, BitMap(self.kin.children), "page_count") if pages
+        )
 
     def _showing(self, number: int) -> str | None:
         from apps.productions.redaction.rendering import redacted_copy

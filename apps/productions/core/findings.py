@@ -79,8 +79,9 @@ RULES = {
     ),
     "embedded": Rule(
         "Pages that show a withheld object",
-        "would be imaged with an embedded object or inline picture that is withheld or redacted.",
-        "Redact the object on the parent's pages, or code the parent Withhold.",
+        "would go out as pages, which may show an embedded object or inline picture that is withheld or redacted.",
+        "Code the parent Withhold, or look at its pages and override: a redacted one needs a box over the object, "
+        "and any other is set from its text alone.",
     ),
     "child": Rule(
         "Parts of withheld documents",
