@@ -52,4 +52,5 @@ def saves(matter: Matter, decisions: Iterable[Decision]) -> list[Save]:
             is_undo=group[0].undoes is not None,
         )
         for group in groups
+        if documents[group[0].number].state != Document.State.WITHDRAWN  # Sequestered, with what was noted of it.
     ]

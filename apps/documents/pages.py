@@ -5,7 +5,7 @@ import logging
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from django.http import Http404, HttpResponse
 
@@ -25,11 +25,16 @@ def page_image(document: Document, page: int) -> HttpResponse:
     stored = document.pages.filter(position=page - 1).values_list("sha256", "frame").first()
     sha256, frame = stored or (document.sha256, page - 1)
     with open_stored(document.matter, sha256) as file:
-        source: dict[str, Any] = {"input": file.getvalue()} if isinstance(file, io.BytesIO) else {"stdin": file}
-        try:
-            command = [sys.executable, "-P", str(DRAWING), str(frame)]
-            drawn = subprocess.run(command, capture_output=True, timeout=SECONDS, check=True, **source)
-        except subprocess.SubprocessError as error:
-            logger.warning("Page %s of document %s cannot be drawn: %s", page, document.pk, error)
-            return HttpResponse("This page cannot be drawn.", status=422, content_type="text/plain")
+        return drawn_page(file, frame, f"Page {page} of document {document.pk}")
+
+
+def drawn_page(file: BinaryIO, frame: int, name: str) -> HttpResponse:
+    """Of a PDF or an image file. `name` is for the server's log."""
+    source: dict[str, Any] = {"input": file.getvalue()} if isinstance(file, io.BytesIO) else {"stdin": file}
+    try:
+        command = [sys.executable, "-P", str(DRAWING), str(frame)]
+        drawn = subprocess.run(command, capture_output=True, timeout=SECONDS, check=True, **source)
+    except subprocess.SubprocessError as error:
+        logger.warning("%s cannot be drawn: %s", name, error)
+        return HttpResponse("This page cannot be drawn.", status=422, content_type="text/plain")
     return HttpResponse(drawn.stdout, content_type="image/jpeg")

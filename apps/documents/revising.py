@@ -8,7 +8,7 @@ from django.db.models.functions import Cast, Concat
 
 from apps.documents.adding import SAID, state_of
 from apps.documents.core.content import Content
-from apps.documents.models import Copy, Document, Page, Text
+from apps.documents.models import Copy, Document, Page, Text, document_key
 from apps.documents.signals import documents_withdrawing, documents_withdrawn
 from apps.matters.writes import Write
 
@@ -22,8 +22,9 @@ def revise_document(write: Write, document: Document, content: Content, *, why: 
     """It keeps its id, number and coding. `columns` sets others of its columns, such as those of a new native."""
     write.audit("document.revised", document=document.identifier, why=why)
     columns = _columns(content) | {"state": state_of(content), "revised": write.counters.audit} | columns
-    Document.objects.filter(pk=document.pk).update(**columns)
-    Text.objects.filter(pk=document.pk).update(content=content.text)
+    # It may have been sequestered since the caller read it.
+    if Document.objects.filter(pk=document.pk).exclude(state=Document.State.WITHDRAWN).update(**columns):
+        Text.objects.filter(pk=document.pk).update(content=content.text)
     document.refresh_from_db()
 
 
@@ -36,12 +37,17 @@ def withdraw_documents(write: Write, numbers: Sequence[int]) -> None:
     """Leaves tombstones, which hold nothing but a number. Their ids are free again; their natives are the caller's."""
     check_withdrawable(write, numbers)
     write.audit("documents.withdrawn", numbers=list(numbers))
-    documents = Document.objects.numbered(write.matter, list(numbers))
-    keys = list(documents.values_list("pk", flat=True))
+    keys = [document_key(write.matter.pk, number) for number in numbers]
     Copy.objects.filter(document__in=keys).delete()
     Page.objects.filter(document__in=keys).delete()
+    leave_tombstones(write, numbers)
+
+
+def leave_tombstones(write: Write, numbers: Sequence[int]) -> None:
+    """Empties the documents' own rows, whatever depends on them. The caller has just audited why."""
+    keys = [document_key(write.matter.pk, number) for number in numbers]
     Text.objects.filter(pk__in=keys).update(content="")
-    documents.update(
+    Document.objects.filter(pk__in=keys).update(
         **_columns(Content("")),
         **dict.fromkeys(("parent", "head", "size", "fingerprint")),
         sha256="",

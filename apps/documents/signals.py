@@ -4,3 +4,6 @@ from django.dispatch import Signal
 # Refusal, and changes nothing. After the second, receivers drop what they hold about those documents.
 documents_withdrawing = Signal()
 documents_withdrawn = Signal()
+
+# Sent inside the write that added documents, once their copies and pages are there too, with `write` and `numbers`.
+documents_arrived = Signal()

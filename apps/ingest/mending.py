@@ -12,6 +12,7 @@ from apps.documents.families import family_key, whole_families
 from apps.documents.models import Copy, Document
 from apps.documents.natives import pack_natives, record_natives
 from apps.documents.revising import check_withdrawable, content_of, revise_document
+from apps.documents.signals import documents_arrived
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.families import Family
 from apps.ingest.core.limits import Reason
@@ -55,6 +56,9 @@ class Mending:
                 self._revise(write, document, member.content, self.native, len(self._new))
             elif document.exception and (not member.content.exception or (member.blob and document.size is None)):
                 self._revise(write, document, member.content, member.blob if document.size is None else None, 0)
+        issued = write.counters.documents
+        numbers = [*(document.number for document in self._matches.values()), *range(issued - len(self._new), issued)]
+        documents_arrived.send(Document, write=write, numbers=numbers)
 
     def _match(self) -> None:
         """Tell the attachments that it has from those that are new, by their paths."""

@@ -13,6 +13,7 @@ def page_faults(matter: Matter) -> Iterator[str]:
     lacking = pages.exclude(Exists(Native.objects.filter(matter=matter, sha256=OuterRef("sha256"))))
     for identifier, key in lacking.order_by("pk").values_list("document__identifier", "key").iterator():
         yield f"Document {identifier} has no stored image for page {key}."
+    pages = pages.exclude(document__state=Document.State.WITHDRAWN)  # A sequestered document's wait to be restored.
     counted = pages.values_list("document__identifier", "document__page_count").annotate(Count("pk"), Max("position"))
     for identifier, expected, count, last in counted.iterator():
         if not expected == count == last + 1:

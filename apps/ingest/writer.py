@@ -12,6 +12,7 @@ from apps.documents.core.content import storable
 from apps.documents.families import whole_families
 from apps.documents.models import Copy, Document, document_key
 from apps.documents.natives import pack_natives, record_natives
+from apps.documents.signals import documents_arrived
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.families import Family, digest
 from apps.ingest.core.items import Item
@@ -184,6 +185,8 @@ class Writer:
                 extras.write(write)
             record_natives(packed)
             self._count(write, chunk)
+            issued = write.counters.documents
+            documents_arrived.send(Document, write=write, numbers=range(issued - len(chunk.documents), issued))
         if connection.vendor == "sqlite":
             ended = time.monotonic()
             self._next_write_at = ended + min(ended - began, LONGEST_GAP_SECONDS)

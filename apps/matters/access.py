@@ -10,6 +10,7 @@ from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 
@@ -33,6 +34,14 @@ class Access:
     def administers(self) -> bool:
         return self.role.covers(Role.ADMIN)
 
+    @property
+    def is_guest(self) -> bool:
+        return self.role == Role.GUEST
+
+    @property
+    def home(self) -> str:
+        return reverse("guest-home" if self.is_guest else "matter", args=[self.matter.slug])
+
 
 def signed_in(request: Any) -> User:
     """The user of a request that has passed authentication."""
@@ -40,7 +49,17 @@ def signed_in(request: Any) -> User:
 
 
 def matters_open_to(user: User) -> QuerySet[Matter]:
-    return Matter.objects.all() if user.is_superuser else Matter.objects.filter(memberships__user=user)
+    """Those in which they work. A guest's are not among them."""
+    if user.is_superuser:
+        return Matter.objects.all()
+    return Matter.objects.filter(memberships__user=user, memberships__role__in=Role.at_least(Role.REVIEWER))
+
+
+def matters_visited_by(user: User) -> QuerySet[Matter]:
+    """Those in which they are a guest."""
+    if user.is_superuser:
+        return Matter.objects.none()
+    return Matter.objects.filter(memberships__user=user, memberships__role=Role.GUEST)
 
 
 def access_matter(user: User, slug: str, role: Role = Role.REVIEWER) -> Access:
@@ -75,4 +94,4 @@ def matter_page(role: Role = Role.REVIEWER) -> Callable[[View], View]:
 def back(request: HttpRequest, access: Access) -> HttpResponse:
     """Return to the page that a form was posted from, or else to the matter's home."""
     origin = request.headers.get("Referer", "") if request.method == "POST" else ""
-    return redirect(origin if url_has_allowed_host_and_scheme(origin, request.get_host()) else access.matter)
+    return redirect(origin if url_has_allowed_host_and_scheme(origin, request.get_host()) else access.home)

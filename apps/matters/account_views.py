@@ -8,9 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from apps.matters import forms
-from apps.matters.access import matters_open_to, signed_in
+from apps.matters.access import access_matter, matters_open_to, matters_visited_by, signed_in
 from apps.matters.accounts import hash_token, issue_token, revoke_tokens
 from apps.matters.invitations import accept, open_invitations
+from apps.matters.models import Role
 from apps.matters.pages import posted, refusals_shown_on
 
 
@@ -35,8 +36,8 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
                 password=typed.get("password1") or typed.get("new_password1", ""),
             )
             login(request, user)
-            matters = list(matters_open_to(user)[:2])
-            return redirect(link.matter or (matters[0] if len(matters) == 1 else "matters"))
+            matters = [link.matter] if link.matter else [*matters_open_to(user)[:2], *matters_visited_by(user)[:2]]
+            return redirect(access_matter(user, matters[0].slug, Role.GUEST).home if len(matters) == 1 else "matters")
     return render(request, "matters/invitation.html", {"invitation": link, "form": form})
 
 

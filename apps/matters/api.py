@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from apps.matters import invitations
 from apps.matters.access import matters_open_to, signed_in
+from apps.matters.audit import as_shown
 from apps.matters.endpoints import Endpoint, MatterEndpoint
 from apps.matters.jobs import retry_job
 from apps.matters.matters import change_matter, create_matter
@@ -150,7 +151,8 @@ class Audit(MatterEndpoint):
     @extend_schema(responses=AuditEntryData(many=True))
     def get(self, request: Request) -> Response:
         """The audit log, oldest first. Supervisors only."""
-        return self.page_of(self.access.matter.audit_entries.order_by("position"))
+        entries = self.paginate_queryset(self.access.matter.audit_entries.order_by("position")) or []
+        return self.get_paginated_response(AuditEntryData(as_shown(self.access.matter, entries), many=True).data)
 
 
 class OneJob(MatterEndpoint):

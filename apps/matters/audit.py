@@ -5,17 +5,20 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC
 from pathlib import Path
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from apps.matters.models import AuditEntry, Counters, Matter, User
 
 Head = tuple[int, str]  # An entry's position and hash.
+
+_masks: list[str] = []
 
 
 def append(counters: Counters, actor: User | None, event: str, details: dict[str, Any]) -> None:
@@ -30,6 +33,19 @@ def append(counters: Counters, actor: User | None, event: str, details: dict[str
     entry.hash = _hash(counters.audit_hash, entry)
     entry.save(force_insert=True)
     counters.audit, counters.audit_hash = entry.position, entry.hash
+
+
+def register_mask(mask: str) -> None:
+    """The dotted path of `function(matter, entries)`, which takes what nobody may now read out of their details."""
+    _masks.append(mask)
+
+
+def as_shown(matter: Matter, entries: Iterable[AuditEntry]) -> list[AuditEntry]:
+    """For people to read, and never to be saved. The stored entries stay whole, and `verify` checks those."""
+    shown = list(entries)
+    for mask in _masks:
+        import_string(mask)(matter, shown)
+    return shown
 
 
 def keep_head(matter: Matter, before: Head, after: Head) -> None:

@@ -10,8 +10,11 @@ def set_role(matter: Matter, user: User, role: Role, *, actor: User | None) -> M
     with writing(matter, actor) as write:
         if role != Role.ADMIN:
             _end_administration(write, user)
+        leaves_staff = role == Role.GUEST and matter.staff.filter(user=user).exists()
         membership, joined = Membership.objects.update_or_create(matter=matter, user=user, defaults={"role": role})
         write.audit("member.joined" if joined else "member.role_changed", user=user.username, role=role)
+        if leaves_staff:
+            member_removed.send(Matter, write=write, user=user)
     return membership
 
 

@@ -56,6 +56,11 @@ class Matter(models.Model):
         return reverse("matter", args=[self.slug])
 
     @property
+    def staff(self) -> "models.QuerySet[Membership]":
+        """The memberships of our own side: never those of guests."""
+        return self.memberships.filter(role__in=Role.at_least(Role.REVIEWER))
+
+    @property
     def folder(self) -> Path:
         # Named by uuid, so that a matter never inherits the files of an earlier one with its slug.
         return settings.DATA_FOLDER / "matters" / self.uuid.hex
@@ -72,14 +77,19 @@ class Counters(models.Model):
 
 
 class Role(models.TextChoices):
-    """Each role may do all that the ones before it may."""
+    """Each role may do all that the ones before it may. A guest is of the other side, and sees only releases."""
 
+    GUEST = "guest"
     REVIEWER = "reviewer"
     SUPERVISOR = "supervisor"
     ADMIN = "admin"
 
     def covers(self, other: "Role") -> bool:
         return Role.values.index(self) >= Role.values.index(other)
+
+    @classmethod
+    def at_least(cls, role: "Role") -> list["Role"]:
+        return [each for each in cls if each.covers(role)]
 
 
 class Membership(models.Model):

@@ -5,7 +5,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from apps.matters import forms, invitations
-from apps.matters.access import Access, back, matter_page, matters_open_to, signed_in
+from apps.matters.access import Access, back, matter_page, matters_open_to, matters_visited_by, signed_in
+from apps.matters.audit import as_shown
 from apps.matters.jobs import retry_job
 from apps.matters.matters import change_matter, create_matter
 from apps.matters.members import remove_member, set_role
@@ -15,7 +16,8 @@ from apps.matters.pages import page_of, posted, refusals_shown_on
 
 @login_required
 def matters(request: HttpRequest) -> HttpResponse:
-    return render(request, "matters/matters.html", {"matters": matters_open_to(signed_in(request))})
+    context = {"matters": matters_open_to(signed_in(request)), "visited": matters_visited_by(signed_in(request))}
+    return render(request, "matters/matters.html", context)
 
 
 @login_required
@@ -80,7 +82,9 @@ def withdraw_invitation(request: HttpRequest, access: Access, pk: int) -> HttpRe
 @matter_page(Role.SUPERVISOR)
 def audit(request: HttpRequest, access: Access) -> HttpResponse:
     entries = access.matter.audit_entries.order_by("-position")
-    return render(request, "matters/audit.html", {"page": page_of(request, entries)})
+    page = page_of(request, entries)
+    page.object_list = as_shown(access.matter, page)
+    return render(request, "matters/audit.html", {"page": page})
 
 
 @matter_page(Role.SUPERVISOR)

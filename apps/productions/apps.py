@@ -6,6 +6,8 @@ class ProductionsConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.productions.checks import registering as checks
+        from apps.productions.clawback import registering as clawback
+        from apps.productions.guests import registering as guests
         from apps.productions.imaging import registering as imaging
         from apps.productions.privilege import registering as privilege
         from apps.productions.redaction import registering as redaction
@@ -16,3 +18,5 @@ class ProductionsConfig(AppConfig):
         redaction.register()
         volumes.register()
         checks.register()
+        clawback.register()
+        guests.register()

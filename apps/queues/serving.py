@@ -21,6 +21,7 @@ from apps.modeling.scopes import scope_of
 from apps.modeling.suggestions.predictions import Suggestion, suggestions_for
 from apps.queues.models import Question
 from apps.queues.refill import MAX_LEASES, lease_documents
+from apps.queues.remarks import remarks_on
 from apps.queues.reviewing import confirmed_version
 from apps.queues.side_queues import side_queue_named
 
@@ -103,7 +104,9 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
 
 def render_competing(review: Review, served: Served) -> str:
     with timezone.override(review.matter.time_zone):
-        return render_to_string("queues/competing.html", {"review": review, "decisions": served.decisions})
+        remarks = remarks_on(review, served.document.number)
+        context = {"review": review, "decisions": served.decisions, "remarks": remarks}
+        return render_to_string("queues/competing.html", context)
 
 
 def _competing(review: Review, numbers: Collection[int]) -> dict[int, list[Decision]]:

@@ -165,7 +165,7 @@ def open_queues(review: Review, user: User) -> list[Tally]:
 
 def open_to(review: Review, user: User) -> QuerySet[SideQueue]:
     """One that names nobody is for anyone or, if it adjudicates, for supervisors."""
-    senior = Membership.objects.filter(matter=review.matter_id, user=user).exclude(role=Role.REVIEWER)
+    senior = Membership.objects.filter(matter=review.matter_id, user=user, role__in=Role.at_least(Role.SUPERVISOR))
     allowed = Q() if user.is_superuser else Q(level__lt=Level.ADJUDICATION) | Q(Exists(senior))
     return review.side_queues.filter(Q(members=None) & allowed | Q(members=user))
 

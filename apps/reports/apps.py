@@ -8,6 +8,7 @@ class ReportsConfig(AppConfig):
     name = "apps.reports"
 
     def ready(self) -> None:
+        from apps.documents.signals import documents_withdrawn
         from apps.matters.jobs import register_job
         from apps.modeling.cards import register_card
 
@@ -15,6 +16,8 @@ class ReportsConfig(AppConfig):
         register_card("apps.reports.studies.views.card")
         register_job("study", "apps.reports.studies.running.run_study")
         register_job("inquire-of-rounds", "apps.reports.model.inquiries.answer_inquiry")
+        documents_withdrawn.connect(_forget_answers)
+        register_job("disclosure-pack", "apps.reports.pack.making.make_pack")
         post_save.connect(_freeze_figures, sender="validation.Closing")
 
 
@@ -26,3 +29,10 @@ def _freeze_figures(instance: Any, created: bool, raw: bool, **_: Any) -> None:
     if created and not raw:
         dashboard.freeze(instance)
         report.freeze(instance)
+
+
+def _forget_answers(write: Any, **_: Any) -> None:
+    """They list the terms of past models, which may be words of a document that is gone."""
+    from apps.reports.model.models import Inquiry
+
+    Inquiry.objects.filter(review__matter=write.matter, answer__isnull=False).delete()

@@ -74,7 +74,7 @@ def _coded_by(searcher: Searcher, typed: str) -> BitMap:
     codings = Coding.objects.filter(field__in=searcher.matter.fields.all(), value__isnull=False)
     if typed != "*":
         people = User.objects.filter(Q(username__iexact=typed) | Q(name__iexact=typed))
-        team = searcher.matter.memberships.filter(user__in=people)
+        team = searcher.matter.staff.filter(user__in=people)
         if not (team.exists() or searcher.matter.decisions.filter(author__in=people).exists()):
             raise ValueError(f"Nobody named {typed!r} works on this matter.")
         codings = codings.filter(decision__author__in=people)

@@ -19,6 +19,8 @@ from apps.modeling.checking import model_faults
 from apps.modeling.seeds.seeding import seed_faults
 from apps.modeling.suggestions.training import suggestion_faults
 from apps.productions.checks.overriding import override_faults
+from apps.productions.clawback.checking import clawback_faults
+from apps.productions.guests.snapshots import release_faults
 from apps.productions.imaging.images import image_faults
 from apps.productions.privilege.checking import privilege_faults
 from apps.productions.redaction.checking import redaction_faults
@@ -39,6 +41,7 @@ def matter_faults(matter: Matter, progress: Progress) -> Iterator[str]:
     checks += [redaction_faults]
     checks += [volume_faults, override_faults]
     checks += [privilege_faults]
+    checks += [release_faults, clawback_faults]
     checks += [analysis_faults]
     checks += [pack_faults]
     for done, check in enumerate(checks):

@@ -195,7 +195,12 @@ class Migration(migrations.Migration):
                     "role",
                     models.CharField(
                         blank=True,
-                        choices=[("reviewer", "Reviewer"), ("supervisor", "Supervisor"), ("admin", "Admin")],
+                        choices=[
+                            ("guest", "Guest"),
+                            ("reviewer", "Reviewer"),
+                            ("supervisor", "Supervisor"),
+                            ("admin", "Admin"),
+                        ],
                         max_length=16,
                     ),
                 ),
@@ -285,7 +290,12 @@ class Migration(migrations.Migration):
                 (
                     "role",
                     models.CharField(
-                        choices=[("reviewer", "Reviewer"), ("supervisor", "Supervisor"), ("admin", "Admin")],
+                        choices=[
+                            ("guest", "Guest"),
+                            ("reviewer", "Reviewer"),
+                            ("supervisor", "Supervisor"),
+                            ("admin", "Admin"),
+                        ],
                         max_length=16,
                     ),
                 ),

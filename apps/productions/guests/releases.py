@@ -49,5 +49,5 @@ def withdraw_from_releases(write: Write, numbers: Iterable[int], why: str = "cla
 
 
 def _ever_open(matter: Matter) -> QuerySet[Released]:
-    shown = matter.releases.exclude(state=Release.State.BUILDING)
-    return Released.objects.filter(release__in=shown).exclude(digest="")
+    shown = matter.releases.filter(state__in=[Release.State.OPEN, Release.State.CLOSED])
+    return Released.objects.filter(release__in=shown)

@@ -1,5 +1,14 @@
 from apps.productions.models.checks import Override, ProductionCheck
-from apps.productions.models.clawback import Clawback, Clawed, Correction, FormerPlace, Sealed, SealedMark, Sequestration
+from apps.productions.models.clawback import (
+    Clawback,
+    Clawed,
+    Correction,
+    FormerPlace,
+    Relation,
+    Sealed,
+    SealedMark,
+    Sequestration,
+)
 from apps.productions.models.guests import Dispute, Release, Released
 from apps.productions.models.privilege import (
     Clearance,
@@ -31,6 +40,7 @@ __all__ = [
     "Produced",
     "ProductionCheck",
     "Redaction",
+    "Relation",
     "Release",
     "Released",
     "SavedSpecification",

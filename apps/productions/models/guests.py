@@ -5,6 +5,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from apps.documents.models import DocumentSet
 from apps.matters.models import Job, Matter, User
 from apps.modeling.models import Review
 from apps.queues.models import SideQueue
@@ -14,9 +15,11 @@ class Release(models.Model):
     """Training and sample documents of one review, as they stood when they were shown to the other side."""
 
     class State(models.TextChoices):
-        BUILDING = "building"
+        BUILDING = "building", "Being checked"
+        BLOCKED = "blocked"
         OPEN = "open"
         CLOSED = "closed"
+        DISCARDED = "discarded"
 
     matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="releases")
     review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="releases")
@@ -27,8 +30,16 @@ class Release(models.Model):
     guests = models.ManyToManyField(User, related_name="+")
     training = models.BooleanField(help_text="It takes the documents that the model learns from.")
     samples = models.BooleanField(help_text="It takes those of samples that have ended.")
+    query = models.TextField(blank=True, help_text="Narrows those. Guests never see it.")
+    whole = models.ForeignKey(DocumentSet, null=True, on_delete=models.RESTRICT, related_name="+")
+    redacted = models.ForeignKey(DocumentSet, null=True, on_delete=models.RESTRICT, related_name="+")
+    claimed = models.ForeignKey(
+        DocumentSet, null=True, on_delete=models.RESTRICT, related_name="+", help_text="Privileged when it was checked."
+    )
     held_back = models.JSONField(default=dict, help_text="How many were left out, by cause.")
-    ledger_position = models.PositiveBigIntegerField(help_text="Its coding is as of here.")
+    findings = models.JSONField(default=list, help_text="What blocks it: each rule, with the digests of its sets.")
+    ledger_position = models.PositiveBigIntegerField(default=0, help_text="Its coding is as of here.")
+    audit_position = models.PositiveBigIntegerField(default=0, help_text="And its redactions as of here.")
     job = models.ForeignKey(Job, null=True, on_delete=models.RESTRICT, related_name="+")
     created_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
@@ -42,6 +53,10 @@ class Release(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("release", args=[self.matter.slug, self.number])
+
+    @property
+    def has_opened(self) -> bool:
+        return self.state in (self.State.OPEN, self.State.CLOSED)
 
     @property
     def folder(self) -> Path:
@@ -58,12 +73,11 @@ class Released(models.Model):
     trains = models.BooleanField()
     sampled = models.BooleanField()
     redacted = models.BooleanField()
-    revised = models.PositiveBigIntegerField(null=True, help_text="The document's own, when it was checked.")
-    redactions = models.CharField(max_length=64, blank=True, help_text="A digest of those that it was made with.")
     heading = models.JSONField(default=dict, help_text="Its title, correspondents and date, as far as they go out.")
     text = models.TextField(blank=True)
     pages = models.PositiveIntegerField(default=0, help_text="Of its PDF. With none, it is shown as text.")
-    digest = models.CharField(max_length=64, blank=True, help_text="Of all that guests see; empty until it is made.")
+    sha256 = models.CharField(max_length=64, blank=True, help_text="Of that PDF.")
+    digest = models.CharField(max_length=64, blank=True, help_text="Of all that guests see. It outlasts a withdrawal.")
     withdrawn_at = models.DateTimeField(null=True)
 
     class Meta:

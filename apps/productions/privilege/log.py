@@ -4,6 +4,7 @@ from pyroaring import BitMap
 
 from apps.documents.models import Document
 from apps.matters.models import Matter
+from apps.productions.clawback.records import clawed_back
 from apps.productions.privilege.claims import Claims, claims_in
 from apps.productions.privilege.responsive import responsive_families
 from apps.productions.redaction.state import redacted_for_privilege
@@ -15,14 +16,14 @@ def logged(matter: Matter) -> BitMap:
 
 
 def logged_claims(matter: Matter) -> Claims:
-    """Those withheld or redacted for privilege that are responsive, in a responsive family, or in a volume."""
+    """Those withheld or redacted for privilege that are responsive, in a responsive family or a volume, or recalled."""
     coded = claims_in(matter)
     claims = Claims(coded.withhold, (coded.redact | redacted_for_privilege(matter)) - coded.withhold)
     if not claims.any:
         return claims
     volumes = matter.volumes.filter(state__in=WRITTEN)
     owed = responsive_families(matter).union(*(volume.outgoing.documents for volume in volumes))
-    owed -= withdrawn(matter)
+    owed = (owed | clawed_back(matter)) - withdrawn(matter)
     return Claims(claims.withhold & owed, claims.redact & owed)
 
 

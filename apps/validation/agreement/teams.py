@@ -12,7 +12,7 @@ from apps.validation.models import Recheck, Team
 
 
 def members_of(matter: Matter) -> QuerySet[User]:
-    return User.objects.filter(memberships__matter=matter).order_by(Lower("username"))
+    return User.objects.filter(pk__in=matter.staff.values("user")).order_by(Lower("username"))
 
 
 def eligible(matter: Matter, team: Team | None) -> QuerySet[User]:

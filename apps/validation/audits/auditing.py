@@ -41,7 +41,7 @@ def access_audit(review: Review, number: int) -> BlindAudit:
 
 
 def people_of(matter: Matter) -> QuerySet[User]:
-    members = matter.memberships.values("user")
+    members = matter.staff.values("user")
     return User.objects.filter(Q(pk__in=members) | Q(is_superuser=True), is_active=True).order_by("username")
 
 

@@ -14,8 +14,9 @@ from apps.matters.models import Matter, User
 from apps.matters.writes import Write, writing
 from apps.modeling.judgments import judgments_of
 from apps.queues.side_queues import answers_in, close_side_queue
+from apps.validation.core.ledger import Source
 from apps.validation.models import Sample
-from apps.validation.samples.readings import Source, answers_of
+from apps.validation.samples.readings import answers_of
 from apps.validation.samples.records import end_record, meaning_changed
 
 
@@ -72,8 +73,9 @@ def finish_sample(sample: Sample, *, actor: User) -> None:
         answers = answers_of(sample, answers_in(review, sample.queue))
         answers |= dict.fromkeys(drawn.unopened, (False, Source.UNOPENED))
         answers |= dict.fromkeys(drawn.set_aside, (False, Source.SET_ASIDE))
+        answers = {number: answer for number, answer in answers.items() if number not in drawn.withdrawn}
         sample.answers = [[number, *answers[number]] for number in sample.queue.drawn if number not in drawn.withdrawn]
-        # Nothing coded can be withdrawn, so what is left is still a random sample of what is left of the frame.
+        # They leave the sample and the frame alike, coded or not, so it is a random sample of what is left.
         frame = stored_set(sample.frame_id) - _numbers(review.matter, Q(state=Document.State.WITHDRAWN))
         sample.counted_frame_id = store_set(review.matter, frame)
         sources = Counter(source for _, source in answers.values())
@@ -123,14 +125,15 @@ def _progress(sample: Sample, drawn: _Drawn) -> Progress:
 
 def _sorted_out(sample: Sample) -> _Drawn:
     matter, coded = sample.review.matter, BitMap(answers_in(sample.review, sample.queue))
-    uncoded = BitMap(sample.queue.drawn) - coded
+    # A coded document can be withdrawn too, by sequestration.
+    withdrawn = BitMap(sample.queue.drawn) & _numbers(matter, ~Q(state="") & Q(state=Document.State.WITHDRAWN))
+    coded, uncoded = coded - withdrawn, BitMap(sample.queue.drawn) - coded - withdrawn
     if not uncoded:
-        return _Drawn(coded, uncoded, uncoded, uncoded, uncoded)
+        return _Drawn(coded, withdrawn, uncoded, uncoded, uncoded)
     gone = uncoded & _numbers(matter, ~Q(state=""))
-    withdrawn = gone and gone & _numbers(matter, ~Q(state="") & Q(state=Document.State.WITHDRAWN))
     marked = BitMap(sample.review.unopenable.values_list("number", flat=True))
     unopened = (uncoded - gone) & (marked | _numbers(matter, Q(rankable=False) & ~Q(exception="")))
-    return _Drawn(coded, withdrawn, gone - withdrawn, unopened, uncoded - gone - unopened)
+    return _Drawn(coded, withdrawn, gone, unopened, uncoded - gone - unopened)
 
 
 def _numbers(matter: Matter, condition: Q) -> BitMap:
