@@ -20,11 +20,10 @@ let shown, shownValues, lookAgain;
 
 function decide({ dataset }) {
   const privilege = JSON.parse(dataset.value);
-  const values = panel.changes;
   const usual = byId("usual-basis")?.value;
-  if (dataset.treatment !== "none" && usual && !panel.values().get(page.basis)) values[page.basis] = [usual];
-  if (!isComplete(panel, { ...values, [page.field]: privilege })) return;
-  queue.save(privilege, { privilege, values, seen: panel.seen, stamp: queue.current.stamp });
+  const { values, stamp } = queue.current;
+  if (dataset.treatment !== "none" && usual && !panel.values().get(page.basis)) panel.show(values, { ...panel.changes, [page.basis]: [usual] });
+  if (isComplete(panel, { [page.field]: privilege })) queue.save(privilege, { privilege, values: panel.changes, seen: panel.seen, stamp });
 }
 
 function badge(value) {
@@ -63,7 +62,8 @@ function showFinished(isEmpty) {
   const { waiting, with_colleagues: held, skipped } = queue.left;
   const [heading, text, buttons] = byId("finished").children;
   heading.textContent = waiting ? "Nothing more for you just now" : "This queue is finished";
-  text.textContent = waiting ? `Colleagues hold ${held.toLocaleString()}, and you skipped ${skipped.toLocaleString()}.` : "Nothing in it waits for a decision of yours.";
+  const rest = [held && `Colleagues hold ${held.toLocaleString()}.`, skipped && `You skipped ${skipped.toLocaleString()}.`];
+  text.textContent = rest.filter(Boolean).join(" ") || "Nothing in it waits for a decision of yours.";
   buttons.firstElementChild.hidden = !skipped;
   if (waiting) lookAgain = setTimeout(() => queue.sync(), LOOK_AGAIN);
 }
