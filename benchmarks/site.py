@@ -1,5 +1,6 @@
 """A real `serve` on a loopback port, with data of its own, for tests and benchmarks to drive from outside."""
 
+import json
 import os
 import re
 import secrets
@@ -11,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Self, TypeVar
 from urllib.parse import urlsplit
@@ -151,14 +153,14 @@ class Site:
 
     def add_user(self, name: str, matter: str = "", role: str = "reviewer") -> str:
         """Return the link that sets their password and signs them in. With no matter, they are a site admin."""
-        link = self.run("adduser", name, *(["--matter", matter, "--role", role] if matter else ["--site-admin"]))
-        return self.url + urlsplit(link.strip()).path
+        link = self._register("adduser", name, *(["--matter", matter, "--role", role] if matter else ["--site-admin"]))
+        return self.url + urlsplit(link).path
 
     def api(self, name: str, matter: str = "") -> httpx.Client:
         """A client with a new token of the user's. Its paths are relative to the matter, or else to /api/v1/."""
         client = httpx.Client(
             base_url=f"{self.url}/api/v1/" + (f"matters/{matter}/" if matter else ""),
-            headers={"Authorization": f"Token {self.run('token', name).strip()}"},
+            headers={"Authorization": f"Token {self._register('token', name)}"},
             timeout=PATIENCE_SECONDS,
             trust_env=False,
         )
@@ -170,9 +172,25 @@ class Site:
         found = []
         for process in psutil.Process(self.server.pid).children(recursive=True):
             with suppress(psutil.Error):
-                if is_running(process) and set(command) <= set(process.cmdline()):
+                if is_running(process) and set(command) <= set(process.name().split()):
                     found.append(process)
         return found
+
+    def _register(self, *command: str) -> str:
+        assert self._registrar.stdin and self._registrar.stdout
+        print(json.dumps(command), file=self._registrar.stdin, flush=True)
+        if not (answer := self._registrar.stdout.readline()):
+            del self._registrar
+            raise RuntimeError(f"`{' '.join(command)}` failed.")
+        return answer.strip()
+
+    @cached_property
+    def _registrar(self) -> subprocess.Popen[str]:
+        command, pipe = [sys.executable, "-m", "benchmarks.registrar"], subprocess.PIPE
+        process = subprocess.Popen(command, env=self.environment, cwd=CHECKOUT, stdin=pipe, stdout=pipe, text=True)
+        self._cleanup.enter_context(process)
+        self._cleanup.callback(process.kill)
+        return process
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -22,6 +22,11 @@ class Channel(virtual.Channel):
         )
         return database
 
+    def close(self) -> None:
+        super().close()
+        if database := vars(self).pop("database", None):
+            database.close()
+
     def _put(self, queue: str, message: dict[str, Any], **options: Any) -> None:
         self.database.execute("INSERT INTO message (queue, body) VALUES (?, ?)", (queue, dumps(message)))
 

@@ -3,14 +3,17 @@ import sys
 from importlib import import_module
 
 from reviewplatform.starting import start_django
-from reviewplatform.supervisor import die_with_supervisor
 
 
 def main() -> None:
-    die_with_supervisor()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewplatform.settings")
     # Nothing here gains from threaded BLAS, whose idle threads spin on cores that reviewers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ["PYTHONSAFEPATH"] = "1"  # No process that we start imports from the working folder.
+    if sys.argv[1:2] == ["verify"] and any(each.partition("=")[0] == "--pack" for each in sys.argv):
+        # Before the settings are read, which would make a data folder.
+        import_module("apps.reports.core.pack.command").main(sys.argv[2:])
+        return
     from django.core.exceptions import ImproperlyConfigured
 
     try:

@@ -1,14 +1,12 @@
 """Where the web server listens, and how people reach it."""
 
 import errno
-import gc
 import socket
 import time
 from argparse import ArgumentParser, ArgumentTypeError
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
-from importlib import import_module
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Any
 
@@ -74,9 +72,6 @@ def load_application(listener: Listener) -> Any:
     # Open to a network with no public URL, the site cannot know by which names people will reach it.
     by_any_name = not listener.ip.is_loopback and not settings.PUBLIC_URL
     settings.ALLOWED_HOSTS.append("*" if by_any_name else listener.host)
-    # So that no request waits for the views to be imported, or for the collector to go through them again.
-    import_module(settings.ROOT_URLCONF)
-    gc.freeze()
     return application
 
 

@@ -1,9 +1,13 @@
 import gc
 import os
+import shutil
+from urllib.parse import urlsplit
 
 import pytest
+from django.db import connection
 from django.test import Client
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 from rest_framework.test import APIClient
 
 from apps.documents.adding import NewDocument, add_documents
@@ -17,10 +21,12 @@ from apps.matters.progress import silent
 from apps.matters.writes import writing
 from apps.modeling.reviews import create_review
 from tests.desk import Desk
-from tests.sites import migrated_site
+from tests.sites import migrated_site, template_site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Or it would parse all our source for constants to try, and its examples would change with every edit.
+providers.is_local_module_file = lambda path: False
 
 
 @pytest.hookimpl(trylast=True)
@@ -32,6 +38,29 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # Or every full collection would go through all the libraries that the tests import.
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _freeze_new_imports():
+    """Libraries that load on first use would slow every later collection too."""
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """On SQLite, the copy that is made below."""
+    return connection.vendor == "sqlite"
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix):
+    test, template = connection.settings_dict["TEST"], template_site()
+    if connection.vendor == "sqlite":
+        shutil.copy(template.data / "database.sqlite3", test["NAME"])
+    else:
+        test["TEMPLATE"] = urlsplit(template.environment["DATABASE_URL"]).path[1:]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -9,11 +9,12 @@ from benchmarks.site import Site
 
 def migrated_site(**options):
     """It has its tables, and nothing in them. A test of the very first start wants a plain `Site`."""
-    return Site(template=_template(), **options)
+    return Site(template=template_site(), **options)
 
 
 @cache
-def _template():
+def template_site():
+    """Never served. The tests' own database is a copy of its database too."""
     cleanup = ExitStack()
     atexit.register(cleanup.close)
     site = cleanup.enter_context(Site())

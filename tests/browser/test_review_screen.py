@@ -1,29 +1,24 @@
-import json
 from itertools import count
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.office import PASSWORD, accept, press, shown, wait_until_saved
-from tests.sites import migrated_site
+from tests.browser.case import Case
+from tests.browser.office import PASSWORD, press, shown, wait_until_saved
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 numbers = count()
 
 
 @pytest.fixture(scope="module")
-def office(browser):
-    with migrated_site() as site:
-        rows = [{"id": f"d{n}", "subject": HOSTILE, "text": f"leak number {n} {HOSTILE}"} for n in range(12)]
-        (site.folder / "mail.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-        site.run("load", "spill", "mail.jsonl")
-        site.start()
-        with browser.new_context() as context:
-            accept(context.new_page(), site.add_user("ann", "spill"))
-            site.cookies = context.storage_state()
-        site.add_user("sam", "spill", "supervisor")
-        site.supervisor = site.api("sam", "spill")
-        yield site
+def office(shared_site, browser):
+    case = Case(shared_site)
+    case.load({"id": f"d{n}", "subject": HOSTILE, "text": f"leak number {n} {HOSTILE}"} for n in range(12))
+    with browser.new_context() as context:
+        case.sign_in(context.new_page(), "ann")
+        case.cookies = context.storage_state()
+    case.supervisor = case.api("sam", "supervisor")
+    return case
 
 
 @pytest.fixture
@@ -37,7 +32,7 @@ def review(office):
 @pytest.fixture
 def page(office, review, new_page):
     page = new_page(storage_state=office.cookies)
-    page.goto(f"{office.url}/matters/spill/{review}code/")
+    page.goto(f"{office.home}{review}code/")
     wait_until_saved(page)
     return page
 
@@ -112,7 +107,7 @@ def test_a_waiting_document_shows_what_colleagues_coded_meanwhile(office, review
 
 def test_nothing_is_saved_in_the_name_of_whoever_signs_in_next(office, page, coded):
     page.context.clear_cookies()
-    accept(page.context.new_page(), office.add_user("rob", "spill"))
+    office.sign_in(page.context.new_page(), "rob")
     press(page, "r")
     expect(page.locator("#troubles")).to_contain_text("You are signed out. 1 unsaved change is kept")
     assert coded() == 0
@@ -199,7 +194,7 @@ def test_the_end_of_the_queue_offers_what_was_skipped(page):
 def test_a_decision_is_revisited_from_the_history(office, page):
     document = press(page, "r")
     wait_until_saved(page)
-    page.goto(f"{office.url}/matters/spill/history/")
+    page.goto(f"{office.home}history/")
     page.locator("tbody a").first.click()
     page.get_by_role("group", name="Hot").get_by_label("Yes").check()
     page.get_by_role("button", name="Save").click()

@@ -1,13 +1,12 @@
 """From a search to a saved search, a review scoped by it and a term report, through the pages alone."""
 
 import csv
-import json
 import zipfile
 
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
-from tests.browser.office import accept, press, wait_until_saved
+from tests.browser.office import press, wait_until_saved
 
 FORMULA = '=HYPERLINK("#A1","leak")'
 MAIL = [
@@ -27,14 +26,11 @@ def download(page, control, folder):
     return path
 
 
-def test_a_search_is_saved_scopes_a_review_and_is_reported_on(site, new_page, tmp_path):
-    rows = [dict(zip(("id", "custodian", "subject", "text"), row, strict=True)) for row in MAIL]
-    (tmp_path / "mail.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    site.run("load", "spill", tmp_path / "mail.jsonl")
-    page = accept(new_page(), site.start().add_user("sam", "spill", "supervisor"))
+def test_a_search_is_saved_scopes_a_review_and_is_reported_on(case, new_page, tmp_path):
+    case.load(dict(zip(("id", "custodian", "subject", "text"), row, strict=True)) for row in MAIL)
+    page = case.sign_in(new_page(), "sam", "supervisor")
     sidebar = page.get_by_role("navigation", name="Matter")
 
-    page.goto(f"{site.url}/matters/spill/")
     sidebar.get_by_role("link", name="Search", exact=True).click()
     page.get_by_label("Query").fill("custodian:lee AND pipeline w/5 leak*")
     page.keyboard.press("Enter")

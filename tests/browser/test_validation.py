@@ -3,20 +3,18 @@
 The draws come from secret seeds, so what is asserted here holds whichever documents they fall on.
 """
 
-import json
 import re
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from tests.browser.office import accept, press, shown, wait_until_saved
+from tests.browser.office import press, shown, wait_until_saved
 
 TOPICS = {
     "leak": (70, "The pipeline leak began at a cracked weld seam."),
     "lunch": (70, "Soup and salad are on the menu."),
     "golf": (70, "The golf outing starts at nine."),
 }
-REVIEW = "reviews/1/"
 
 
 def is_relevant(name):
@@ -29,16 +27,16 @@ def code_by_key(page, count):
     wait_until_saved(page)
 
 
-def code_by_api(api, queue):
+def code_by_api(api, review, queue):
     """One batch, rightly. False if there was none."""
-    names = api.post(f"{REVIEW}next/", json={"count": 10, "queue": queue}).raise_for_status().json()["order"]
+    names = api.post(f"{review}next/", json={"count": 10, "queue": queue}).raise_for_status().json()["order"]
     for name in names:
         body = {"document": name, "relevant": is_relevant(name), "queue": queue}
-        api.post(f"{REVIEW}decisions/", json=body).raise_for_status()
+        api.post(f"{review}decisions/", json=body).raise_for_status()
     return bool(names)
 
 
-def code_blind(page, api, home, queue_name):
+def code_blind(page, api, home, review, queue_name):
     """From the home page's link: two documents by key, and the rest by script."""
     page.goto(home)
     page.get_by_role("link", name=re.compile(f"{queue_name}.* to read")).click()
@@ -49,22 +47,18 @@ def code_blind(page, api, home, queue_name):
         code_by_key(page, 1)
     [queue] = parse_qs(urlsplit(page.url).query)["queue"]
     page.goto("about:blank")
-    while code_by_api(api, queue):
+    while code_by_api(api, review, queue):
         pass
 
 
-def test_a_review_is_certified_then_sampled_audited_and_adjudicated(site, new_page):
-    rows = [{"id": f"{name}{n}", "text": text} for name, (count, text) in TOPICS.items() for n in range(count)]
-    (site.folder / "mail.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    site.run("load", "spill", "mail.jsonl")
-    site.start()
-    home = f"{site.url}/matters/spill/"
-    sam = accept(new_page(), site.add_user("sam", "spill", "supervisor"))
-    ann = accept(new_page(), site.add_user("ann", "spill"))
-    sams, anns = site.api("sam", "spill"), site.api("ann", "spill")
-    sams.post("reviews/", json={"name": "Leaks", "request": "pipeline leak", "batch": 20}).raise_for_status()
+def test_a_review_is_certified_then_sampled_audited_and_adjudicated(case, new_page):
+    case.load({"id": f"{name}{n}", "text": text} for name, (count, text) in TOPICS.items() for n in range(count))
+    sam, ann = case.sign_in(new_page(), "sam", "supervisor"), case.sign_in(new_page(), "ann")
+    home, sams, anns = case.home, case.api("sam"), case.api("ann")
+    made = sams.post("reviews/", json={"name": "Leaks", "request": "pipeline leak", "batch": 20}).raise_for_status()
+    review = f"reviews/{made.json()['id']}/"
 
-    sam.goto(home + REVIEW)
+    sam.goto(home + review)
     expect(sam.locator("#verdict")).to_contain_text("no evidence")
     sam.get_by_role("button", name="The collection is complete").click()
     ann.goto(home)
@@ -74,8 +68,8 @@ def test_a_review_is_certified_then_sampled_audited_and_adjudicated(site, new_pa
     overlooked = press(ann, "n")
     code_by_key(ann, 3)
     ann.goto("about:blank")
-    while not (figures := sams.get(f"{REVIEW}dashboard/").json())["may_stop"]:
-        assert code_by_api(anns, "ranked")
+    while not (figures := sams.get(f"{review}dashboard/").json())["may_stop"]:
+        assert code_by_api(anns, review, "ranked")
     assert figures["unread"] > 20
     expect(sam.locator("#verdict")).to_contain_text(re.compile(r"At least \d.* with 95% confidence.* You may stop\."))
     sam.get_by_role("link", name="Close the review").click()
@@ -88,7 +82,7 @@ def test_a_review_is_certified_then_sampled_audited_and_adjudicated(site, new_pa
     sam.get_by_label("Documents to draw").fill("12")
     sam.get_by_role("button", name="Draw sample").click()
     expect(sam.locator("#sentence")).to_contain_text("unfinished")
-    code_blind(ann, anns, home, "Sample")
+    code_blind(ann, anns, home, review, "Sample")
     sam.reload()
     sam.get_by_role("button", name="Read the result").click()
     expect(sam.locator(".stats")).to_contain_text("Recall at the draw")
@@ -103,7 +97,7 @@ def test_a_review_is_certified_then_sampled_audited_and_adjudicated(site, new_pa
     audit = sam.url
     sam.goto(f"{home}documents/?id={overlooked}")
     expect(sam.get_by_text("You have this document to code blind")).to_be_visible()
-    code_blind(sam, sams, home, "Audit 1")
+    code_blind(sam, sams, home, review, "Audit 1")
     sam.goto(audit)
     sam.get_by_role("button", name="Finish and see the result").click()
     expect(sam.locator("#result-blind")).to_contain_text(re.compile(r"recall is \d\d(\.\d)?% .* precision 100%"))
@@ -127,4 +121,4 @@ def test_a_review_is_certified_then_sampled_audited_and_adjudicated(site, new_pa
 
     tabs.get_by_role("link", name="Dashboard").click()
     expect(sam.locator("#results")).to_contain_text(re.compile(r"Elusion test.*After adjudication", re.DOTALL))
-    assert "sound" in site.run("verify", "spill")
+    assert "sound" in case.run("verify")

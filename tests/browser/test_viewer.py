@@ -6,7 +6,7 @@ from email.message import EmailMessage
 
 from playwright.sync_api import expect
 
-from tests.browser.office import accept, press, wait_until_saved
+from tests.browser.office import press, wait_until_saved
 from tests.ingest.pictures import pdf, saved, scan
 
 
@@ -28,17 +28,17 @@ def hostile_message(far):
     return bytes(message)
 
 
-def test_a_message_runs_nothing_and_requests_nothing_and_its_family_follows(site, new_page):
+def test_a_message_runs_nothing_and_requests_nothing_and_its_family_follows(case, new_page):
     with socket.create_server(("127.0.0.1", 0)) as sender:
-        (site.folder / "mail.eml").write_bytes(hostile_message(f"http://127.0.0.1:{sender.getsockname()[1]}"))
-        site.run("load", "spill", "mail.eml")
+        (case.folder / "mail.eml").write_bytes(hostile_message(f"http://127.0.0.1:{sender.getsockname()[1]}"))
+        case.run("load", case.folder / "mail.eml")
         page, requests, dialogs = new_page(), [], []
         page.context.on("request", lambda request: requests.append(request.url))
         page.on("dialog", lambda dialog: (dialogs.append(dialog.message), dialog.dismiss()))
-        accept(page, site.start().add_user("sam", "spill", "supervisor"))
-        site.api("sam", "spill").post("reviews/", json={"name": "Leaks", "request": "pipeline leak", "certify": False})
+        case.sign_in(page, "sam", "supervisor")
+        review = case.api("sam").post("reviews/", json={"name": "Leaks", "request": "pipeline leak", "certify": False})
 
-        page.goto(f"{site.url}/matters/spill/reviews/1/code/")
+        page.goto(f"{case.home}reviews/{review.json()['id']}/code/")
         expect(page.locator(".document-text")).to_contain_text("The pipeline leak is worse.")
         page.keyboard.press("v")
         frame = page.frame_locator(".document iframe")
@@ -55,5 +55,5 @@ def test_a_message_runs_nothing_and_requests_nothing_and_its_family_follows(site
         wait_until_saved(page)
 
         assert (page.evaluate("window.ran"), dialogs) == (None, [])
-        assert [url for url in requests if not url.startswith((f"{site.url}/", "data:"))] == []
+        assert [url for url in requests if not url.startswith((f"{case.site.url}/", "data:"))] == []
         assert select.select([sender], [], [], 0)[0] == []

@@ -1,13 +1,11 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from playwright.sync_api import expect
 
 from apps.ingest.loads import ordering
 from apps.ingest.models import Load
 from apps.ingest.previews import needs_preview
 from apps.matters.jobs import run_job
 from apps.matters.progress import silent
-from tests.browser.conftest import browser, new_page  # noqa: F401 - fixtures
 from tests.ingest.samples import exported, jsonl, mail, put, zipped
 from tests.ingest.volumes import dat, production
 
@@ -77,26 +75,3 @@ def test_a_productions_folders_may_be_uploaded_side_by_side(matter, admin, api_a
     api.post(f"{API}{look['id']}/load/")
     run_job(Load.objects.get().job, silent)
     assert [d["text"] for d in exported(matter)] == ["The café lease", "berth fee"]
-
-
-def test_the_page_shows_a_zipped_production_asks_and_loads_it(site, new_page, tmp_path):  # noqa: F811
-    link = site.add_user("ada")
-    site.start().api("ada").post("matters/", json={"name": "acme"}).raise_for_status()
-    page = new_page()
-    page.goto(link)
-    for field in page.locator("input[type=password]").all():
-        field.fill("a long enough password")
-    page.get_by_role("button", name="Set password").click()
-    page.goto(f"{site.url}/matters/acme/loads/")
-    page.locator("input[type=file]").first.set_input_files(put(tmp_path, {"p.zip": zipped(production())}))
-    page.get_by_role("button", name="Upload and load").click()
-
-    expect(page.get_by_label("p.zip/VOL001/DATA/VOL001.dat")).to_be_checked()
-    expect(page.get_by_label("TEXTPATH")).to_have_value("text_path")
-    expect(page.get_by_role("alert")).to_contain_text("'03/04/2024' could be day-first or month-first")
-    page.get_by_label("Dates", exact=True).select_option("day-first")
-    expect(page.get_by_role("row").filter(has_text="3 Apr 2024, 14:30")).to_be_visible()
-    page.get_by_label("Confidentiality").select_option("subject")
-    expect(page.get_by_role("row").filter(has_text="3 Apr 2024")).to_contain_text("Secret")
-    page.get_by_role("button", name="Load", exact=True).click()
-    expect(page.get_by_text("2 = 2 readable")).to_be_visible()

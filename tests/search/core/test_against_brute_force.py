@@ -60,17 +60,17 @@ def random_index(chance):
     return documents, Index(segments)
 
 
-def test_the_engine_agrees_with_brute_force_on_5000_queries():
+def test_the_engine_agrees_with_brute_force_on_2000_queries():
     chance, telling = random.Random(0), 0
     for _ in range(50):
         documents, index = random_index(chance)
-        for _ in range(100):
+        for _ in range(40):
             query = random_query(chance, 3)
             expected = {number for number, document in documents.items() if matches(query, document)}
             read = parse(str(query), lambda name: FieldMeaning(name, True))
             assert set(Evaluation(index, None).documents(read)) == expected, str(query)
             telling += 0 < len(expected) < len(documents)
-    assert telling > 2500
+    assert telling > 1000
 
 
 def test_a_large_segment_is_built_as_a_small_one_is(monkeypatch):

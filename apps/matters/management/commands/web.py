@@ -7,10 +7,12 @@ from django.db import connections
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
+from granian.server.mp import WorkerProcess
 
 from apps.matters import commands
 from apps.matters.invitations import first_admin_link, remember_address, site_address
 from reviewplatform.listening import Listener, add_listener_arguments, free_listener, load_application
+from reviewplatform.starting import preload
 
 
 class Command(commands.Command):
@@ -23,6 +25,8 @@ class Command(commands.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         listener = free_listener(options["host"], options["port"])
         remember_address(listener.url)
+        preload("reviewplatform.wsgi")
+        WorkerProcess._spawn_method = "fork"  # Granian has no option for it, and each would import every view again.
         threading.Thread(target=self.announce, args=[listener, first_admin_link()], daemon=True).start()
         connections.close_all()
         Granian(

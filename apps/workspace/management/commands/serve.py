@@ -4,16 +4,26 @@ from typing import Any
 from django.conf import settings
 from django.db import connections
 from filelock import FileLock, Timeout
+from kombu import pools
 
 from apps.matters import commands
 from apps.matters.errors import Refusal
 from apps.matters.progress import terminal_progress
 from apps.workspace.demo import demo_is_made, make_demo
 from reviewplatform.listening import add_listener_arguments, free_listener
+from reviewplatform.starting import preload
 from reviewplatform.supervisor import supervise
 
 # Two for jobs, so that a short job never waits behind a long load.
 WORKERS = [["worker", "training"], ["worker", "jobs"], ["worker", "jobs"]]
+# Slow to import, and wanted by several of the processes.
+SHARED = [
+    "reviewplatform.wsgi",
+    "apps.matters.management.commands.worker",
+    "apps.modeling.core.training",
+    "apps.modeling.core.scanning",
+    "sklearn.svm",
+]
 
 
 class Command(commands.Command):
@@ -33,9 +43,11 @@ class Command(commands.Command):
         with only_server:
             listener = free_listener(options["host"], options["port"])
             self.stderr.write(f"Starting, with data in {settings.DATA_FOLDER}. Ctrl-C stops it.", style_func=str)
+            preload(*SHARED)
             if options["demo"]:
                 self.prepare_demo()
             connections.close_all()
+            pools.reset()  # Making the demo connects to the broker.
             supervise([["web", "--host", str(listener.ip), "--port", str(listener.port)], *WORKERS])
 
     def prepare_demo(self) -> None:
