@@ -23,8 +23,8 @@ from apps.protocols.wording import sentence_of
 from apps.search.spreadsheets import table_response
 from apps.validation.core.control import CutOff, Measured, measure
 from apps.validation.core.intervals import Interval
+from apps.validation.decisions import AT_ONCE
 from apps.validation.samples.looks import measured
-from apps.validation.samples.readings import AT_ONCE
 
 COSINES = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 NO_INTERVAL = (None, None, None)

@@ -1,22 +1,18 @@
 """What the auditors and the adjudicators of an audit have said, read from the ledger."""
 
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 from django.db.models import QuerySet
 
 from apps.coding.models import Decision, Level
 from apps.documents.viewing import numbers_for_review
-from apps.validation.core.audit import Count, figures_of
+from apps.validation.core.audit import Answer, Count, answers_among, figures_of, judgment_of
+from apps.validation.decisions import made_on, rows_of
 from apps.validation.models import AuditResult, AuditStratum, BlindAudit
 
 Stage = AuditResult.Stage
-
-
-class Answer(NamedTuple):
-    relevant: bool
-    author: int | None
 
 
 def blind_answers(audit: BlindAudit, until: int | None = None) -> dict[int, Answer]:
@@ -48,21 +44,21 @@ def left_to_adjudicate(audit: BlindAudit) -> list[int]:
 
 def result_at(audit: BlindAudit, stage: str, position: int) -> dict[str, Any]:
     """The fields of an AuditResult, from the decisions up to this place in the ledger."""
-    if stage == Stage.BLIND:
-        answers = latest = blind_answers(audit, position)
-    else:
-        latest = rulings(audit, position)
-        answers = blind_answers(audit, audit.results.get(stage=Stage.BLIND).ledger_position) | latest
+    blind = stage == Stage.BLIND
+    answers, own_work = judgment_of(
+        made_on(audit.review.field_id, audit.queue.drawn),
+        audit.strata.get(kind=AuditStratum.Kind.RELEVANT).drawn,
+        queue=audit.queue.ledger_name,
+        drawn_at=audit.queue.ledger_position,
+        finished_at=position if blind else audit.results.get(stage=Stage.BLIND).ledger_position,
+        adjudicated_at=None if blind else position,
+    )
     relevant = {number for number, answer in answers.items() if answer.relevant}
     counts = [Count(s.frame_size, len(s.drawn), len(relevant.intersection(s.drawn))) for s in audit.strata.all()]
-    before = _between(audit, 0, audit.queue.ledger_position if stage == Stage.BLIND else position)
-    read = before.filter(author__in={answer.author for answer in latest.values()}, how=Decision.How.READ)
-    read = read.exclude(level=Level.ADJUDICATION, position__gt=audit.queue.ledger_position)
-    known = set(read.values_list("number", "author"))
     return {
         "relevant": sorted(relevant),
         "unjudged": sorted(set(audit.queue.drawn) - set(answers)),
-        "own_work": sum((number, answer.author) in known for number, answer in latest.items()),
+        "own_work": own_work,
         "figures": orjson.loads(orjson.dumps(asdict(figures_of(counts, audit.confidence)), default=list)),
     }
 
@@ -73,9 +69,7 @@ def _between(audit: BlindAudit, after: int, until: int | None) -> QuerySet[Decis
 
 
 def _standing(decisions: QuerySet[Decision]) -> dict[int, Answer]:
-    made = list(decisions.order_by("position").values_list("position", "undoes", "number", "value", "author"))
-    undone = {row[1] for row in made}
-    return {n: Answer(value, by) for position, _, n, value, by in made if value is not None and position not in undone}
+    return answers_among(rows_of(decisions))
 
 
 def _waiting(audit: BlindAudit, numbers: list[int], answers: dict[int, Answer]) -> list[int]:

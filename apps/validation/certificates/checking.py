@@ -1,6 +1,5 @@
 """For `verify`: every draw is made again, from its seed and the ledger."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 
 from apps.documents.sets import stored_set
@@ -8,7 +7,6 @@ from apps.matters.models import Matter
 from apps.validation.certificates.beginning import seal_of
 from apps.validation.certificates.reading import Reader, counters_of
 from apps.validation.certificates.standing import thawed
-from apps.validation.core.drawing import draw
 from apps.validation.models import Certificate
 
 EVENTS = ("certificate.seeded", "certificate.ended", "review.closed")
@@ -46,19 +44,12 @@ def certificate_faults(matter: Matter) -> Iterator[str]:
 
 
 def _draw_fault(certificate: Certificate) -> str | None:
-    """The first only: every later frame depends on it."""
     review, turns = certificate.review, list(certificate.draws.order_by("turn").values_list("turn", flat=True))
     if turns != list(range(1, len(turns) + 1)):
         return "lacks some of its draws"
     # A reader of its own, since what a process remembers is not to be trusted here.
     reader = Reader(review, certificate.pk, certificate.request_version, review.vouchings.count())
     with reader.at(counters_of(review)[0]) as evidence:
-        seeds = list(certificate.seeds.all())
-        frames = evidence.frames(stored_set(certificate.scope_id))
-        for turn, (drawn, frame) in enumerate(zip(evidence.draws, frames, strict=True), 1):
-            seed = seeds[: bisect_right(seeds, turn, key=lambda seed: seed.first_turn)][-1:]
-            if not seed or not frame or (drawn.frame, drawn.number) != (len(frame), draw(seed[0].secret, turn, frame)):
-                return f"has a draw, number {turn:,}, that does not follow from its seed and the ledger"
-            if drawn.pilot and turn > 1 and not evidence.draws[turn - 2].pilot:
-                return f"has a pilot draw, number {turn:,}, after one that counts"
-    return None
+        seeds = list(certificate.seeds.values_list("first_turn", "secret"))
+        fault = evidence.first_false_draw(stored_set(certificate.scope_id), seeds)
+    return f"has a draw, number {fault[0]:,}, that {fault[1]}" if fault else None

@@ -1,6 +1,5 @@
 """Reading a certificate's evidence from the ledger. Each process keeps it in memory and reads only what is new."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,10 +16,10 @@ from apps.matters.models import Counters
 from apps.modeling.judgments import DOUBTS
 from apps.modeling.models import Request, Review
 from apps.validation.certificates.terms import terms_of
-from apps.validation.core.evidence import NEVER, Drawn, Entry, Evidence
+from apps.validation.core.evidence import Drawn, Entry, Evidence
+from apps.validation.core.ledger import IMPORTED, READ, Revision, Timeline
 from apps.validation.models import Certificate, Draw, Vouching
 
-READ, IMPORTED = Decision.How.READ.value, Decision.How.IMPORTED.value
 # Plain SQL: these run for every refill of a queue, and building a query would take longer than running it.
 DECISIONS = f"""
     SELECT number, position, CAST(value AS TEXT), undoes, level, author_id, how, queue, request_version, "key"
@@ -36,13 +35,13 @@ class Reader:
     """Of one certificate, or of none for a scope from which nothing has been drawn."""
 
     def __init__(self, review: Review, certificate: int | None, request_version: int, vouchings: int) -> None:
-        self.matter, self.field, self.queue = review.matter_id, review.field_id, review.queue
+        self.matter, self.field = review.matter_id, review.field_id
         self.certificate, self.evidence, self.position, self.lock = certificate, Evidence(), 0, Lock()
         changes = review.requests.filter(change__in=DOUBTS, version__lte=request_version)
-        self.revisions = [(r.version, r.ledger_position, DOUBTS[Request.Change(r.change)]) for r in changes]
-        vouched = list(Vouching.objects.filter(review=review).values_list("job", "ledger_position")[:vouchings])
-        self.vouched_at = [position for _, position in vouched]
-        self.imports = {str(job): position + count for count, (job, position) in enumerate(vouched, 1)}
+        revisions = [Revision(r.version, r.ledger_position, DOUBTS[Request.Change(r.change)]) for r in changes]
+        vouched = Vouching.objects.filter(review=review).values_list("job", "ledger_position")[:vouchings]
+        self.timeline = Timeline(review.queue, revisions, [(str(job), position) for job, position in vouched])
+        self.vouched_at = self.timeline.vouched_at
         self.read, self.decided = BitMap(), BitMap()
 
     @contextmanager
@@ -67,7 +66,7 @@ class Reader:
         for start in range(self.position, position, STRETCH):
             terms = [self.field, min(start + STRETCH, position), self.matter, start]
             for row in rows_of(DECISIONS + "matter_id = %s AND position > %s ORDER BY position", terms):
-                if row[6] == READ or (row[6] == IMPORTED and self.imports):
+                if row[6] == READ or (row[6] == IMPORTED and self.vouched_at):
                     histories[row[0]].append(self._entry(*row[1:]))
                 else:
                     unread.add(row[0])
@@ -94,20 +93,9 @@ class Reader:
         version_seen: int | None,
         key: str,
     ) -> Entry:
-        moment, value = self._moment(position), None if stored is None else stored == "true"
-        read_from = moment if how == READ else NEVER
-        if how == IMPORTED:
-            read_from = max(moment, self.imports.get(key.partition(":")[0], NEVER))
-        # A decision that arrives after a revision may still have been made with the earlier text on screen.
-        doubted = bool(self.revisions) and any(
-            value in doubts
-            and (position <= before or (queue.partition("/")[0] == self.queue and (version_seen or version) < version))
-            for version, before, doubts in self.revisions
-        )
-        return Entry(moment, value, undoes and self._moment(undoes), level, author, read_from, doubted)
-
-    def _moment(self, position: int) -> int:
-        return position + bisect_left(self.vouched_at, position)
+        value = None if stored is None else stored == "true"
+        job = key.partition(":")[0] if how == IMPORTED else ""
+        return self.timeline.entry(position, value, undoes, level, author, how, queue, version_seen, job)
 
 
 def reader_of(review: Review, certificate: Certificate | None, request_version: int) -> Reader:

@@ -1,10 +1,11 @@
 """Where a review's certificate stands."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any
 
 import numpy as np
+from pyroaring import AbstractBitMap
 
 from apps.documents.sets import stored_set
 from apps.modeling.judgments import DOUBTS
@@ -43,6 +44,9 @@ class CertificateStatus(Recall):
     draws: Draws  # Up to the first that is not coded.
     drawn: int  # All that have been made. Show it to nobody: its changes tell which refills brought a draw.
     unopenable: list[int]  # Places in `draws` that count as misses because nobody can open them.
+    # With the ledger's position, these two let the figures be worked out again after things have moved on.
+    vouchings: int = 0
+    marked: list[int] = field(default_factory=list)  # Every document then marked as impossible to open.
     culled: int = 0  # Documents outside the scope.
     suppressed: int = 0  # Of those, messages that others in the scope hold.
     waiting: str = ""  # What holds the bound up, in a sentence that names no document and no person.
@@ -91,12 +95,11 @@ def certificate_status(review: Review) -> CertificateStatus:
 def live_status(review: Review, terms: Terms) -> CertificateStatus:
     certificate = terms.certificate
     reader = reader_of(review, certificate, terms.request_version)
-    with reader.at(counters_of(review)[0]) as evidence:
-        tally, position = evidence.tally(terms.scope, unopenable_in(review)), reader.position
+    tally, basis = _tally(review, reader, counters_of(review)[0], terms.scope)
     settings = {"target": review.target, "confidence": review.confidence, "complete": terms.complete}
     if certificate:
         settings |= {"target": certificate.target, "confidence": certificate.confidence}
-    status = _status(tally, certificate, position, settings, on=review.certify)
+    status = _status(tally, certificate, basis, settings, on=review.certify)
     if review.scope_set_id:
         status = replace(status, culled=len(culled_from(review)), suppressed=suppressed_from(review))
     return replace(status, waiting=waiting_for(review, terms, tally) if review.certify and not status.may_stop else "")
@@ -106,21 +109,26 @@ def last_status(review: Review, certificate: Certificate) -> CertificateStatus:
     """Of one whose terms no longer hold. Decisions under a later meaning of the request are no part of it."""
     if certificate.ended_at:
         return thawed(certificate.figures)
-    later = review.requests.filter(change__in=DOUBTS, version__gt=certificate.request_version).order_by("version")
-    reader, position = reader_of(review, certificate, certificate.request_version), counters_of(review)[0]
-    if change := later.first():
-        position, vouchings = change.ledger_position, review.vouchings.filter(created_at__lt=change.created_at).count()
-        if reader.position > position or len(reader.vouched_at) > vouchings:
-            reader = Reader(review, certificate.pk, certificate.request_version, vouchings)
-    with reader.at(position) as evidence:
-        tally = evidence.tally(stored_set(certificate.scope_id), unopenable_in(review))
+    reader = reader_of(review, certificate, certificate.request_version)
+    position, vouchings = last_moment(review, certificate)
+    if reader.position > position or len(reader.vouched_at) > vouchings:
+        reader = Reader(review, certificate.pk, certificate.request_version, vouchings)
+    tally, basis = _tally(review, reader, position, stored_set(certificate.scope_id))
     settings = {"target": certificate.target, "confidence": certificate.confidence, "complete": tally.certifying}
-    return _status(tally, certificate, position, settings, on=True)
+    return _status(tally, certificate, basis, settings, on=True)
+
+
+def last_moment(review: Review, certificate: Certificate) -> tuple[int, int]:
+    """The ledger's position and the number of vouchings: now, or when the request next changed in meaning."""
+    later = review.requests.filter(change__in=DOUBTS, version__gt=certificate.request_version).order_by("version")
+    if change := later.first():
+        return change.ledger_position, review.vouchings.filter(created_at__lt=change.created_at).count()
+    return counters_of(review)[0], review.vouchings.count()
 
 
 def frozen(status: CertificateStatus) -> dict[str, Any]:
     """As JSON."""
-    figures = {field.name: getattr(status, field.name) for field in fields(status)}
+    figures = {each.name: getattr(status, each.name) for each in fields(status)}
     return figures | {"draws": [column.tolist() for column in vars(status.draws).values()], "waiting": ""}
 
 
@@ -136,8 +144,16 @@ def thawed(figures: Any) -> CertificateStatus:
     return CertificateStatus(**figures | parts)
 
 
+def _tally(review: Review, reader: Reader, position: int, scope: AbstractBitMap) -> tuple[Tally, dict[str, Any]]:
+    """With what it is as of."""
+    marked = unopenable_in(review)
+    with reader.at(position) as evidence:
+        basis = {"ledger_position": reader.position, "vouchings": len(reader.vouched_at), "marked": list(marked)}
+        return evidence.tally(scope, marked), basis
+
+
 def _status(
-    tally: Tally, certificate: Certificate | None, position: int, settings: dict[str, Any], *, on: bool
+    tally: Tally, certificate: Certificate | None, basis: dict[str, Any], settings: dict[str, Any], *, on: bool
 ) -> CertificateStatus:
     recall = recall_of(tally, **settings) if on else Recall(**counts_of(tally))
     stages = {
@@ -151,7 +167,7 @@ def _status(
         **settings,
         stage=next((stage for stage, reached in stages.items() if reached), Stage.NO_EVIDENCE),
         number=certificate.number if certificate else None,
-        ledger_position=position,
+        **basis,
         draws=tally.draws,
         drawn=len(tally.numbers),
         unopenable=tally.unopenable,

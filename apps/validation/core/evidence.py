@@ -5,6 +5,7 @@ of the frame but has no position of its own.
 """
 
 from array import array
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -15,6 +16,7 @@ from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.validation.core.certificate import Draws
+from apps.validation.core.drawing import draw as draw_from
 
 NEVER = 1 << 62
 _rank = attrgetter("level", "moment")
@@ -160,6 +162,22 @@ class Evidence:
             yield frame
             drawn.add(draw.number)
             frame.discard(draw.number)
+
+    def first_false_draw(
+        self, scope: AbstractBitMap, seeds: Sequence[tuple[int, str | None]]
+    ) -> tuple[int, str] | None:
+        """Its turn, and what is wrong. Only the first, since every later frame depends on it.
+
+        Each seed comes with its first turn. Under one that is None, being secret, a draw need only lie in its frame.
+        """
+        for turn, (drawn, frame) in enumerate(zip(self.draws, self.frames(scope), strict=True), 1):
+            begun = seeds[: bisect_right(seeds, turn, key=lambda seed: seed[0])]
+            fits = begun and drawn.frame == len(frame) and drawn.number in frame
+            if not fits or ((seed := begun[-1][1]) is not None and drawn.number != draw_from(seed, turn, frame)):
+                return turn, "does not follow from its seed and the ledger"
+            if drawn.pilot and turn > 1 and not self.draws[turn - 2].pilot:
+                return turn, "is a pilot draw after one that counts"
+        return None
 
     def tally(self, scope: AbstractBitMap, unopenable: AbstractBitMap) -> Tally:
         at, moved, sign = np.array(self._moves, np.int64).reshape(-1, 3).T

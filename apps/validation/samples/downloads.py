@@ -11,10 +11,10 @@ from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing
 from apps.search.spreadsheets import table_response
+from apps.validation.decisions import AT_ONCE
 from apps.validation.models import Sample
 from apps.validation.samples.ending import progress_of
 from apps.validation.samples.looks import measured
-from apps.validation.samples.readings import AT_ONCE
 from apps.validation.samples.results import changed_since, result_of
 from apps.validation.samples.wording import REPEATED_LOOKS, sentence_of
 
