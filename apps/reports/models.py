@@ -1,10 +1,11 @@
 from django.db import models
 
 from apps.reports.model.models import Inquiry
+from apps.reports.pack.models import DisclosurePack
 from apps.reports.studies.models import Study, StudyRun
 from apps.validation.models import Closing
 
-__all__ = ["ClosedDashboard", "Inquiry", "Study", "StudyRun"]
+__all__ = ["ClosedDashboard", "DisclosurePack", "Inquiry", "Study", "StudyRun"]
 
 
 class ClosedDashboard(models.Model):

@@ -4,10 +4,12 @@ from apps.reports import api as routes
 from apps.reports import views
 from apps.reports.learning import views as learning
 from apps.reports.model import urls as model
+from apps.reports.pack import urls as pack
 from apps.reports.preparation import urls as preparation
 from apps.reports.studies import urls as studies
 
 pages = [
+    *pack.pages,
     *studies.pages,
     *preparation.pages,
     path("reviews/<int:pk>/", views.dashboard, name="dashboard"),
@@ -17,6 +19,7 @@ pages = [
     *model.pages,
 ]
 api = [
+    *pack.api,
     *model.api,
     *studies.api,
     *preparation.api,

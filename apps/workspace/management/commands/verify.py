@@ -9,10 +9,12 @@ from apps.workspace.verifying import matter_faults
 
 
 class Command(commands.Command):
-    help = "Check a matter's audit chain, decisions, natives and derived files. Changes nothing."
+    help = "Check a matter's audit chain, decisions, natives and derived files, or a disclosure pack. Changes nothing."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("matter")
+        # reviewplatform.cli takes that form before it gets here.
+        parser.epilog = "`verify --pack FILE [--fingerprint HEX]` checks a disclosure pack instead, with no database."
 
     def handle(self, *args: Any, **options: Any) -> None:
         matter = matter_named(options["matter"])
