@@ -92,8 +92,8 @@ def undo(write: Write, *, queue: str, key: str) -> int | None:
 
 
 def refuse_if_coded(matter: Matter, numbers: Sequence[int]) -> None:
-    if coded := codings_of(list(matter.fields.all()), numbers):
-        document = Document.objects.numbered(matter, [coded[0].number]).get()
+    coded = Document.objects.numbered(matter, [each.number for each in codings_of(list(matter.fields.all()), numbers)])
+    if document := coded.exclude(state=Document.State.WITHDRAWN).first():
         raise Refusal(f"{document} has been coded, so it cannot be withdrawn.")
 
 
