@@ -6,8 +6,9 @@ RUN python -m venv /opt/reviewplatform \
     && /opt/reviewplatform/bin/pip install --no-cache-dir --constraint requirements.txt .
 
 FROM python:3.11-slim
+# Not LibreOffice's -nogui packages, which crash on some documents with comments.
 RUN apt-get update && apt-get install -y --no-install-recommends tesseract-ocr \
-        libreoffice-writer-nogui libreoffice-calc-nogui libreoffice-impress-nogui \
+        libreoffice-writer libreoffice-calc libreoffice-impress \
         fonts-liberation fonts-noto-core fonts-wqy-microhei fonts-symbola \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/reviewplatform /opt/reviewplatform

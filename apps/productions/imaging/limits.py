@@ -18,7 +18,7 @@ from apps.productions.core.imaging.typesetting import lacking_fonts, named
 
 BATCH = 500
 FONT_PACKAGES = "fonts-noto-core, fonts-wqy-microhei and fonts-symbola"
-OFFICE_PACKAGES = "libreoffice-writer-nogui, libreoffice-calc-nogui and libreoffice-impress-nogui"
+OFFICE_PACKAGES = "libreoffice-writer, libreoffice-calc and libreoffice-impress"
 
 _BEYOND_LATIN = re.compile(r"[^\0-\u017f]")
 

@@ -26,11 +26,13 @@ End Sub
 Sub PrintFile(files As Object, folder As String, everything As Boolean)
     Dim document As Object, stream As Object, filter As String
     On Error GoTo Failed
-    ' From a stream, so that no field can print our path. 0 is NEVER_EXECUTE, and NO_UPDATE.
     stream = files.openFileRead(folder & "/in")
-    document = StarDesktop.loadComponentFromURL("private:stream", "_blank", 0, Array( _
-        Setting("InputStream", stream), Setting("Hidden", True), Setting("Referer", "file:///untrusted"), _
-        Setting("MacroExecutionMode", CInt(0)), Setting("UpdateDocMode", CInt(0))))
+    document = Opened(stream, "file:///untrusted")
+    ' An untrusted referrer blocks linked pictures, but also some OpenDocument files. The kernel can block the pictures.
+    If IsNull(document) And Environ("IMAGING_CONFINED") = "yes" Then
+        stream = files.openFileRead(folder & "/in")
+        document = Opened(stream, "")
+    End If
     If IsMisread(document) Then Error 1
     If document.supportsService("com.sun.star.sheet.SpreadsheetDocument") Then
         filter = "calc_pdf_Export"
@@ -50,6 +52,13 @@ Sub PrintFile(files As Object, folder As String, everything As Boolean)
 Failed:
     Release(document, stream)
 End Sub
+
+' From a stream, so that no field can print our path. 0 is NEVER_EXECUTE, and NO_UPDATE.
+Function Opened(stream As Object, referrer As String) As Object
+    Opened = StarDesktop.loadComponentFromURL("private:stream", "_blank", 0, Array( _
+        Setting("InputStream", stream), Setting("Hidden", True), Setting("Referer", referrer), _
+        Setting("MacroExecutionMode", CInt(0)), Setting("UpdateDocMode", CInt(0))))
+End Function
 
 ' A file that no filter knows is opened as plain text, which would print the bytes of whatever is embedded in it.
 Function IsMisread(document As Object) As Boolean
@@ -78,10 +87,14 @@ Sub PrepareText(document As Object, everything As Boolean)
 End Sub
 
 Sub PrepareSheets(document As Object, everything As Boolean)
-    Dim sheet As Object, index As Long
+    Dim sheet As Object, index As Long, note As Long
     For index = 0 To document.Sheets.Count - 1
         sheet = document.Sheets.getByIndex(index)
         If everything Then Reveal(document, sheet)
+        ' A comment that was left open would cover cells.
+        For note = 0 To sheet.Annotations.Count - 1
+            If sheet.Annotations.getByIndex(note).IsVisible Then sheet.Annotations.getByIndex(note).IsVisible = False
+        Next
         Fit(document, sheet)
     Next
 End Sub

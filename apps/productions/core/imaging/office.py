@@ -27,7 +27,8 @@ SETTINGS = {
     "Common/Misc": {"UseLocking": "false"},
     "Recovery/RecoveryInfo": {"Enabled": "false"},
     "Calc/Content/Update": {"Link": 1},  # Never.
-    "Writer/Content/Update": {"Link": 2, "Field": "false"},  # Here it is 2 that means never.
+    "Writer/Content/Update": {"Link": 0, "Field": "false"},  # Here it is 0 that means never.
+    "Writer/Content/Display": {"ShowChangesInMargin": "false"},
     "Calc/Formula/Load": {"OOXMLRecalcMode": 1, "ODFRecalcMode": 1},  # Cells keep the values that were saved.
 }
 _LIBRARY = 'xmlns:library="http://openoffice.org/2000/library"'
@@ -69,7 +70,7 @@ class _Office:
         self.printed = 0
         self._folder = Path(tempfile.mkdtemp(prefix="office-"))
         _write_profile(self._folder / "profile" / "user")
-        command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("offline.py")), program]
+        command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("sandbox.py")), str(self._folder), program]
         command += ["--headless", "--norestore", "--nolockcheck", "--nodefault", "--nologo"]
         command += [f"-env:UserInstallation={(self._folder / 'profile').as_uri()}", "macro:///Standard.Imaging.Serve"]
         # None of our secrets, and the same language and zone on every machine.

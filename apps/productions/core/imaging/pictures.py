@@ -38,7 +38,7 @@ def page_files(pdf: bytes, *, colour: bool = True) -> Iterator[PageFile]:
 
 def simplest(picture: "Image") -> "Image":
     """In black and white if that loses nothing, such as pale writing; or else in grey; or else in colour."""
-    from PIL import ImageChops
+    from PIL import ImageChops, ImageFilter
 
     if picture.mode == "1":
         return picture
@@ -51,7 +51,7 @@ def simplest(picture: "Image") -> "Image":
     grey = picture.convert("L")
     stark = grey.point([0] * BLACK_BELOW + [255] * (256 - BLACK_BELOW))
     shades, kept = grey.reduce(BLOCK), stark.reduce(BLOCK)
-    flat = kept.point([255] + [0] * 254 + [255])
+    flat = kept.point([255] + [0] * 254 + [255]).filter(ImageFilter.MinFilter(3))  # Away from any edge.
     lost = sum(ImageChops.difference(shades, kept).histogram(flat)[24:])
     return grey if lost > FEW_BLOCKS else stark.convert("1", dither=0)  # type: ignore[arg-type]
 

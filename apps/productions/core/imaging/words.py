@@ -89,10 +89,17 @@ def words_from(letters: Sequence[Letter]) -> Iterator[tuple[Word, list[Letter]]]
                 groups.append([])
                 gaps.append("")
             groups[-1].append(letter)
-    for group, gap in zip(groups, gaps, strict=True):
+    for group, following, gap in zip(groups, [*groups[1:], []], gaps, strict=False):
+        if gap == "\n" and following and _follows(group[-1].box, following[0].box):
+            gap = " "  # PDFium also starts a new line at some changes of font.
         text = "".join(letter.text for letter in group).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         box = [min(max(edge, 0), 1) for edge in _around([letter.box for letter in group])]
         yield Word(text, box[0], box[1], box[2], box[3], gap), group
+
+
+def _follows(one: Box, other: Box) -> bool:
+    height = one[3] - one[1]
+    return one[2] - one[0] < height and one[1] < (other[1] + other[3]) / 2 < one[3] and 0 < other[0] - one[2] < height
 
 
 def _apart(one: Box, other: Box) -> bool:
