@@ -26,7 +26,7 @@ def test_a_sequestered_document_is_nowhere_until_it_is_restored(matter, admin, a
     cover = mail("Cover", "Please file this.", {"wombat.txt": ADVICE.encode(), "chart.txt": b"Pressure chart"})
     files = {"theirs.csv": THEIRS.encode(), "m/a.eml": cover, "m/b.eml": mail("Forward", f"Look at this.\n\n{ADVICE}")}
     load_paths(matter, [put(tmp_path, files), tmp_path / "m"], custodian="brill")
-    named, other, parent, attached, _, forward = Document.objects.of(matter)
+    named, _, parent, attached, _, forward = Document.objects.of(matter)
     review = create_review(matter, name="Leaks", request="corrosion pipeline", complete=True, actor=None)
     counsel, desk = Counsel(matter, api_as(admin)), Desk(api_as(admin), review)
     desk.next()

@@ -127,16 +127,16 @@ def finalise(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     return _form_page(request, access, form, heading=f"Finalise {shown}", lead=lead, action="Finalise", back=back)
 
 
-@require_POST
 @supervisors_page
+@require_POST
 def discard(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     discard_volume(shown := presenting.access_volume(access, pk), actor=access.user)
     messages.success(request, f"{shown} was discarded. Its documents can be produced again.")
     return redirect("productions", access.matter.slug)
 
 
-@require_POST
 @supervisors_page
+@require_POST
 def download(request: HttpRequest, access: Access, pk: int) -> HttpResponseBase:
     return download_volume(access, presenting.access_volume(access, pk), request.POST.get("path", ""))
 
