@@ -40,7 +40,7 @@ def on_real_mail(matter: "Matter", count: int, seed: int, show: bool) -> None:
     for number in flagged & set(originals) if show else ():
         print("original", number, [(name, list(each[number])) for name, each in vars(found).items() if number in each])
 
-    secrets, pasted = Secrets(), {"body": [], "sentence": []}
+    secrets, pasted = Secrets(), dict[str, list[str]](body=[], sentence=[])
     for number in withheld:
         parts = list(parts_of(Writing(number, texts[number], is_mail=True)))
         for part, sentences in parts:

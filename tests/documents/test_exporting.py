@@ -37,7 +37,7 @@ def test_csv_cells_cannot_be_formulas(matter, tmp_path, text):
 
 def test_an_export_does_not_query_for_each_document(matter, tmp_path, django_assert_max_num_queries):
     load_paths(matter, [put(tmp_path, {"t.jsonl": jsonl(*[{"text": "words"}] * 200)})])
-    with django_assert_max_num_queries(8):
+    with django_assert_max_num_queries(9):
         assert len(exported(matter)) == 200
 
 

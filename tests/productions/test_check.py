@@ -128,8 +128,10 @@ def test_redactions_must_cover_the_words_everywhere(case, supervisor):
     case.screen()
     access = access_matter(supervisor, case.matter.slug)
 
-    def redact(name, query):
+    for name in ("source", "twin", "extract"):
         prepare(case[name])
+
+    def redact(name, query):
         redact_found(access, case[name], "Attorney-client", find="search", query=query)
         return found(case, plan(case.matter, case.of()))
 

@@ -142,8 +142,8 @@ class _Search:
                 scraps.append(in_words(passage))
         if scraps:
             near = self.relations.groups_near(wording_of(writing.subject, writing.text, self.matter.uuid.bytes))
-            for key in (*keys, *groups, *near):
-                self.scraps[key].update(dict.fromkeys(scraps, number))
+            for relation in (*keys, *groups, *near):
+                self.scraps[relation].update(dict.fromkeys(scraps, number))
 
     def compare(self, writing: Writing, sha256: str) -> Writing:
         """Notes what can be told without phrases, and returns as much of it as would go out."""

@@ -133,8 +133,9 @@ class _Inspection:
         parts: Causes = {}
         for number in self.disclosed & BitMap(members):
             causes = BitMap(each for each in self.kin.ancestors(number) if each in self.secret)
-            if (parent := members[number].parent) is not None and parent in self.marked:
-                causes.update([parent] if self._is_drawn(number, parent) else [])
+            holder = members[number].parent
+            if holder is not None and holder in self.marked and self._is_drawn(number, holder):
+                causes.add(holder)
             if causes:
                 parts[number] = causes
         judged = read_among(self.matter, BitMap(parts), privilege_fields(self.matter).deciding)

@@ -16,6 +16,6 @@ def read_among(matter: Matter, numbers: AbstractBitMap, fields: Iterable[Field] 
     """Those with a reader's decision, on any field or on one of these, that has not been taken back."""
     keys = [field.pk for field in (matter.fields.all() if fields is None else fields)]
     decisions = Decision.objects.filter(field__in=keys)
-    rows = rows_having(decisions, "number", numbers, "position", "undoes", "how")
+    rows = rows_having(decisions, "number", list(numbers), "position", "undoes", "how")
     undone = {undoes for _, _, undoes, _ in rows}
     return BitMap(n for n, at, undoes, how in rows if how in READINGS and undoes is None and at not in undone)

@@ -33,6 +33,7 @@ _CLOSING = re.compile(r"--$|(?:(?:best|kind|warm) )?(?:regards|wishes)\W*$|(?:si
 _POST = re.compile(
     r"\b(?:President|Chairman|Director|Officer|Manager|Counsel|Attorney|Partner|Assistant|Suite|Street|St|Inc|LLP)\b"
 ).search
+_LETTERHEAD = re.compile(r"(?:\S+ ){1,4}(?:Corp|Corporation|Inc|Ltd|LLC|LLP|GmbH)\.?$").match
 _LABEL = re.compile(
     r"of|and|the|for|at|to|de|du|von|van|ph|phone|tel|fax|cell|mobile|direct|office|home|voice|main|e?mail|ext|suite"
 )
@@ -49,7 +50,8 @@ _MONEY = re.compile(r"[$€£¥%]").search
 
 def body_and_tail(lines: Sequence[str]) -> tuple[list[str], list[str]]:
     """The sentences of one writer's lines of a message: before the signature or a ruled line, and after."""
-    kept = list(_unsigned(lines))
+    paragraphs = (list(run) for _, run in groupby(lines, bool))
+    kept = list(_unsigned([line for run in paragraphs if not _TAGLINE(" ".join(run)) for line in run]))
     for at, line in enumerate(kept):
         if _RULED(line) and (body := sentences_of(kept[:at])):
             return body, sentences_of(kept[at:])
@@ -59,7 +61,7 @@ def body_and_tail(lines: Sequence[str]) -> tuple[list[str], list[str]]:
 def sentences_of(lines: Sequence[str]) -> list[str]:
     kept = []
     for paragraph in (each.replace("\n", " ").strip() for each in _PARAGRAPHS("\n".join(lines))):
-        if not paragraph or _TAGLINE(paragraph):
+        if not paragraph:
             continue
         sentences = _SENTENCES(paragraph)
         others = [sentence for sentence in sentences if not _disclaims(sentence)]
@@ -89,7 +91,8 @@ def _unsigned(lines: Sequence[str]) -> Iterator[str]:
 
 
 def _marks(run: Sequence[str], filled: int) -> list[int]:
-    return [at for at, line in enumerate(run) if _REACHABLE(line) or _CLOSING(line) or (filled > 1 and _POST(line))]
+    signs = (_REACHABLE, _CLOSING, _LETTERHEAD, *([_POST] if filled > 1 else []))
+    return [at for at, line in enumerate(run) if any(sign(line) for sign in signs)]
 
 
 def _is_like_a_card(line: str) -> bool:

@@ -90,7 +90,7 @@ class Secrets:
         innocent, subjects = np.zeros(len(book.phrases), bool), defaultdict[int, set[str]](set)
         for batch in _batches(originals):
             innocent[book.found_in(map(_own_text, batch))[1]] = True
-        innocent &= parts == Part.QUOTED
+        innocent &= parts >= Part.TAIL
 
         hits: list[tuple[int, np.ndarray]] = []
         for batch in _batches(writings):

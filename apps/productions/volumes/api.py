@@ -108,7 +108,7 @@ class OneCheck(ForSupervisors):
         """What would go out, and what blocks it. Its findings are current once its job is done."""
         return Response(self.check_data(presenting.access_check(self.access, pk)))
 
-    @extend_schema(request=None, responses=STARTED)
+    @extend_schema(operation_id="production_checks_again", request=None, responses=STARTED)
     def post(self, request: Request, pk: int) -> Response:
         """Check again."""
         asking.check_again(asked := presenting.access_check(self.access, pk), actor=self.access.user)

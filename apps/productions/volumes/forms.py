@@ -23,7 +23,7 @@ class ProductionForm(forms.Form):
         required=False,
         empty_label="Standard: searchable PDF, text, spreadsheets as natives",
     )
-    prefix = forms.CharField(label="Bates prefix", max_length=40, help_text="Such as ACME or ACME-.")
+    prefix = forms.CharField(label="Bates prefix", max_length=40, help_text="Such as ACME or ACME-.")  # type: ignore[assignment]
     start = forms.IntegerField(
         label="First number",
         required=False,
