@@ -205,7 +205,8 @@ def flat(kind, body):
     )
     return (
         f'<?xml version="1.0"?><office:document {declared} xmlns:xlink="http://www.w3.org/1999/xlink" '
-        'xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:svg="urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0" '
+        'xmlns:dc="http://purl.org/dc/elements/1.1/" '
+        'xmlns:svg="urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0" '
         f'office:version="1.2" office:mimetype="application/vnd.oasis.opendocument.{kind}"><office:automatic-styles>'
         '<style:style style:name="off" style:family="drawing-page"><style:drawing-page-properties '
         'presentation:visibility="hidden"/></style:style></office:automatic-styles>'
@@ -226,9 +227,12 @@ def test_office_files_show_what_they_hide_unless_told_not_to_and_fetch_nothing(t
     letter = flat(
         "text",
         '<text:tracked-changes><text:changed-region text:id="c"><text:deletion><office:change-info><dc:creator>Ann'
-        "</dc:creator></office:change-info><text:p>Struck</text:p></text:deletion></text:changed-region>"
-        '</text:tracked-changes><text:p>Shown</text:p><text:p>Then <text:change text:change-id="c"/><office:annotation><text:p>Remark</text:p>'
-        f'</office:annotation> <text:file-name text:display="full"/></text:p><text:p>{linked}</text:p><text:section '
+        "</dc:creator><dc:date>2001-05-01T00:00:00</dc:date></office:change-info>"
+        "<text:p>Struck</text:p></text:deletion></text:changed-region>"
+        '</text:tracked-changes><text:p>Shown</text:p><text:p>Then <text:change text:change-id="c"/>'
+        "<office:annotation><text:p>Remark</text:p>"
+        f'</office:annotation> <text:file-name text:display="full"/></text:p><text:p>{linked}</text:p>'
+        "<text:section "
         f'text:name="s"><text:section-source xlink:href="{(tmp_path / "other.txt").as_uri()}"/><text:p/></text:section>',
     )
     box = f"<draw:frame {size}><draw:text-box><text:p>{{}}</text:p></draw:text-box></draw:frame>".format
@@ -255,7 +259,8 @@ def test_office_files_show_what_they_hide_unless_told_not_to_and_fetch_nothing(t
             for wanted in (True, False)
         )
         assert whole.warnings == plain.warnings == ()
-        assert re.search(f"Shown.*{on_its_pages}.*Added:.*Remark", poppler_text(whole.pdf))
+        printed, _, added = poppler_text(whole.pdf).partition("Added:")
+        assert "Shown" in printed and re.search(on_its_pages, printed) and "Remark" in added
         assert re.findall("Shown|Struck|Remark|Tucked|Anothermatter|/", poppler_text(plain.pdf)) == ["Shown"]
         assert b"DeviceRGB" not in plain.pdf
     listener.setblocking(False)
