@@ -29,5 +29,11 @@ def press(page, key):
     return left
 
 
+def wait_for_job(page):
+    """A page may show a job's result before it ends. It then loads itself again, which would cut a navigation short."""
+    expect(page.locator("[hx-trigger='every 1s']")).to_have_count(0)
+    page.wait_for_load_state()
+
+
 def wait_until_saved(page):
     expect(page.locator("#saving")).to_have_text("All saved")

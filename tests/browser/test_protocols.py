@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.site import wait_until
-from tests.browser.office import accept, shown, wait_until_saved
+from tests.browser.office import accept, shown, wait_for_job, wait_until_saved
 from tests.sites import migrated_site
 
 TEXTS = {"leak": "The pipeline leak began at a cracked weld seam.", "lunch": "Soup and salad are on the menu."}
@@ -61,6 +61,7 @@ class Office:
     def click(self, button, then):
         self.page.get_by_role("button", name=button, exact=True).click()
         expect(self.page.locator("#sentence")).to_contain_text(then)
+        wait_for_job(self.page)
 
     def set(self, **values):
         self.page.locator("#settings summary").click()
@@ -89,6 +90,7 @@ class Office:
         with self.page.expect_navigation():
             self.page.get_by_role("button", name=button).click()
         expect(self.page.locator("#sentence")).to_contain_text(then)
+        wait_for_job(self.page)
 
 
 def test_an_sal_review_is_trained_until_stable_cut_off_read_and_validated(site, sam, new_page):
@@ -159,7 +161,7 @@ def test_an_spl_review_stops_at_its_limit_and_its_predictions_are_accepted_and_v
 
 def test_a_review_starts_from_the_labelled_centres_of_a_cluster_on_the_map(site, new_page):
     page, api = accept(new_page(), site.add_user("cleo", "spill", "supervisor")), site.api("cleo", "spill")
-    wait_until(lambda: api.get("clusterings/0/").status_code == 200, "the clusters")
+    wait_until(lambda: api.get("clusterings/0/").status_code == 200, "the clusters", every=0.3)
     page.goto(f"{site.url}/matters/spill/clusters/?review=0")
     tiles = page.get_by_role("group", name="Map of the clusters").get_by_role("link")
     leaks = tiles.filter(has_text=re.compile("pipeline|weld")).first

@@ -6,7 +6,7 @@ from email.message import EmailMessage
 from playwright.sync_api import expect
 
 from benchmarks.site import wait_until
-from tests.browser.office import accept, press, shown, wait_until_saved
+from tests.browser.office import accept, press, shown, wait_for_job, wait_until_saved
 
 # Nothing ties the welding mail to the request, except what the attorneys decide about the leak mail.
 TOPICS = {
@@ -49,7 +49,8 @@ def test_two_attorneys_code_at_once_and_the_queue_learns(site, new_page, tmp_pat
     admin.set_input_files("input[type=file]", write_mailboxes(tmp_path / "mail.zip"))
     admin.get_by_role("button", name="Upload and load").click()
     api = site.api("ada", "spill")
-    wait_until(lambda: api.get("documents/").json()["count"] == 214, "the load")
+    expect(admin.get_by_text("214 = 214 readable")).to_be_visible()
+    wait_for_job(admin)
 
     supervisor = invite(admin, new_page, "sam", "supervisor")
     supervisor.get_by_role("link", name="Start a review").click()
@@ -75,7 +76,7 @@ def test_two_attorneys_code_at_once_and_the_queue_learns(site, new_page, tmp_pat
             read[press(page, "r" if topic in ("leak", "weld") else "n")] = topic
         for page in attorneys:
             wait_until_saved(page)
-        wait_until(lambda: api.get("reviews/1/").json()["trained_on"] == len(read), "the model to catch up")
+        wait_until(lambda: api.get("reviews/1/").json()["trained_on"] == len(read), "the model", every=0.15)
 
     # Chance would put 3 of the 20 among the 30 documents read after the leak mail.
     assert len(set(welds) & set(read)) == 20

@@ -6,7 +6,7 @@ import zipfile
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
-from tests.browser.office import press, wait_until_saved
+from tests.browser.office import press, wait_for_job, wait_until_saved
 
 FORMULA = '=HYPERLINK("#A1","leak")'
 MAIL = [
@@ -69,6 +69,7 @@ def test_a_search_is_saved_scopes_a_review_and_is_reported_on(case, new_page, tm
     page.get_by_label("Scope").fill('saved:"Lee on leaks"')
     page.get_by_role("button", name="Run the report").click()
     expect(page.locator("#hits")).to_have_text("2")
+    wait_for_job(page)
     report = download(page, page.get_by_role("link", name="Export CSV"), tmp_path)
     table = list(csv.reader(report.read_text("utf-8-sig").splitlines()))
     heading = next(row for row in table if "Unique hits" in row)

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.office import wait_for_job
 from tests.ingest.clerk import PASSWORD, locked_zip
 from tests.ingest.samples import mail, put, zipped
 from tests.ingest.volumes import production
@@ -31,6 +32,7 @@ def test_a_folder_survives_a_dropped_connection_and_a_reload_and_is_mended_and_w
     connected.append(True)
     upload()
     expect(page.get_by_text("5 = 1 readable + 1 duplicate + 3 exceptions")).to_be_visible()
+    wait_for_job(page)
     assert pieces.count(0) == 1
     report = page.url
 
@@ -40,10 +42,12 @@ def test_a_folder_survives_a_dropped_connection_and_a_reload_and_is_mended_and_w
     page.get_by_role("button", name="Retry 2 exceptions").click()
     expect(page.get_by_text("which have been wiped")).to_be_visible()
     expect(page.get_by_role("row").filter(has_text="mail/bob/inbox/a.zip/memo.txt")).to_contain_text("Read")
+    wait_for_job(page)
 
     page.goto(report)
     page.get_by_role("button", name="Withdraw this load").click()
     expect(page.get_by_text("This load was withdrawn")).to_be_visible()
+    wait_for_job(page)
     assert case.run("export") == ""
     case.run("verify")
     assert PASSWORD not in case.site.log

@@ -68,6 +68,18 @@ def test_a_container_that_crashes_gives_all_that_it_can(tmp_path):
     assert said(documents) == [("0", "one"), ("1", CRASHED), ("2", "two"), ("a", CRASHED), ("b", "three")]
 
 
+def test_files_are_still_read_after_the_process_that_forks_readers_is_killed(tmp_path):
+    def read():
+        return read_isolated([File("f", Blob.of(b"words"))], Aids(tmp_path))[0].members[0].content.text
+
+    assert read() == "words"
+    nurseries = [each for each in psutil.Process().children() if is_running(each) and "nursery" in each.cmdline()[-1]]
+    assert nurseries
+    for nursery in nurseries:
+        nursery.kill()
+    assert read() == "words"
+
+
 def test_a_larger_file_has_longer(tmp_path, unruly):
     files = [File("f", Blob.of(told("compute 1.6\n") + b" " * size)) for size in (0, 200_000)]
     assert [family.members[0].content.exception for family in read_isolated(files, Aids(tmp_path))] == [HUNG, ""]

@@ -49,7 +49,7 @@ def test_a_load_killed_in_the_middle_of_a_pst_ends_as_an_undisturbed_one(site, t
         return len(list(site.data.glob("matters/*/natives/*/*")))
 
     wait_until(lambda: packs() >= 2, "the load to be under way", every=0.005)
-    children = load.children()
+    children = load.children(recursive=True)
     load.kill()
     wait_until(lambda: not any(map(is_running, children)), "its children to die with it")
     assert 0 < len(site.run("export", "killed").splitlines()) < DISTINCT

@@ -1,5 +1,12 @@
+from functools import cache
+
 from apps.workspace.core.invented_mail import invented_mail
 from benchmarks.site import wait_until
+
+
+@cache
+def truth():
+    return {message.id: message.responsive for message in invented_mail()}
 
 
 class Reviewer:
@@ -10,7 +17,7 @@ class Reviewer:
         self.api = site.api(name, matter)
         [review] = self.api.get("reviews/").json()["results"]
         self.review = f"reviews/{review['id']}/"
-        self.truth = {message.id: message.responsive for message in invented_mail()}
+        self.truth = truth()
         self.acknowledged = []
         self.unanswered = None
 
@@ -38,4 +45,4 @@ class Reviewer:
         return status["rounds"] > 0 and status["trained_on"] == status["coded"]
 
     def wait_for_model(self):
-        wait_until(self.model_is_current, "the ranking to reflect every decision")
+        wait_until(self.model_is_current, "the ranking to reflect every decision", every=0.2)

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from itertools import islice
 
 import httpx
 import pytest
@@ -85,9 +86,10 @@ def test_the_compose_commands_load_and_review_as_plain_processes(team_site):
 
     site.add_user("ada")
     site.api("ada").post("matters/", json={"name": "demo"}).raise_for_status()
-    api, table = site.api("ada", "demo"), "\n".join(json.dumps(message.row()) for message in invented_mail())
+    api = site.api("ada", "demo")
+    table = "\n".join(json.dumps(message.row()) for message in islice(invented_mail(), 300))
     load = api.post("loads/", files={"files": ("mail.jsonl", table.encode())}).raise_for_status().json()
-    wait_until(lambda: api.get(f"loads/{load['id']}/").json()["job"]["state"] == "done", "the upload to load")
+    wait_until(lambda: api.get(f"loads/{load['id']}/").json()["job"]["state"] == "done", "the load", every=0.3)
     api.post("reviews/", json={"name": "Kestrel", "request": REQUEST}).raise_for_status()
     ann = Reviewer(site, "ann")
     ann.wait_for_model()

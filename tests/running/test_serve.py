@@ -2,8 +2,10 @@
 
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import httpx
+import psutil
 import pytest
 from filelock import FileLock, Timeout
 
@@ -53,6 +55,30 @@ def test_the_first_admin_lands_on_a_demo_that_learns(site):
     assert sum(ann.truth[document] for document in ann.acknowledged) > 70  # Reading at random would find 8.
 
 
+def test_workers_yield_to_the_web_server_and_inherit_no_connection(site):
+    supervisor = psutil.Process(site.server.pid)
+    assert not [file for file in supervisor.open_files() if ".sqlite3" in file.path]
+    assert not supervisor.net_connections()
+    expected = {"web": 0, "training": 10, "jobs": 15}
+    for name, more in expected.items():
+        assert {each.nice() for each in site.processes(name)} == {min(supervisor.nice() + more, 19)}
+
+
+def test_the_site_answers_again_after_its_web_processes_are_killed(site):
+    def answers():
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{site.url}/sign-in/", trust_env=False).is_success
+
+    def kill(process):
+        process.kill()
+        wait_until(lambda: not is_running(process) and len(site.processes("web")) == 3 and answers(), "an answer")
+
+    [web], earlier = [each for each in site.processes("web") if each.children()], len(site.log)
+    kill(web.children()[0])
+    kill(web)
+    wait_until(lambda: "is running at" in site.log[earlier:], "the new server to say so")
+
+
 def test_a_second_serve_on_the_same_data_is_refused(site):
     assert "Another `serve`" in site.attempt("serve", "--port", free_port(), timeout=60).stderr
 
@@ -85,7 +111,8 @@ def test_killing_the_server_mid_review_loses_no_acknowledged_decision(site, vict
         coding = [pool.submit(reviewer.code, 1000) for reviewer in reviewers]
         wait_until(lambda: all(len(reviewer.acknowledged) >= 15 for reviewer in reviewers), "decisions", every=0.01)
         for process in processes if victims == "everything" else []:
-            process.kill()
+            with suppress(psutil.NoSuchProcess):  # It died with its parent.
+                process.kill()
         site.server.kill()
     assert all(isinstance(future.exception(), httpx.TransportError) for future in coding)
     wait_until(lambda: not any(map(is_running, processes)), "every child to die with the server")

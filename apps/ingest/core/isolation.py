@@ -11,8 +11,6 @@ import os
 import resource
 import signal
 import struct
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
@@ -22,6 +20,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from apps.ingest.core.limits import OUT_OF_MEMORY, Reason, Unreadable, memory_for, seconds_for
 from apps.ingest.core.machine import memory_share
+from apps.ingest.core.nursery import Forked
 
 T = TypeVar("T")
 Step = tuple[int, int]  # Which result, and which part of it.
@@ -119,9 +118,6 @@ class _Child:
     def __init__(self) -> None:
         self.busy = False
         with ExitStack() as ours, ExitStack() as theirs:
-            # It leads the process group, and kills all of it when its input closes, as it does however we end.
-            guard = ["/bin/sh", "-c", "read _; kill -9 0"]
-            self._guard = ours.enter_context(subprocess.Popen(guard, stdin=subprocess.PIPE, process_group=0))
             (far_in, near_out), (near_in, far_out) = os.pipe(), os.pipe()
             memory = os.memfd_create("pulse")
             passed = (far_in, far_out, memory)
@@ -134,16 +130,7 @@ class _Child:
                     fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
             os.ftruncate(memory, _PULSE.size)
             self._shared = ours.enter_context(mmap.mmap(memory, _PULSE.size))
-            # It imports this very package, installed or not, whatever the working folder holds.
-            path = os.pathsep.join(filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")]))
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve{(*passed, memory_share())}"],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=passed,
-                process_group=self._guard.pid,
-                env={**os.environ, "PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"},
-            )
+            self._process = Forked(serve, passed, memory_share())
             self._resources = ours.pop_all()
 
     def pulse(self) -> Pulse:
@@ -165,15 +152,14 @@ class _Child:
                 raise error
 
     def kill(self) -> None:
-        os.killpg(self._guard.pid, signal.SIGKILL)
-        self._process.wait()
+        self._process.kill()
         self._resources.close()
 
     def _wait(self, tick: Callable[[bool], None]) -> None:
         seen, meter = self.pulse(), None
         while not self._answers.poll(TICK_SECONDS):
             # A program that it started can keep the pipe open after it.
-            if self._process.poll() is not None and not self._answers.poll():
+            if self._process.status() is not None and not self._answers.poll():
                 raise _Lost(self._cause_of_death())
             pulse = self.pulse()
             tick(pulse != seen)
@@ -188,9 +174,7 @@ class _Child:
                 raise _Lost(Unreadable(Reason.OVER_A_LIMIT, detail), certain=True)
 
     def _cause_of_death(self) -> Unreadable:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(1)
-        code = self._process.returncode or 0
+        code = self._process.status(wait=10) or 0
         if code in (-signal.SIGKILL, NO_MEMORY_STATUS):  # The kernel's way with a process that takes too much.
             return OUT_OF_MEMORY
         how = signal.strsignal(-code) if code < 0 else f"status {code}"

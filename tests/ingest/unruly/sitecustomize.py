@@ -44,7 +44,7 @@ def obey(line, aids):
         while time.process_time() < until:
             pass
     elif order == "await":
-        Path(f"{argument}.{os.getppid()}").touch()
+        Path(f"{argument}.{os.getsid(0)}").touch()
         while not Path(argument).exists():
             time.sleep(0.02)
             aids.still_working()

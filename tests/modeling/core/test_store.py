@@ -1,3 +1,4 @@
+import gc
 import tempfile
 from collections import Counter
 from datetime import UTC, datetime
@@ -32,6 +33,7 @@ def terms(features, number, block=WORDS):
     st.sampled_from([0, 1000]),
 )
 def test_any_history_of_loads_and_overrides_holds_the_latest_text(history, most_remembered):
+    gc.freeze()  # The writer collects whenever it forgets, and would go through all of numba each time.
     expected = []
     with tempfile.TemporaryDirectory() as scratch, pytest.MonkeyPatch.context() as patch:
         patch.setattr(writer, "MOST_REMEMBERED", most_remembered)
