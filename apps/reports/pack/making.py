@@ -8,6 +8,7 @@ from apps.matters.errors import Refusal
 from apps.matters.models import Job
 from apps.matters.progress import Progress
 from apps.matters.writes import writing
+from apps.productions.privilege.log import logged_claims
 from apps.reports.core.pack.assembling import assemble
 from apps.reports.core.pack.container import MOST_BYTES, MOST_FILES, fingerprint_of, sha256, write_zip
 from apps.reports.core.pack.sheets import BadPack
@@ -35,7 +36,10 @@ def make_pack(job: Job, progress: Progress) -> dict[str, Any]:
 def _make(record: DisclosurePack, progress: Progress) -> None:
     matter = record.matter
     refuse_while_loading(matter)
-    current_index(matter)  # If it is broken this asks for another, which cannot be done inside the snapshot.
+    # These need the search index. If it is broken they ask for another, which cannot be done inside the snapshot.
+    logged_claims(matter)
+    if matter.privilege_screens.exists():
+        current_index(matter)
     progress("Reading the matter", 0, STEPS)
     pack = gather(matter, included=record.included, left_out=record.left_out)
     progress("Working out the figures and typesetting", 1, STEPS)
