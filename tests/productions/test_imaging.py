@@ -220,7 +220,7 @@ def test_office_files_show_what_they_hide_unless_told_not_to_and_fetch_nothing(t
     request.addfinalizer(office.stop)
     request.addfinalizer((listener := socket.create_server(("127.0.0.1", 0))).close)
     (tmp_path / "other.txt").write_text("Anothermatter")
-    Image.new("RGB", (99, 99), "red").save(tmp_path / "other.png")
+    Image.new("RGB", (99, 99), "lime").save(tmp_path / "other.png")
     size = 'svg:width="12cm" svg:height="3cm"'
     addresses = [f"http://127.0.0.1:{listener.getsockname()[1]}/seen.png", (tmp_path / "other.png").as_uri()]
     linked = "".join(f'<draw:frame {size}><draw:image xlink:href="{to}"/></draw:frame>' for to in addresses)
@@ -233,7 +233,8 @@ def test_office_files_show_what_they_hide_unless_told_not_to_and_fetch_nothing(t
         "<office:annotation><text:p>Remark</text:p>"
         f'</office:annotation> <text:file-name text:display="full"/></text:p><text:p>{linked}</text:p>'
         "<text:section "
-        f'text:name="s"><text:section-source xlink:href="{(tmp_path / "other.txt").as_uri()}"/><text:p/></text:section>',
+        f'text:name="s"><text:section-source xlink:href="{(tmp_path / "other.txt").as_uri()}"/>'
+        "<text:p/></text:section>",
     )
     box = f"<draw:frame {size}><draw:text-box><text:p>{{}}</text:p></draw:text-box></draw:frame>".format
     slides = flat(
@@ -262,7 +263,8 @@ def test_office_files_show_what_they_hide_unless_told_not_to_and_fetch_nothing(t
         printed, _, added = poppler_text(whole.pdf).partition("Added:")
         assert "Shown" in printed and re.search(on_its_pages, printed) and "Remark" in added
         assert re.findall("Shown|Struck|Remark|Tucked|Anothermatter|/", poppler_text(plain.pdf)) == ["Shown"]
-        assert b"DeviceRGB" not in plain.pdf
+        red, green, _ = pages.page_picture(plain.pdf, 0, 20).split()
+        assert ImageChops.subtract(green, red).getextrema()[1] < 150  # The linked picture is green.
     listener.setblocking(False)
     with pytest.raises(BlockingIOError):
         listener.accept()

@@ -18,7 +18,7 @@ SECONDS = 180
 FILES_A_START = 200  # It keeps a little memory from each.
 NEEDS_LIBREOFFICE = "It needs LibreOffice, which is not installed or does not start."
 LIBRARIES = {"document": "libswlo.so", "spreadsheet": "libsclo.so", "presentation": "libsdlo.so"}
-SETTINGS = {
+SETTINGS: dict[str, dict[str, int | str]] = {
     "Common/Security/Scripting": {
         "MacroSecurityLevel": 3,
         "BlockUntrustedRefererLinks": "true",

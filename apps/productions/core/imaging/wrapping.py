@@ -57,8 +57,8 @@ def _breakable(columns: int, run: re.Match[str]) -> str:
     pieces, since, before = [], 0, " "
     for character in run[0]:
         joined = before == "\u200d" or unicodedata.combining(before) == VIRAMA or _JOINS_BACK.match(character)
-        joined = joined or unicodedata.category(character)[0] == "M"
-        if since >= LONGEST_RUN + (LONGEST_RUN if joined else 0):
+        is_mark = unicodedata.category(character)[0] == "M"
+        if since >= LONGEST_RUN + (LONGEST_RUN if joined or is_mark else 0):
             pieces.append(BREAK)
             since = 0
         pieces.append(character)
