@@ -65,11 +65,11 @@ class PrivilegeFields:
     @property
     def claiming(self) -> dict[Field, dict[Any, Treatment]]:
         """The values that are claims. Another field may have one too, such as Confidentiality: Privileged."""
-        deciding, found = self.deciding, {}
+        deciding, found = self.deciding, dict[Field, dict[Any, Treatment]]()
         for field in self.every[1:2] + self.every[3:]:
             values = [value for value in field.options if field in deciding or _OF_PRIVILEGE.search(str(value))]
             if claims := {value: how for value in values if (how := treatment_of(value)) != Treatment.NONE}:
-                found[field] = claims
+                found[field] = dict(claims)
         return found
 
     def for_review(self) -> Field:

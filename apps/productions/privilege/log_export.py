@@ -72,7 +72,7 @@ def log_sheets(matter: Matter, claims: Claims, numbers: AbstractBitMap, *, actor
     key = [("Documents withheld", withheld), ("Documents redacted", redacted), ("Time zone", matter.time_zone)]
     return {
         "Privilege log": _rows(matter, claims, numbers),
-        "Key": [("Privilege log", matter.name), *key, *((f"After a name, {mark}", m) for mark, m in LEGEND.items())],
+        "Key": [("Key", ""), *key, *((f"After a name, {mark}", m) for mark, m in LEGEND.items())],
     }
 
 

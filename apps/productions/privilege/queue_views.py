@@ -26,7 +26,6 @@ LABELS = {"None": "Not privileged", "No": "Not privileged", "Yes": "Privileged"}
 
 
 def queue_url(matter: Matter, name: str) -> str:
-    """For the documents that a check lists, the name is "set:" and the digest that `store_set` gives."""
     return f"{reverse('privilege-review', args=[matter.slug])}?{urlencode({'queue': name})}"
 
 

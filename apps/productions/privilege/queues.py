@@ -14,8 +14,7 @@ from pyroaring import BitMap
 from apps.coding.blindness import blind_to
 from apps.coding.models import Level
 from apps.documents.families import members_by_family
-from apps.documents.models import Document, DocumentSet
-from apps.documents.sets import stored_set
+from apps.documents.models import Document
 from apps.documents.viewing import numbers_for_review
 from apps.matters.access import Access
 from apps.matters.errors import Refusal
@@ -33,13 +32,12 @@ from apps.queues.models import Skip
 from apps.search.searching import Searcher
 
 MOST_HELD = 25
-NAME = re.compile(r"|(?:hits|all):.*|set:[0-9a-f]{64}|sample:\d{1,9}|document:\d{1,9}:\d{1,18}", re.DOTALL)
-NAMES = "Leave it empty for the hits in responsive families, or give hits:QUERY, all:QUERY, set:DIGEST or sample:N."
+NAME = re.compile(r"|(?:hits|all):.*|sample:\d{1,9}|document:\d{1,9}:\d{1,18}", re.DOTALL)
+NAMES = "Leave it empty for the hits in responsive families, or give hits:QUERY, all:QUERY or sample:N."
 TITLES = {
     "": "Hits among responsive documents and their families",
     "hits": "Hits among a search's documents and their families",
     "all": "All of a search's documents",
-    "set": "The documents that a check listed",
     "sample": "A random sample",
     "document": "One document",
 }
@@ -93,9 +91,6 @@ class PrivilegeQueue:
             if number not in numbers_for_review(matter):
                 return BitMap()
             return BitMap([number] if state.calls.cleared[number] <= position or number in state.uncleared else [])
-        if self.kind == "set":
-            digest = get_object_or_404(DocumentSet.objects.only("pk"), matter=matter, pk=self.argument).pk
-            return (numbers_for_review(matter) & stored_set(digest)) - state.cleared
         if not self.kind:
             return state.uncleared & responsive_families(matter)
         searcher = Searcher(matter, supervises=self.access.supervises, reader=self.access.user)
@@ -151,8 +146,8 @@ def skip(queue: PrivilegeQueue, document: Document) -> None:
     matter, user = queue.access.matter, queue.access.user
     with writing(matter, user) as write:
         matter.privilege_leases.filter(holder=user, number=document.number).delete()
-        skipped = {"field": privilege_fields(matter).for_review(), "user": user, "number": document.number}
-        Skip.objects.update_or_create(**skipped, defaults={"until": timezone.now() + SKIP})
+        field, until = privilege_fields(matter).for_review(), timezone.now() + SKIP
+        Skip.objects.update_or_create(field=field, user=user, number=document.number, defaults={"until": until})
         write.audit("privilege.skipped", document=document.identifier)
 
 

@@ -60,7 +60,8 @@ def screen_state(matter: Matter) -> ScreenState:
     """Claims and the model make hits even with no screen set up. With one, it refuses while the index is broken."""
     fields, screen, live = privilege_fields(matter), matter.privilege_screens.last(), numbers_for_review(matter)
     claims, calls = claims_in(matter), calls_in(matter, fields)
-    revisions = list(Document.objects.filter(matter=matter, revised__gt=0).values_list("number", "revised"))
+    revised = Document.objects.filter(matter=matter, revised__gt=0).values_list("number", "revised")
+    revisions = [(number, at) for number, at in revised if at]
     modelled, unscreened = _modelled(fields, live)
     found, listed, newly_listed = Hits({}, {}), BitMap(), BitMap()
     if screen and screen.since:

@@ -14,6 +14,7 @@ from apps.matters.progress import silent
 from apps.matters.writes import writing
 from apps.modeling.suggestions.switching import set_suggesting
 from apps.modeling.suggestions.training import suggest_again
+from apps.productions.checks.checking import query_of_set
 from apps.productions.models import PrivilegeSample
 from apps.productions.privilege.checking import privilege_faults
 from apps.productions.privilege.claims import claims_in
@@ -117,7 +118,7 @@ def test_two_readers_never_get_one_document_and_clear_only_what_they_saw(case, m
     matter.privilege_leases.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert set(case.next(rae)) == HITS - {"header", "quoted"}
     listed = store_set(matter, Searcher(matter, supervises=True).search("id:(file OR header OR stray)").documents)
-    assert set(case.next(queue=f"set:{listed}")) == {"file", "stray"}
+    assert set(case.next(queue=f"all:{query_of_set(listed)}")) == {"file", "stray"}
 
 
 def test_the_model_adds_hits_and_what_it_has_not_scored_is_not_passed(matter, supervisor, add_texts):
