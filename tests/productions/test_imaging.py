@@ -22,7 +22,7 @@ from apps.documents.models import Document
 from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.readers.registry import reader_of
-from apps.productions.core.imaging import office, pages, typesetting
+from apps.productions.core.imaging import office, pages, stamping, typesetting
 from apps.productions.core.imaging.assembling import Sheet, pdf_of
 from apps.productions.core.imaging.imager import image
 from apps.productions.core.imaging.pictures import page_files, simplest
@@ -109,6 +109,10 @@ def test_a_long_text_is_set_in_parts_that_lose_no_line(monkeypatch):
     imaged = image(Source("\n".join(lines)))
     assert imaged.page_count == 3
     assert "\n".join(text_of(page_words(imaged.pdf, index)) for index in range(3)).splitlines() == lines
+    monkeypatch.setattr(stamping, "PART_PAGES", 2)
+    stamped = stamp(imaged.pdf, ["A1", "A2", "A3"])
+    ends = [text_of(page_words(stamped, index)).split()[-2:] for index in range(3)]
+    assert ends == [["59", "A1"], ["119", "A2"], ["149", "A3"]]
     with pytest.raises(Unimageable, match="more than 10,000 pages"):
         image(Source("x" * 92 * 60 * 10_001))
 

@@ -12,18 +12,25 @@ from apps.productions.core.imaging.pool import still_working
 # In points on a letter page, and in proportion on any other.
 MARGIN, INSET, BASELINE, SIZE, GAP = 34, 30, 17, 10, 18
 LETTER = 612
+PART_PAGES = 20  # To save a changed page PDFium goes through its whole document, so a long one is stamped in parts.
 
 
 def stamp(pdf: bytes, numbers: Sequence[str], legend: str = "") -> bytes:
     """Of a PDF that imaging made. Each page has one of `numbers` at the bottom right, and the legend at the left."""
-    with pages.opened(pdf) as original, pages.blank() as document:
+    with pages.opened(pdf) as original:
         if len(numbers) != len(original):
             raise ValueError(f"{len(numbers)} Bates numbers were given for {len(original)} pages.")
-        document.import_pages(original)
+        starts, legend = range(0, len(numbers), PART_PAGES), " ".join(legend.split())
+        return pages.joined([_part(original, start, numbers[start : start + PART_PAGES], legend) for start in starts])
+
+
+def _part(original: Any, start: int, numbers: Sequence[str], legend: str) -> bytes:
+    with pages.blank() as document:
+        document.import_pages(original, list(range(start, start + len(numbers))))
         for index, number in enumerate(numbers):
             with closing(document[index]) as page:
-                _stamp_page(document, page, number, " ".join(legend.split()))
-            still_working()
+                _stamp_page(document, page, number, legend)
+        still_working()
         return pages.saved(document)
 
 
