@@ -98,7 +98,8 @@ def crawl(user, matter, *, documents=(), query=None, changing=False, rows=1, onl
     every other method that it may take, and whatever that changes is rolled back.
     """
     documents = list(documents) or list(Document.objects.of(matter)[:1])
-    pages, api = Client(), Client(headers={"Authorization": f"Token {issue_token(user)}"})
+    pages = Client(SERVER_NAME="localhost")
+    api = Client(SERVER_NAME="localhost", headers={"Authorization": f"Token {issue_token(user)}"})
     pages.force_login(user)
     values, visits = cache(partial(_values, matter, documents, rows)), []
     for route, view in routes():

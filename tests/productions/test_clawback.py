@@ -83,7 +83,7 @@ def test_a_clawback_reaches_every_copy_and_replaces_it(matter, supervisor, membe
         "Lunch"
     ]
     assert set(logged(matter)) == {advice.number, forward.number}
-    book = CalamineWorkbook.from_filelike(io.BytesIO(counsel.get("clawbacks/4/notice.xlsx")), load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(counsel.get("clawbacks/4/notice.xlsx")))
     _, *notice = book.get_sheet_by_index(0).to_python()
     assert [row[:3] for row in notice[:3]] == [["Brill LLP", "VOL001", f"ACME000000{n}"] for n in (1, 2, 3)]
     assert [row[:2] for row in notice[3:]] == [["gus", "Release 1: Seeds"]] * 3 and notice[0][5] == volume.produced_on

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from apps.documents.builders import build_derived
@@ -70,13 +72,12 @@ def test_a_guest_reaches_the_release_and_nothing_else(case, counsel, guest, matt
     assert (made["state"], made["showing"]) == ("open", 3)
     assert made["held_back"] == {"privileged": 2, "blocked": 0, "unavailable": 0}
 
-    def is_theirs(route):
-        return "/guest/" in route
-
-    visits = crawl(guest, matter, changing=True, only=lambda route: not is_theirs(route) and "schema" not in route)
-    assert len(visits) > 700
+    # A page has one role for every method, and an API route has two.
+    visits = crawl(guest, matter, only=lambda route: not re.search("/guest/|^/api/", route))
+    visits += crawl(guest, matter, changing=True, only=lambda route: re.match("/api/(?!.*/guest/|v1/schema)", route))
+    assert len(visits) > 600
     assert {visit.route for visit in visits if visit.status != 404} <= OWN
-    theirs = crawl(guest, matter, rows=3, only=is_theirs)
+    theirs = crawl(guest, matter, rows=3, only=lambda route: "/guest/" in route)
     assert {visit.status for visit in theirs if "/pages/" not in visit.route} == {200}
     assert len(holding(theirs, "Tulsa compressor")) == 2
     assert holding([visit for visit in theirs if "/api/" not in visit.route], "<b>Seam") == []

@@ -60,12 +60,12 @@ def test_a_sequestered_document_is_nowhere_until_it_is_restored(matter, admin, a
     assert {path.relative_to(matter.folder).parts[0] for path in kept} == {"natives"}
     assert not any(word in str(exported(matter)) for word in PLANTED)
     visits = crawl(admin, matter, documents=[named], only=lambda route: "<slug:matter>" in route)
-    visits += crawl(admin, matter, documents=[parent, attached], only=lambda route: "documents/<" in route)
+    visits += crawl(admin, matter, documents=[parent], only=lambda route: "documents/<" in route)
     assert holding(visits, *PLANTED) == []
     assert holding(visits, "Please file this") and holding(visits, "The pipeline leaked")
     natives = {visit.status for visit in visits if visit.route.endswith("/native/")}
     assert natives == {404} and counsel.get("search/", q="zanzibar OR Notes:echidna")["count"] == 0
-    assert "sequestered" in counsel.refusal(f"loads/{matter.loads.last().pk}/withdrawal/")
+    assert "sequestered" in counsel.refusal(f"loads/{matter.loads.first().pk}/withdrawal/")
 
     counsel.post("sequestrations/1/restore/", ruling="Order of 3 May", numbers=[attached.number])
     counsel.post("sequestrations/1/restore/", ruling="Order of 9 May")

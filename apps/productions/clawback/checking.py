@@ -14,7 +14,7 @@ EVENTS = ("clawback.confirmed", "documents.sequestered", "document.restored")
 
 
 def clawback_faults(matter: Matter) -> Iterator[str]:
-    confirmed, sealed = {}, {}
+    confirmed, sealed = {}, dict[int, str]()
     for entry in matter.audit_entries.filter(event__in=EVENTS).order_by("position"):
         details = entry.details
         if entry.event == "clawback.confirmed":

@@ -1,7 +1,7 @@
 """The documents of a clawback or a sequestration, as pages and the API list them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pyroaring import BitMap
 
@@ -42,10 +42,11 @@ def clawback_lines(clawback: Clawback) -> list[Line]:
     found, waiting = appearances_of(clawback, (row[0] for row in rows)), unredacted(clawback)
     treatments = {number: treatment for number, *_, treatment in rows}
     return [
-        Line(
-            **vars(line)
-            | {"treatment": treatments[line.number], "unredacted": line.number in waiting}
-            | {"appearances": found.get(line.number, [])}
+        replace(
+            line,
+            treatment=treatments[line.number],
+            unredacted=line.number in waiting,
+            appearances=found.get(line.number, []),
         )
         for line in _lines(clawback.matter, [row[:3] for row in rows], titles=True)
     ]

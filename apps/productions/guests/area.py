@@ -25,7 +25,7 @@ def home(request: HttpRequest, access: Access) -> HttpResponse:
 @matter_page(Role.GUEST)
 def documents(request: HttpRequest, access: Access, release: int) -> HttpResponse:
     shelf = access_shelf(access, release)
-    context = _summary(shelf) | {"coding": _coding(request), "tab": "documents"}
+    context: dict[str, Any] = _summary(shelf) | {"coding": _coding(request), "tab": "documents"}
     page = page_of(request, shelf.coded(context["coding"]))
     outcomes = {each.dispute.released.place: each for each in context["outcomes"]}
     rows = [(row, outcomes.get(row.place)) for row in shelf.listed(page)]

@@ -1,6 +1,7 @@
 """What has been released to guests, and taking it back."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -44,7 +45,8 @@ def withdraw_from_releases(write: Write, numbers: Iterable[int], why: str = "cla
         own = sorted(number for number, _, holder, *_ in found if holder == release.pk)
         write.audit("release.withdrawn_from", release=release.number, numbers=own, why=why)
     paths = [Released(release=releases[release], place=place).path for _, _, release, place, pages in found if pages]
-    transaction.on_commit(lambda: [path.unlink(missing_ok=True) for path in paths], robust=True)
+    for path in paths:
+        transaction.on_commit(partial(path.unlink, missing_ok=True))
     return len(found)
 
 

@@ -19,7 +19,6 @@ from apps.matters.models import Counters, Job, Matter, Role, User
 from apps.matters.progress import Progress
 from apps.matters.writes import Write, writing
 from apps.modeling.models import Review
-from apps.productions.checks.barred import barred
 from apps.productions.checks.checking import check
 from apps.productions.checks.keeping import keep_findings, read_findings
 from apps.productions.checks.overriding import record_override
@@ -27,10 +26,9 @@ from apps.productions.checks.planning import plan
 from apps.productions.core.findings import Finding
 from apps.productions.core.outgoing import Outgoing
 from apps.productions.guests.choosing import Chosen, choose
+from apps.productions.guests.showing import wholly_secret
 from apps.productions.guests.snapshots import seal_of, take_snapshot
 from apps.productions.models import Release, Released
-from apps.productions.privilege.claims import claims_in
-from apps.productions.redaction.state import redacted_for_privilege
 
 JOB = "release"
 AT_ONCE = 50
@@ -113,12 +111,10 @@ def run_release(job: Job, progress: Progress) -> dict[str, Any]:
     if release.state != Release.State.BUILDING:
         return {"state": release.state}
     # Read first, so that whatever changes during the check counts as changed since.
-    seen, claims = Counters.objects.get(pk=matter.pk), claims_in(matter)
-    claimed = claims.any | barred(matter)
+    seen, claimed = Counters.objects.get(pk=matter.pk), wholly_secret(matter)
     chosen = choose(release.review, training=release.training, samples=release.samples, query=release.query)
     present = chosen.documents & numbers_for_review(matter)
-    allowed = present - (claims.redact - redacted_for_privilege(matter))
-    outgoing = replace(plan(matter, allowed, families=False), withheld=BitMap())
+    outgoing = replace(plan(matter, present - claimed, families=False), withheld=BitMap())
     held_back = {"unavailable": len(chosen.documents - present), "privileged": len(present - outgoing.disclosed)}
     planned = len(outgoing.disclosed)
     while (findings := _check(release, outgoing, progress)) and job.arguments["hold_back"]:

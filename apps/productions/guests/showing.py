@@ -17,12 +17,14 @@ from apps.documents.pages import drawn_page
 from apps.documents.sets import stored_set
 from apps.documents.viewing import numbers_for_review
 from apps.matters.access import Access
+from apps.matters.models import Matter
 from apps.matters.writes import writing
 from apps.productions.checks.barred import barred
 from apps.productions.checks.carriers import find_carriers
-from apps.productions.models import Release, Released
+from apps.productions.checks.kin import Kin
+from apps.productions.models import Markup, Release, Released
 from apps.productions.privilege.claims import claims_in
-from apps.productions.redaction.state import redacted, versions_of
+from apps.productions.redaction.state import redacted, redacted_for_privilege, versions_of
 from apps.productions.volumes.packing import is_intact
 
 CODINGS = {"relevant": True, "not-relevant": False}
@@ -50,8 +52,15 @@ def hidden_now(release: Release) -> BitMap:
     hidden = claims.withhold | forbidden | (every - numbers_for_review(matter))
     hidden |= (claims.redact | redacted(matter)) & whole
     hidden.update(number for number in marked if not 0 < versions.get(number, 0) <= release.audit_position)
-    since = (claims.any | forbidden) - stored_set(release.claimed_id)
+    boxed = Markup.objects.filter(matter=matter, privileged=True, version__gt=release.audit_position)
+    since = wholly_secret(matter) - stored_set(release.claimed_id) | BitMap(boxed.values_list("number", flat=True))
     return (hidden | _carrying(release, since, every)) & every
+
+
+def wholly_secret(matter: Matter) -> BitMap:
+    """Until a document that is coded Redact has been redacted, any of its words may be the privileged ones."""
+    claims = claims_in(matter)
+    return claims.withhold | barred(matter) | (claims.redact - redacted_for_privilege(matter))
 
 
 @dataclass
@@ -133,5 +142,8 @@ def _carrying(release: Release, sources: BitMap, every: BitMap) -> BitMap:
         if new := sources - known.sources:
             found = find_carriers(release.matter, new, every)
             known.carriers.update(found.duplicates, found.passages)
+            # A parent's text is its own, but its pages may show what it holds.
+            parents = rows_having(release.documents.exclude(pages=0), "number", Kin(release.matter, new).above(new))
+            known.carriers.update(number for (number,) in parents)
             known.sources |= new
         return known.carriers.copy()

@@ -7,6 +7,7 @@ from apps.matters.models import Matter
 from apps.productions.imaging.images import image_path
 from apps.productions.models import Markup, Redaction
 from apps.productions.redaction.changing import marks_digest
+from apps.productions.redaction.workings import is_stale
 
 EVENTS = ("redaction.added", "redaction.removed", "redaction.confirmed")
 
@@ -28,7 +29,9 @@ def redaction_faults(matter: Matter) -> Iterator[str]:
                 yield f"The redactions of {name} are not those that audit entry {position} tells of."
         if markup.count != len(redactions) - removed.total() and max([0, *made, *removed]) <= last:
             yield f"The count of the redactions of {name} is wrong."
-        if markup.count and not markup.by_cell and not image_path(matter, markup.source).exists():
+        # Stale ones are made again on new pages, as after a sequestration, which deletes the old.
+        is_current = markup.count and not is_stale(markup.document, markup)
+        if is_current and not markup.by_cell and not image_path(matter, markup.source).exists():
             yield f"The pages on which {name} was redacted are missing."
     for position, entry in logged.items():
         yield f"The redactions of {entry['document']} that audit entry {position} tells of are not on record."
