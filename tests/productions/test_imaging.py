@@ -22,7 +22,7 @@ from apps.documents.models import Document
 from apps.ingest.core.aids import Aids
 from apps.ingest.core.blobs import Blob
 from apps.ingest.core.readers.registry import reader_of
-from apps.productions.core.imaging import office, pages, typesetting
+from apps.productions.core.imaging import office, pages, stamping, typesetting
 from apps.productions.core.imaging.assembling import Sheet, pdf_of
 from apps.productions.core.imaging.imager import image
 from apps.productions.core.imaging.pictures import page_files, simplest
@@ -109,6 +109,10 @@ def test_a_long_text_is_set_in_parts_that_lose_no_line(monkeypatch):
     imaged = image(Source("\n".join(lines)))
     assert imaged.page_count == 3
     assert "\n".join(text_of(page_words(imaged.pdf, index)) for index in range(3)).splitlines() == lines
+    monkeypatch.setattr(stamping, "PART_PAGES", 2)
+    stamped = stamp(imaged.pdf, ["A1", "A2", "A3"])
+    ends = [text_of(page_words(stamped, index)).split()[-2:] for index in range(3)]
+    assert ends == [["59", "A1"], ["119", "A2"], ["149", "A3"]]
     with pytest.raises(Unimageable, match="more than 10,000 pages"):
         image(Source("x" * 92 * 60 * 10_001))
 
@@ -220,7 +224,7 @@ def test_office_files_show_what_they_hide_unless_told_not_to_and_fetch_nothing(t
     request.addfinalizer(office.stop)
     request.addfinalizer((listener := socket.create_server(("127.0.0.1", 0))).close)
     (tmp_path / "other.txt").write_text("Anothermatter")
-    Image.new("RGB", (99, 99), "red").save(tmp_path / "other.png")
+    Image.new("RGB", (99, 99), "lime").save(tmp_path / "other.png")
     size = 'svg:width="12cm" svg:height="3cm"'
     addresses = [f"http://127.0.0.1:{listener.getsockname()[1]}/seen.png", (tmp_path / "other.png").as_uri()]
     linked = "".join(f'<draw:frame {size}><draw:image xlink:href="{to}"/></draw:frame>' for to in addresses)
@@ -233,7 +237,8 @@ def test_office_files_show_what_they_hide_unless_told_not_to_and_fetch_nothing(t
         "<office:annotation><text:p>Remark</text:p>"
         f'</office:annotation> <text:file-name text:display="full"/></text:p><text:p>{linked}</text:p>'
         "<text:section "
-        f'text:name="s"><text:section-source xlink:href="{(tmp_path / "other.txt").as_uri()}"/><text:p/></text:section>',
+        f'text:name="s"><text:section-source xlink:href="{(tmp_path / "other.txt").as_uri()}"/>'
+        "<text:p/></text:section>",
     )
     box = f"<draw:frame {size}><draw:text-box><text:p>{{}}</text:p></draw:text-box></draw:frame>".format
     slides = flat(
@@ -262,7 +267,8 @@ def test_office_files_show_what_they_hide_unless_told_not_to_and_fetch_nothing(t
         printed, _, added = poppler_text(whole.pdf).partition("Added:")
         assert "Shown" in printed and re.search(on_its_pages, printed) and "Remark" in added
         assert re.findall("Shown|Struck|Remark|Tucked|Anothermatter|/", poppler_text(plain.pdf)) == ["Shown"]
-        assert b"DeviceRGB" not in plain.pdf
+        red, green, _ = pages.page_picture(plain.pdf, 0, 20).split()
+        assert ImageChops.subtract(green, red).getextrema()[1] < 150  # The linked picture is green.
     listener.setblocking(False)
     with pytest.raises(BlockingIOError):
         listener.accept()
