@@ -8,6 +8,7 @@ class AnalyticsConfig(AppConfig):
         from apps.analytics import scheduling
         from apps.documents.builders import register_builder
         from apps.documents.exporting import register_columns
+        from apps.documents.reach import register_threads
         from apps.documents.viewing import register_marker, register_panel, register_threading
         from apps.matters.jobs import register_job
         from apps.matters.signals import sweep
@@ -21,6 +22,7 @@ class AnalyticsConfig(AppConfig):
             update=f"{here}.scheduling.call_after_load", rebuild=f"{here}.scheduling.call_for_new_analysis"
         )
         register_filters(f"{here}.threads.filters.filters")
+        register_threads(f"{here}.threads.reading.with_threads")
         register_threading(f"{here}.threads.viewing.beside")
         register_suppressor(f"{here}.threads.reading.suppressed_among")
         register_columns(f"{here}.threads.exporting.columns", "thread", "inclusive")

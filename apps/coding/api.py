@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.coding import history
-from apps.coding.blindness import blind_to, refuse_if_blind
+from apps.coding.blindness import refuse_if_blind
 from apps.coding.decisions import VIEWER, code_document, undo, values_in_force
 from apps.coding.fields import change_field, create_field
 from apps.coding.importing import start_import
@@ -143,8 +143,7 @@ class OwnDecisions(MatterEndpoint):
     def get(self, request: Request) -> Response:
         """Your own decisions, newest first. Paging counts values; those saved together are shown together."""
         decisions = self.paginate_queryset(history.own_decisions(self.access.matter, self.access.user)) or []
-        hidden = blind_to(self.access.matter, self.access.user)
-        decisions = [decision for decision in decisions if decision.number not in hidden]
+        decisions = history.readable(self.access, decisions)
         return self.get_paginated_response(SaveData(history.saves(self.access.matter, decisions), many=True).data)
 
 

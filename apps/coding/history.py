@@ -8,9 +8,12 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from apps.coding.blindness import blind_to
 from apps.coding.models import Coding, Decision
 from apps.documents.models import Document
+from apps.documents.reach import within_reach
 from apps.documents.viewing import documents_numbered
+from apps.matters.access import Access
 from apps.matters.models import Matter, User
 
 
@@ -23,6 +26,13 @@ class Save:
     values: dict[str, Any]
     in_force: bool
     is_undo: bool
+
+
+def readable(access: Access, decisions: Iterable[Decision]) -> list[Decision]:
+    """Not those on a document that the person has to code blind, or can reach no longer."""
+    rows = list(decisions)
+    shown = within_reach(access, [row.number for row in rows]) - blind_to(access.matter, access.user)
+    return [row for row in rows if row.number in shown]
 
 
 def own_decisions(matter: Matter, user: User) -> QuerySet[Decision]:

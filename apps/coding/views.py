@@ -40,8 +40,7 @@ def edit_field(request: HttpRequest, access: Access, pk: int | None = None) -> H
 @matter_page()
 def own_history(request: HttpRequest, access: Access) -> HttpResponse:
     page = page_of(request, history.own_decisions(access.matter, access.user))
-    hidden = blind_to(access.matter, access.user)
-    shown = [decision for decision in page if decision.number not in hidden]
+    shown = history.readable(access, page)
     context = {"page": page, "saves": history.saves(access.matter, shown), "withheld": len(page) - len(shown)}
     return render(request, "coding/history.html", context)
 

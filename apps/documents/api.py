@@ -11,6 +11,7 @@ from apps.documents import viewing
 from apps.documents.downloads import download_native
 from apps.documents.families import SHOWN
 from apps.documents.pages import page_image
+from apps.documents.reach import within_reach
 from apps.matters.endpoints import MatterEndpoint
 
 
@@ -50,8 +51,8 @@ class Documents(MatterEndpoint):
 
     @extend_schema(responses=DocumentData(many=True))
     def get(self, request: Request) -> Response:
-        """The matter's documents, in the order of loading."""
-        every: Any = viewing.numbers_for_review(self.access.matter)  # So that no page needs OFFSET.
+        """The documents that you may reach, in the order of loading."""
+        every: Any = within_reach(self.access, viewing.numbers_for_review(self.access.matter))  # No page needs OFFSET.
         numbers: list[Any] = self.paginate_queryset(every) or []
         opened = viewing.open_documents(viewing.documents_numbered(self.access.matter, numbers))
         return self.get_paginated_response(DocumentData(opened, many=True).data)
@@ -81,7 +82,7 @@ class DocumentText(MatterEndpoint):
 class DocumentNative(MatterEndpoint):
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, identifier: str) -> FileResponse:
-        """The original file."""
+        """The original file. For supervisors, and reviewers who are allowed to download."""
         return download_native(self.access, viewing.access_document(self.access, identifier=identifier))
 
 

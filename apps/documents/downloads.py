@@ -4,11 +4,12 @@ from django.http import FileResponse, Http404
 
 from apps.documents.models import Document
 from apps.documents.natives import open_native
-from apps.matters.access import Access
+from apps.matters.access import Access, require
 from apps.matters.writes import writing
 
 
 def download_native(access: Access, document: Document) -> FileResponse:
+    require(access.may_download)
     native = open_native(document)
     if native is None:
         raise Http404

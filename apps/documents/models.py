@@ -1,7 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
-from apps.matters.models import Job, Matter
+from apps.matters.models import Job, Matter, User
 
 NUMBER_BITS = 32
 
@@ -158,3 +158,14 @@ class DocumentSet(models.Model):
     digest = models.CharField(primary_key=True, max_length=64, help_text="SHA-256 of the matter and the numbers.")
     matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="+")
     bitmap = models.BinaryField(help_text="In Roaring's portable format.")
+
+
+class Given(models.Model):
+    """A queue once handed this document to this person. Unlike a lease, that lasts while they are in the matter."""
+
+    matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="+", db_index=False)
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+", db_index=False)
+    number = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["matter", "user", "number"], name="given_once")]

@@ -17,7 +17,8 @@ from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.families import Family, families_of, family_key
 from apps.documents.models import Document, Text
-from apps.matters.access import Access
+from apps.documents.reach import within_reach
+from apps.matters.access import Access, require
 from apps.matters.models import Counters, Matter
 
 PART = 100_000
@@ -48,6 +49,7 @@ class Setting(NamedTuple):
 
     blind: bool = False
     scope: AbstractBitMap | None = None
+    given: bool = False  # A queue is handing it over, so its whole thread is within reach.
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,7 @@ def access_document(access: Access, **lookup: Any) -> Document:
     else:
         documents = Document.objects.all()
     document = get_object_or_404(documents.exclude(state=Document.State.WITHDRAWN), matter=access.matter, **lookup)
+    require(document.number in within_reach(access, [document.number]))
     document.matter = access.matter
     return document
 

@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from apps.matters.errors import Refusal
-from apps.matters.models import Matter, Membership, Role, User
+from apps.matters.models import Job, Matter, Membership, Role, User
 
 View = Callable[..., HttpResponseBase]
 
@@ -25,6 +25,18 @@ class Access:
     matter: Matter
     user: User
     role: Role
+    sees_all: bool = False  # These two are what this person has been allowed, whatever the matter allows everyone.
+    downloads: bool = False
+
+    @property
+    def is_confined(self) -> bool:
+        """To what their queues gave them: see `documents.reach`."""
+        return self.is_guest or not (self.supervises or self.sees_all or self.matter.reviewers_see_all)
+
+    @property
+    def may_download(self) -> bool:
+        """Natives, redacted copies and exports of results."""
+        return not self.is_guest and (self.supervises or self.downloads or self.matter.reviewers_download)
 
     @property
     def supervises(self) -> bool:
@@ -68,7 +80,19 @@ def access_matter(user: User, slug: str, role: Role = Role.REVIEWER) -> Access:
     membership = get_object_or_404(Membership.objects.select_related("matter"), matter__slug=slug, user=user)
     if not Role(membership.role).covers(role):
         raise Http404
-    return Access(membership.matter, user, Role(membership.role))
+    return Access(membership.matter, user, Role(membership.role), membership.sees_all, membership.downloads)
+
+
+def access_job(access: Access, pk: int) -> Job:
+    """A reviewer who may export has to watch that export."""
+    job = get_object_or_404(access.matter.jobs, pk=pk)
+    require(access.supervises or (access.may_download and job.created_by_id == access.user.pk))
+    return job
+
+
+def require(allowed: bool) -> None:
+    if not allowed:
+        raise Http404
 
 
 def matter_page(role: Role = Role.REVIEWER) -> Callable[[View], View]:

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.matters import invitations
-from apps.matters.access import matters_open_to, signed_in
+from apps.matters.access import access_job, matters_open_to, signed_in
 from apps.matters.audit import as_shown
 from apps.matters.endpoints import Endpoint, MatterEndpoint
 from apps.matters.jobs import retry_job
@@ -157,11 +157,10 @@ class Audit(MatterEndpoint):
 
 class OneJob(MatterEndpoint):
     serializer_class = JobData
-    read_role = Role.SUPERVISOR
 
     def get(self, request: Request, pk: int) -> Response:
-        """A job's progress and result. Supervisors only."""
-        return Response(JobData(get_object_or_404(self.access.matter.jobs, pk=pk)).data)
+        """A job's progress and result. For supervisors, and for a reviewer whose export it is."""
+        return Response(JobData(access_job(self.access, pk)).data)
 
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:

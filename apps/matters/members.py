@@ -1,5 +1,7 @@
 """Who belongs to a matter, and in which role."""
 
+from typing import Any
+
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, Membership, Role, User
 from apps.matters.signals import member_removed
@@ -11,7 +13,10 @@ def set_role(matter: Matter, user: User, role: Role, *, actor: User | None) -> M
         if role != Role.ADMIN:
             _end_administration(write, user)
         leaves_staff = role == Role.GUEST and matter.staff.filter(user=user).exists()
-        membership, joined = Membership.objects.update_or_create(matter=matter, user=user, defaults={"role": role})
+        terms: dict[str, Any] = {"role": role} | (
+            {} if role == Role.REVIEWER else {"sees_all": False, "downloads": False}
+        )
+        membership, joined = Membership.objects.update_or_create(matter=matter, user=user, defaults=terms)
         write.audit("member.joined" if joined else "member.role_changed", user=user.username, role=role)
         if leaves_staff:
             member_removed.send(Matter, write=write, user=user)
@@ -24,6 +29,29 @@ def remove_member(matter: Matter, user: User, *, actor: User) -> None:
         matter.memberships.filter(user=user).delete()
         write.audit("member.removed", user=user.username)
         member_removed.send(Matter, write=write, user=user)
+
+
+def allow_reviewer(membership: Membership, *, actor: User | None, **allowed: bool) -> None:
+    """Sets `sees_all`, `downloads` or both for one reviewer."""
+    with writing(membership.matter, actor) as write:
+        if not write.matter.memberships.filter(pk=membership.pk, role=Role.REVIEWER).update(**allowed):
+            raise Refusal(f"{membership.user} is not a reviewer.")
+        membership.refresh_from_db(fields=["sees_all", "downloads"])
+        now = {"sees_all": membership.sees_all, "downloads": membership.downloads}
+        write.audit("member.access_changed", user=membership.user.username, **now)
+
+
+def allow_reviewers(
+    matter: Matter, *, sees_all: bool | None = None, downloads: bool | None = None, actor: User | None
+) -> None:
+    """For all the matter's reviewers, later ones too. What a person has been allowed by name stays."""
+    columns = ["reviewers_see_all", "reviewers_download"]
+    with writing(matter, actor) as write:
+        matter.refresh_from_db(fields=columns)
+        matter.reviewers_see_all = matter.reviewers_see_all if sees_all is None else sees_all
+        matter.reviewers_download = matter.reviewers_download if downloads is None else downloads
+        matter.save(update_fields=columns)
+        write.audit("reviewers.access_changed", sees_all=matter.reviewers_see_all, downloads=matter.reviewers_download)
 
 
 def _end_administration(write: Write, user: User) -> None:

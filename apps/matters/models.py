@@ -9,6 +9,7 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 
 class People(UserManager["User"]):
@@ -21,6 +22,7 @@ class User(AbstractUser):
 
     first_name = last_name = None  # type: ignore[assignment]
     name = models.CharField("full name", max_length=150, blank=True)
+    session_epoch = models.PositiveIntegerField(default=0, help_text="Raised to end all their sessions.")
 
     objects: ClassVar[People] = People()
 
@@ -28,11 +30,20 @@ class User(AbstractUser):
         constraints = [
             models.UniqueConstraint(
                 Lower("username"), name="username_once", violation_error_message="That user name is taken."
-            )
+            ),
+            models.UniqueConstraint(
+                Lower("email"),
+                condition=~models.Q(email=""),
+                name="email_once",
+                violation_error_message="Another account has that e-mail address.",
+            ),
         ]
 
     def __str__(self) -> str:
         return self.name or self.username
+
+    def get_session_auth_hash(self) -> str:
+        return salted_hmac("session", f"{self.session_epoch} {self.password}", algorithm="sha256").hexdigest()
 
 
 class Matter(models.Model):
@@ -44,6 +55,8 @@ class Matter(models.Model):
     time_zone = models.CharField(max_length=64, default="UTC")
     synthetic = models.BooleanField(default=False, help_text="Its documents are invented.")
     coded_blind = models.BooleanField(default=False, help_text="It has had a blind queue. Until then, none is sought.")
+    reviewers_see_all = models.BooleanField(default=False, help_text="No reviewer is confined to their queues.")
+    reviewers_download = models.BooleanField(default=False, help_text="Every reviewer may download and export.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -96,6 +109,8 @@ class Membership(models.Model):
     matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role)
+    sees_all = models.BooleanField(default=False, help_text="Of a reviewer: not confined to what their queues gave.")
+    downloads = models.BooleanField(default=False, help_text="Of a reviewer: may download and export what they see.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["matter", "user"], name="member_once")]
@@ -115,8 +130,73 @@ class Invitation(models.Model):
 
 class ApiToken(models.Model):
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100, blank=True)
     token_hash = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+    last_used_at = models.DateTimeField(null=True, help_text="To within ten minutes.")
+
+    def __str__(self) -> str:
+        return f"Token {self.pk}" + (f" ({self.name})" if self.name else "")
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
+
+class SiteEvent(models.Model):
+    """Something that happened to an account. Names are copied, so that it outlives the account."""
+
+    class Kind(models.TextChoices):
+        SIGNED_IN = "signed_in"
+        SIGNED_OUT = "signed_out"
+        FAILED = "failed"
+        LOCKED_OUT = "locked_out"
+        UNLOCKED = "unlocked"
+        PASSWORD_CHANGED = "password_changed"
+        LINK_MADE = "link_made"
+        SECOND_FACTOR_ADDED = "second_factor_added"
+        SECOND_FACTOR_REMOVED = "second_factor_removed"
+        RECOVERY_CODE_USED = "recovery_code_used"
+        RECOVERY_CODES_RENEWED = "recovery_codes_renewed"
+        TOKEN_MADE = "token_made"
+        TOKEN_REVOKED = "token_revoked"
+        CONNECTED = "connected"
+        DISCONNECTED = "disconnected"
+        CREATED = "created"
+        EMAIL_CHANGED = "email_changed"
+        MADE_SITE_ADMIN = "made_site_admin"
+        DEACTIVATED = "deactivated"
+        ACTIVATED = "activated"
+
+    at = models.DateTimeField(default=timezone.now)
+    kind = models.CharField(max_length=32, choices=[(kind, kind.label.capitalize()) for kind in Kind])
+    username = models.CharField(max_length=150, blank=True, help_text="Empty if the name is unknown.")
+    actor = models.CharField(max_length=150, blank=True)
+    address = models.CharField(max_length=64, blank=True, help_text="The client's; empty for a command.")
+    detail = models.CharField(max_length=300, blank=True)
+
+    @property
+    def is_alarming(self) -> bool:
+        return self.kind in (self.Kind.FAILED, self.Kind.LOCKED_OUT)
+
+
+class Strikes(models.Model):
+    """The recent tries that count towards one limit. Keys and names are digests."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    name = models.CharField(max_length=64, db_index=True)
+    count = models.PositiveIntegerField(default=0)
+    most = models.PositiveIntegerField(default=0)
+    until = models.DateTimeField()
+
+
+class CacheEntry(models.Model):
+    """The table of Django's database cache, where django-allauth notes the codes that have been used."""
+
+    cache_key = models.CharField(max_length=255, primary_key=True)
+    value = models.TextField()
+    expires = models.DateTimeField(db_index=True)
 
 
 class AuditEntry(models.Model):
@@ -130,13 +210,33 @@ class AuditEntry(models.Model):
     # Text and not JSONField: the hash is of these exact bytes, which jsonb would rewrite.
     details_json = models.TextField()
     hash = models.CharField(max_length=64)
+    document = models.CharField(max_length=255, null=True, help_text="The id that its details name, to find it by.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["matter", "position"], name="audit_position_once")]
+        # The matter never comes first: PostgreSQL takes a new matter for a tiny one, and would scan all of it.
+        indexes = [
+            models.Index(fields=["event", "matter", "position"], name="audit_by_event"),
+            models.Index(fields=["actor", "event", "matter", "position"], name="audit_by_actor"),
+            models.Index(
+                fields=["document", "matter"], condition=models.Q(document__isnull=False), name="audit_by_document"
+            ),
+        ]
 
     @property
     def details(self) -> dict[str, Any]:
         return json.loads(self.details_json)
+
+
+class Mention(models.Model):
+    """That an audit entry names a document by number. It follows from the entry, and `verify` checks that."""
+
+    matter = models.ForeignKey(Matter, on_delete=models.CASCADE, related_name="mentions", db_index=False)
+    number = models.PositiveIntegerField(help_text="The document's.")
+    position = models.PositiveBigIntegerField(help_text="The audit entry's.")
+
+    class Meta:
+        indexes = [models.Index(fields=["matter", "number", "position"], name="mentions_by_document")]
 
 
 class Job(models.Model):
@@ -171,7 +271,11 @@ class Job(models.Model):
 
 
 class Heartbeat(models.Model):
-    """When a worker of this Celery queue was last known to be alive."""
+    """When a worker of a Celery queue was last known to be alive."""
 
-    queue = models.CharField(max_length=32, primary_key=True)
+    queue = models.CharField(max_length=32)
+    worker = models.CharField(max_length=300, blank=True, help_text="Its machine and process.")
     seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["queue", "worker"], name="heartbeat_once")]

@@ -5,7 +5,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from apps.matters import forms, invitations
-from apps.matters.access import Access, back, matter_page, matters_open_to, matters_visited_by, signed_in
+from apps.matters.access import (
+    Access,
+    access_job,
+    back,
+    matter_page,
+    matters_open_to,
+    matters_visited_by,
+    require,
+    signed_in,
+)
 from apps.matters.audit import as_shown
 from apps.matters.jobs import retry_job
 from apps.matters.matters import change_matter, create_matter
@@ -41,8 +50,9 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
     return render(request, "form_page.html", {"heading": "Settings", "form": form})
 
 
-@matter_page(Role.ADMIN)
+@matter_page(Role.SUPERVISOR)
 def people(request: HttpRequest, access: Access) -> HttpResponse:
+    require(access.administers or request.method != "POST")
     form, link = forms.InviteForm(posted(request)), None
     if form.is_valid():
         link = request.build_absolute_uri(invitations.invite(access.matter, **form.cleaned_data, actor=access.user))
@@ -87,9 +97,9 @@ def audit(request: HttpRequest, access: Access) -> HttpResponse:
     return render(request, "matters/audit.html", {"page": page})
 
 
-@matter_page(Role.SUPERVISOR)
+@matter_page()
 def job(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    shown = get_object_or_404(access.matter.jobs, pk=pk)
+    shown = access_job(access, pk)
     if request.method == "POST":
         retry_job(shown, actor=access.user)
         return back(request, access)

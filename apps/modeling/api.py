@@ -20,6 +20,7 @@ from apps.modeling.reviews import (
     access_review,
     change_review,
     create_review,
+    reviews_open_to,
     revise_request,
     settings_of,
 )
@@ -116,8 +117,8 @@ class Reviews(MatterEndpoint):
 
     @extend_schema(responses=ReviewData(many=True))
     def get(self, request: Call) -> Response:
-        """The matter's reviews."""
-        reviews = self.paginate_queryset(self.access.matter.reviews.all()) or []
+        """The reviews open to you."""
+        reviews = self.paginate_queryset(reviews_open_to(self.access)) or []
         return self.get_paginated_response(ReviewData(list(map(status_of, reviews)), many=True).data)
 
     @extend_schema(request=NewReview, responses={201: ReviewData})
@@ -132,12 +133,12 @@ class OneReview(MatterEndpoint):
 
     def get(self, request: Call, pk: int) -> Response:
         """How far a review has come."""
-        return Response(ReviewData(status_of(access_review(self.access.matter, pk))).data)
+        return Response(ReviewData(status_of(access_review(self.access, pk))).data)
 
     @extend_schema(request=ReviewSettings)
     def patch(self, request: Call, pk: int) -> Response:
         """Change a review's settings. Supervisors only."""
-        review = access_review(self.access.matter, pk)
+        review = access_review(self.access, pk)
         changes = self.valid(ReviewSettings, partial=True)
         new_order = changes.get("order", review.order) != review.order
         settings: dict[str, Any] = settings_of(review) | ({"order_argument": ""} if new_order else {}) | changes
@@ -151,12 +152,12 @@ class Requests(MatterEndpoint):
     @extend_schema(responses=RequestData(many=True))
     def get(self, request: Call, pk: int) -> Response:
         """Every version of the request, newest first."""
-        return self.page_of(access_review(self.access.matter, pk).requests.order_by("-version"))
+        return self.page_of(access_review(self.access, pk).requests.order_by("-version"))
 
     @extend_schema(request=Revision, responses={201: RequestData})
     def post(self, request: Call, pk: int) -> Response:
         """Issue a new version of the request. Supervisors only."""
-        revised = revise_request(access_review(self.access.matter, pk), **self.valid(Revision), actor=self.access.user)
+        revised = revise_request(access_review(self.access, pk), **self.valid(Revision), actor=self.access.user)
         return Response(RequestData(revised).data, 201)
 
 
@@ -167,7 +168,7 @@ class Rounds(MatterEndpoint):
     @extend_schema(responses=RoundData(many=True))
     def get(self, request: Call, pk: int) -> Response:
         """The record of each training, newest first. Supervisors only."""
-        return self.page_of(access_review(self.access.matter, pk).rounds.defer("head", "manifest").order_by("-number"))
+        return self.page_of(access_review(self.access, pk).rounds.defer("head", "manifest").order_by("-number"))
 
 
 class Scores(MatterEndpoint):

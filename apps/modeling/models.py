@@ -31,6 +31,10 @@ class Review(models.Model):
     request_version = models.PositiveIntegerField(default=0, help_text="The version of the request in force.")
     created_at = models.DateTimeField(default=timezone.now)
 
+    # A flag of its own, so that a review does not open to everyone when its last assignee leaves.
+    assigned_only = models.BooleanField(default=False, help_text="Of the reviewers, only `assignees` may open it.")
+    assignees = models.ManyToManyField(User, related_name="+")
+
     scope_version = models.PositiveIntegerField(default=0, help_text="0 while it has always been every document.")
     scope_set = models.ForeignKey(
         DocumentSet, null=True, on_delete=models.RESTRICT, related_name="+", help_text="Of that version; null for all."

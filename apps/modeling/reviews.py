@@ -4,10 +4,12 @@ import secrets
 from itertools import chain, count
 from typing import Any
 
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from apps.coding.fields import RESPONSIVE, add_field
 from apps.coding.models import Field
+from apps.matters.access import Access, require
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
 from apps.matters.writes import Write, writing
@@ -23,8 +25,17 @@ MAX_RATE = 10_000_000
 SETTINGS = ("name", "batch", "families", "order", "order_argument", "hourly_rate", "currency")
 
 
-def access_review(matter: Matter, pk: int) -> Review:
-    return get_object_or_404(matter.reviews.select_related("field"), pk=pk)
+def access_review(access: Access, pk: int) -> Review:
+    review = get_object_or_404(access.matter.reviews.select_related("field"), pk=pk)
+    require(not review.assigned_only or reviews_open_to(access).filter(pk=pk).exists())
+    return review
+
+
+def reviews_open_to(access: Access) -> QuerySet[Review]:
+    if access.supervises:
+        return access.matter.reviews.all()
+    theirs = Review.assignees.through.objects.filter(user=access.user).values("review")
+    return access.matter.reviews.filter(Q(assigned_only=False) | Q(pk__in=theirs))
 
 
 def create_review(

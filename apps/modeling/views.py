@@ -10,7 +10,14 @@ from apps.matters.models import Role
 from apps.matters.pages import posted, refusals_shown_on
 from apps.modeling import forms
 from apps.modeling.ranking import scores_of
-from apps.modeling.reviews import access_review, change_review, create_review, revise_request, settings_of
+from apps.modeling.reviews import (
+    access_review,
+    change_review,
+    create_review,
+    reviews_open_to,
+    revise_request,
+    settings_of,
+)
 
 
 @matter_page(Role.SUPERVISOR)
@@ -31,7 +38,7 @@ def new_review(request: HttpRequest, access: Access) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def revise(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     current = review.request
     form = forms.ReviseForm(posted(request), initial={"request": current.text, "guidance": current.guidance})
     if form.is_valid():
@@ -52,7 +59,7 @@ def revise(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def settings(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     form = forms.ReviewSettingsForm(posted(request), access.matter, initial=settings_of(review))
     if form.is_valid():
         with refusals_shown_on(form):
@@ -65,5 +72,5 @@ def settings(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 def panel(request: HttpRequest, access: Access, document: Document) -> str:
     shown = access.supervises and document.number not in blind_to(access.matter, access.user)
     scores = scores_of(access.matter, document.number) if shown else {}
-    reviews = [(review, scores.get(review)) for review in access.matter.reviews.select_related("field")]
+    reviews = [(review, scores.get(review)) for review in reviews_open_to(access).select_related("field")]
     return render_to_string("modeling/document_panel.html", {"reviews": reviews, "document": document}, request)

@@ -135,7 +135,7 @@ class ProtocolEndpoint(MatterEndpoint):
     serializer_class = ProtocolData
 
     def answer(self, pk: int, status: int = 200) -> Response:
-        state = State(access_review(self.access.matter, pk))
+        state = State(access_review(self.access, pk))
         job = state.job  # First: once it has ended, all that is read afterwards has its effects.
         settings = asdict(state.protocol) | {"mix": state.protocol.mix and state.protocol.mix.parts}
         data = {name: getattr(state, name) for name in ("stage", "freeze", "cut", "validation")} | {
@@ -152,7 +152,7 @@ class ProtocolEndpoint(MatterEndpoint):
         return Response(ProtocolData(data).data, status)
 
     def step(self, pk: int, step: str, **arguments: Any) -> Response:
-        take_step(access_review(self.access.matter, pk), step, actor=self.access.user, **arguments)
+        take_step(access_review(self.access, pk), step, actor=self.access.user, **arguments)
         return self.answer(pk, 202)
 
 
@@ -165,7 +165,7 @@ class ReviewProtocol(ProtocolEndpoint):
     def patch(self, request: Request, pk: int) -> Response:
         """Change its settings or, before the first decision, its kind. Null is the usual value. Supervisors only."""
         changes = self.valid(ProtocolSettings, partial=True)
-        choose_protocol(access_review(self.access.matter, pk), **changes, actor=self.access.user)
+        choose_protocol(access_review(self.access, pk), **changes, actor=self.access.user)
         return self.answer(pk)
 
 
@@ -201,7 +201,7 @@ class CutRanking(ProtocolEndpoint):
     @extend_schema(request=NewCut)
     def post(self, request: Request, pk: int) -> Response:
         """Pick the cut-off, and have what is above it reviewed or accepted as predicted. Supervisors only."""
-        cut_off(access_review(self.access.matter, pk), **self.valid(NewCut), actor=self.access.user)
+        cut_off(access_review(self.access, pk), **self.valid(NewCut), actor=self.access.user)
         return self.answer(pk)
 
 
@@ -209,7 +209,7 @@ class Unfreeze(ProtocolEndpoint):
     @extend_schema(request=Unfreezing)
     def post(self, request: Request, pk: int) -> Response:
         """Take up training again. The cut-off and its predictions lapse. Supervisors only."""
-        unfreeze(access_review(self.access.matter, pk), **self.valid(Unfreezing), actor=self.access.user)
+        unfreeze(access_review(self.access, pk), **self.valid(Unfreezing), actor=self.access.user)
         return self.answer(pk)
 
 
@@ -217,4 +217,4 @@ class ProtocolTable(ProtocolEndpoint):
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int, table: str) -> HttpResponseBase:
         """`rounds`, `curve`, `predictions` or `validation`. Supervisors only."""
-        return figures.download(State(access_review(self.access.matter, pk)), table, actor=self.access.user)
+        return figures.download(State(access_review(self.access, pk)), table, actor=self.access.user)

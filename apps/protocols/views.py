@@ -35,7 +35,7 @@ FORMS = {
 @matter_page(Role.SUPERVISOR)
 def protocol(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     """Every form posts here with its `step`, so that a refusal is shown on the page with what was typed."""
-    state, step, refusal = State(access_review(access.matter, pk)), request.POST.get("step", ""), ""
+    state, step, refusal = State(access_review(access, pk)), request.POST.get("step", ""), ""
     settings = forms.SettingsForm(request.POST if step == "settings" else None, state.protocol)
     if request.method == "POST":
         form = settings if step == "settings" else FORMS.get(step, django_forms.Form)(request.POST)
@@ -45,14 +45,14 @@ def protocol(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
             _take(state, step, settings.options() if form is settings else form.cleaned_data, access.user)
             return redirect("protocol", access.matter.slug, pk)
         except Refusal as error:
-            state, refusal = State(access_review(access.matter, pk)), str(error)
+            state, refusal = State(access_review(access, pk)), str(error)
     context = _context(state) | {"settings": settings, "refusal": refusal, "typed": request.POST}
     return render(request, "protocols/protocol.html", context)
 
 
 @matter_page(Role.SUPERVISOR)
 def table(request: HttpRequest, access: Access, pk: int, table: str) -> HttpResponseBase:
-    return figures.download(State(access_review(access.matter, pk)), table, actor=access.user)
+    return figures.download(State(access_review(access, pk)), table, actor=access.user)
 
 
 def _take(state: State, step: str, given: dict[str, Any], actor: User) -> None:

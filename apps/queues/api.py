@@ -146,7 +146,7 @@ class QueueEndpoint(MatterEndpoint):
     write_role = Role.REVIEWER
 
     def review(self, pk: int) -> Review:
-        return access_review(self.access.matter, pk)
+        return access_review(self.access, pk)
 
     def side(self, review: Review, body: dict[str, Any]) -> SideQueue | None:
         return side_queue_named(review, body.pop("queue"), self.access.user)
@@ -254,8 +254,9 @@ class Ask(QueueEndpoint):
 class Questions(MatterEndpoint):
     @extend_schema(responses=ListedQuestion(many=True))
     def get(self, request: Request) -> Response:
-        """The team's questions, unanswered ones first."""
-        page = self.paginate_queryset(questions.questions_of(self.access.matter)) or []
+        """The team's questions about documents that you may reach, unanswered ones first."""
+        asked: Any = questions.questions_for(self.access)
+        page = self.paginate_queryset(asked) or []
         page = questions.readable(page, self.access.matter, self.access.user)
         documents = documents_numbered(self.access.matter, [question.number for question in page])
         rows = [{**QuestionData(q).data, "document": d.identifier} for q, d in zip(page, documents, strict=True)]

@@ -70,12 +70,12 @@ class ReviewScope(SupervisorsEndpoint):
 
     def get(self, request: Request, pk: int) -> Response:
         """What is collected, in scope and culled. Supervisors only."""
-        return Response(CullingData(culling_of(access_review(self.access.matter, pk))).data)
+        return Response(CullingData(culling_of(access_review(self.access, pk))).data)
 
     @extend_schema(request=NewScope)
     def put(self, request: Request, pk: int) -> Response:
         """Make the scope what a saved search finds now. Supervisors only."""
-        review = access_review(self.access.matter, pk)
+        review = access_review(self.access, pk)
         change_scope(review, **self.valid(NewScope), actor=self.access.user)
         return Response(CullingData(culling_of(review)).data)
 
@@ -86,7 +86,7 @@ class ScopeVersions(SupervisorsEndpoint):
     @extend_schema(responses=ScopeData(many=True))
     def get(self, request: Request, pk: int) -> Response:
         """Every version of the scope, newest first. scope:REVIEW@VERSION searches for the documents of one."""
-        scopes = access_review(self.access.matter, pk).scopes
+        scopes = access_review(self.access, pk).scopes
         return self.page_of(scopes.select_related("created_by").order_by("-version"))
 
 
@@ -94,7 +94,7 @@ class SideQueues(SupervisorsEndpoint):
     @extend_schema(responses=SideQueueData(many=True))
     def get(self, request: Request, pk: int) -> Response:
         """The review's queues of searches, with what was found in each. Supervisors only."""
-        review = access_review(self.access.matter, pk)
+        review = access_review(self.access, pk)
         page = self.paginate_queryset(side_queues.search_queues(review)) or []
         tallies = [side_queues.tally_of(review, queue) for queue in page]
         return self.get_paginated_response(SideQueueData(tallies, many=True).data)
@@ -102,7 +102,7 @@ class SideQueues(SupervisorsEndpoint):
     @extend_schema(request=SearchToQueue, responses={201: SideQueueData})
     def post(self, request: Request, pk: int) -> Response:
         """Serve what a saved search finds in the scope as a queue of its own. Supervisors only."""
-        review = access_review(self.access.matter, pk)
+        review = access_review(self.access, pk)
         queue = side_queues.queue_search(review, **self.valid(SearchToQueue), actor=self.access.user)
         return Response(SideQueueData(side_queues.tally_of(review, queue)).data, 201)
 
@@ -111,6 +111,6 @@ class CloseSideQueue(SupervisorsEndpoint):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, pk: int, queue: int) -> Response:
         """Stop serving it. Its record and its decisions stay. Supervisors only."""
-        queues = side_queues.search_queues(access_review(self.access.matter, pk))
+        queues = side_queues.search_queues(access_review(self.access, pk))
         side_queues.close_queue(get_object_or_404(queues, pk=queue), actor=self.access.user)
         return Response(status=204)

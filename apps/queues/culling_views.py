@@ -49,7 +49,7 @@ class SearchQueueForm(forms.Form):
 
 @matter_page(Role.SUPERVISOR)
 def scope(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     context = {
         "review": review,
         "culling": culling_of(review),
@@ -61,7 +61,7 @@ def scope(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def choose_scope(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     current = review.scope
     initial = {"search": current.search, "inclusive": current.inclusive} if current else {}
     form = ScopeForm(posted(request), access.matter, initial=initial)
@@ -77,7 +77,7 @@ def choose_scope(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def queue_search(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review, form = access_review(access.matter, pk), SearchQueueForm(posted(request), access.matter)
+    review, form = access_review(access, pk), SearchQueueForm(posted(request), access.matter)
     if form.is_valid():
         with refusals_shown_on(form):
             side_queues.queue_search(review, **form.cleaned_data, actor=access.user)
@@ -88,7 +88,7 @@ def queue_search(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @matter_page(Role.SUPERVISOR)
 @require_POST
 def close_queue(request: HttpRequest, access: Access, pk: int, queue: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     side_queues.close_queue(get_object_or_404(side_queues.search_queues(review), pk=queue), actor=access.user)
     return redirect(_scope_page(review))
 

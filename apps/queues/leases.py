@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from apps.coding.models import Coding, Level
 from apps.documents.models import Document
+from apps.documents.reach import give
 from apps.documents.sets import stored_set
 from apps.matters.models import User
 from apps.matters.writes import Write, writing
@@ -66,7 +67,9 @@ def release(review: Review, user: User) -> None:
 
 
 def release_all(write: Write, user: User) -> None:
-    Assignment.objects.filter(field__in=write.matter.fields.all(), holder=user, state=LEASED).update(state=CLOSED)
+    """Those that wait for an answer too: there is nobody for them to return to."""
+    held = Assignment.objects.filter(field__in=write.matter.fields.all(), holder=user, state__in=[LEASED, ASKED])
+    held.update(state=CLOSED)
 
 
 def close_withdrawn(write: Write, numbers: Sequence[int]) -> None:
@@ -110,6 +113,7 @@ def grant(
     turn: int,
     lease: timedelta,
 ) -> None:
+    give(review.matter, user, numbers)
     place = {"field_id": review.field_id, **_lane(side)}
     terms = {"review": review, "queue": queue, "holder": user, "state": LEASED, "expires_at": timezone.now() + lease}
     Assignment.objects.bulk_create(

@@ -8,10 +8,12 @@ from django.utils import timezone
 
 from apps.coding.blindness import blind_to
 from apps.documents.models import Document
-from apps.matters.access import matters_open_to
+from apps.documents.reach import within_reach
+from apps.matters.access import Access, matters_open_to
 from apps.matters.models import Matter, User
 from apps.matters.writes import writing
 from apps.modeling.models import Review
+from apps.modeling.reviews import reviews_open_to
 from apps.queues.leases import ASKED, CLOSED, hand_back, held_by
 from apps.queues.models import Assignment, Question
 
@@ -23,6 +25,15 @@ def questions_of(matter: Matter) -> QuerySet[Question]:
     """Those that wait for an answer, then the most recently answered."""
     questions = Question.objects.filter(review__matter=matter).select_related("review", "asked_by", "answered_by")
     return questions.order_by(F("answered_at").desc(nulls_first=True), "pk")
+
+
+def questions_for(access: Access) -> list[Question] | QuerySet[Question]:
+    """Those about documents that the person may reach, in reviews that they may open."""
+    asked = questions_of(access.matter).filter(review__in=reviews_open_to(access))
+    if not access.is_confined:
+        return asked
+    reached = within_reach(access, asked.values_list("number", flat=True))
+    return [question for question in asked if question.number in reached]
 
 
 def readable(asked: Iterable[Question], matter: Matter, user: User) -> list[Question]:

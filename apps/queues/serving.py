@@ -84,7 +84,7 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
             decisions=None if n in hidden else competing.get(n),
             withheld=n in hidden,
             suggestions=suggested.get(n, []),
-            setting=Setting(blind=bool(side and side.blind), scope=scope_of(review)),
+            setting=Setting(blind=bool(side and side.blind), scope=scope_of(review), given=True),
         )
         for each, n in zip(opened, texts, strict=True)
     ]

@@ -21,6 +21,7 @@ from apps.matters.writes import Write, writing
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review
 from apps.modeling.scopes import within_scope
+from apps.queues.assigning import refuse_if_left_out
 from apps.queues.leases import CLOSED, LEASED, assignments
 from apps.queues.models import Queue, SideQueue
 from apps.search.saved.freezing import freeze
@@ -75,6 +76,7 @@ def open_side_queue(
     members: Collection[User] = (),
 ) -> SideQueue:
     """A list, served in the order given. Reviewers see its name."""
+    refuse_if_left_out(review, members)
     blind = blind or purpose == Decision.Purpose.BLIND
     terms = {"name": name, "level": level, "purpose": purpose, "blind": blind, "scoped": scoped}
     terms |= {"fresh_eyes": fresh_eyes, "ledger_position": write.counters.ledger, "scope_version": review.scope_version}

@@ -13,7 +13,7 @@ from apps.matters.access import Access, matter_page
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
 from apps.matters.pages import page_of
-from apps.modeling.reviews import access_review
+from apps.modeling.reviews import access_review, reviews_open_to
 from apps.queues import questions
 from apps.queues.models import Queue
 from apps.queues.remainder import remainder_of
@@ -27,7 +27,7 @@ class AnswerForm(forms.Form):
 @matter_page()
 @ensure_csrf_cookie
 def review_screen(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review, queue = access_review(access.matter, pk), request.GET.get("queue", Queue.RANKED)
+    review, queue = access_review(access, pk), request.GET.get("queue", Queue.RANKED)
     side = side_queue_named(review, queue, access.user)
     fields = access.matter.fields.filter(retired=False).exclude(pk=review.field_id).select_related("condition_field")
     if side and side.changes_nothing:
@@ -38,7 +38,7 @@ def review_screen(request: HttpRequest, access: Access, pk: int) -> HttpResponse
 
 @matter_page()
 def empty_queue(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     queue = request.GET.get("queue", Queue.RANKED)
     side = side_queue_named(review, queue, access.user)
     tally = tally_of(review, side) if side else None
@@ -49,7 +49,7 @@ def empty_queue(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @matter_page()
 def all_questions(request: HttpRequest, access: Access) -> HttpResponse:
-    page = page_of(request, questions.questions_of(access.matter))
+    page = page_of(request, questions.questions_for(access))
     asked = questions.readable(page, access.matter, access.user)
     documents = documents_numbered(access.matter, [question.number for question in asked])
     return render(
@@ -69,6 +69,8 @@ def answer(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 
 def panel(request: HttpRequest, access: Access, document: Document) -> str:
-    asked = list(questions.questions_of(access.matter).filter(number=document.number))
+    asked = list(
+        questions.questions_of(access.matter).filter(number=document.number, review__in=reviews_open_to(access))
+    )
     asked = asked and questions.readable(asked, access.matter, access.user)
     return render_to_string("queues/document_panel.html", {"questions": asked}, request)

@@ -60,7 +60,7 @@ class ReviewDashboard(MatterEndpoint):
     @extend_schema(responses=DashboardData)
     def get(self, request: Request, pk: int) -> Response:
         """Recall, what is left, the forecast, and the numbers of every chart. Supervisors only."""
-        return Response(dashboard_of(access_review(self.access.matter, pk)))
+        return Response(dashboard_of(access_review(self.access, pk)))
 
 
 class DashboardDownload(MatterEndpoint):
@@ -69,7 +69,7 @@ class DashboardDownload(MatterEndpoint):
     @extend_schema(responses=FILE, operation_id="dashboard_download")
     def get(self, request: Request, pk: int, table: str, ending: str) -> HttpResponseBase:
         """One of summary, recall, forecast, points, precision, scores, gain and pace, or all; as csv or xlsx."""
-        return download_dashboard(access_review(self.access.matter, pk), table, ending, self.access.user)
+        return download_dashboard(access_review(self.access, pk), table, ending, self.access.user)
 
 
 class Calculator(MatterEndpoint):
@@ -85,7 +85,7 @@ class MissedDocuments(Calculator):
     @extend_schema(parameters=[MissedQuery], responses=MissedData)
     def get(self, request: Request, pk: int) -> Response:
         """What the missed documents might add. What is not given is the review's own. Supervisors only."""
-        review = access_review(self.access.matter, pk)
+        review = access_review(self.access, pk)
         data = vars(self.calculated(review)) | {"topic_check": topic_check(review, self.access.user)}
         return Response(MissedData(data).data)
 
@@ -94,7 +94,7 @@ class MissedDownload(Calculator):
     @extend_schema(parameters=[MissedQuery], responses=FILE, operation_id="missed_download")
     def get(self, request: Request, pk: int, ending: str) -> HttpResponseBase:
         """The same by recall, as csv or xlsx. The workbook has the check by topics too."""
-        review = access_review(self.access.matter, pk)
+        review = access_review(self.access, pk)
         return download_missed(review, self.calculated(review), ending, self.access.user)
 
 
@@ -104,4 +104,4 @@ class TopicCheckDownload(MatterEndpoint):
     @extend_schema(responses=FILE, operation_id="topic_check_download")
     def get(self, request: Request, pk: int, ending: str) -> HttpResponseBase:
         """The curve of topics and the topics that the documents found lack, as csv or xlsx."""
-        return download_topic_check(access_review(self.access.matter, pk), ending, self.access.user)
+        return download_topic_check(access_review(self.access, pk), ending, self.access.user)

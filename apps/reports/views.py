@@ -17,7 +17,7 @@ from apps.reports.missed import calculate, own_inputs
 
 @matter_page(Role.SUPERVISOR)
 def dashboard(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     context = {"review": review, "data": dashboard_of(review)}
     if not review.closed_at:
         context |= {
@@ -31,7 +31,7 @@ def dashboard(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def missed(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     own = own_inputs(review)
     filled = {"found": own.found or "", "topics": own.topics}
     filled |= {"recall": f"{own.recall * 100:g}", "confidence": f"{own.confidence * 100:g}"}

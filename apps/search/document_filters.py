@@ -62,7 +62,9 @@ def _any_listed(find: Callable[[str], BitMap], typed: str) -> BitMap:
 
 def _with_id(searcher: Searcher, typed: str) -> BitMap:
     documents = Document.objects.filter(matter=searcher.matter).values_list("number", flat=True)
-    if exact := BitMap(documents.filter(identifier__in={typed, typed.upper(), typed.lower()})):
+    if exact := BitMap(
+        filter(searcher.reaches, documents.filter(identifier__in={typed, typed.upper(), typed.lower()}))
+    ):
         return exact
     if not ranges.is_range(typed):
         if re.fullmatch(r"[^*?]*\*", typed):
@@ -101,7 +103,7 @@ def _labelled(index: Index, facet: str, typed: str) -> BitMap:
     if not meant and re.search(r"\w!$", typed):
         return _labelled(index, facet, f"{typed[:-1]}*")
     meant = meant or {value for value in values if fnmatchcase(value.casefold(), pattern)}
-    if not meant and not re.search(r"[*?]", typed):
+    if not meant and not index.is_partial and not re.search(r"[*?]", typed):
         likely = sorted(values, key=lambda value: (typed.casefold() not in value.casefold(), value))
         known = ", ".join(likely[:VALUES_NAMED]) + (", …" if likely[VALUES_NAMED:] else ".")
         raise ValueError(f"No document has {typed!r} as its {facet}. " + (f"There are: {known}" if likely else ""))

@@ -1,6 +1,7 @@
 """Running queries. Pages, the API, commands and reports all search through a `Searcher`."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -10,10 +11,12 @@ from pyroaring import AbstractBitMap, BitMap
 
 from apps.coding.blindness import blind_to
 from apps.documents.core.names import plain
+from apps.documents.reach import within_reach
+from apps.matters.access import Access
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
 from apps.search.core.evaluation import ZONES, Evaluation
-from apps.search.core.index import Index
+from apps.search.core.index import Index, PartialIndex
 from apps.search.core.nodes import Filter, Or, Query, QueryError, Words, written
 from apps.search.core.parsing import FieldMeaning, parse
 from apps.search.fields import FilterField, filters_for
@@ -54,7 +57,19 @@ class Searcher:
     inside: list[int] = field(default_factory=list)
     # Who will see the results, if they are for one person's screen.
     reader: User | None = field(default=None, kw_only=True)
+    # One who finds only what they may reach.
+    confined: Access | None = field(default=None, kw_only=True)
     _used: set[str] = field(default_factory=set, init=False)
+
+    @classmethod
+    def of(cls, access: Access, inside: Iterable[int] = ()) -> "Searcher":
+        """For whatever a person types, if they may be a reviewer."""
+        confined = access if access.is_confined else None
+        return cls(access.matter, access.supervises, list(inside), reader=access.user, confined=confined)
+
+    def reaches(self, number: int) -> bool:
+        """A filter that names a document must answer alike for a hidden one and for none."""
+        return not self.confined or number in self.index.documents
 
     @cached_property
     def withheld(self) -> BitMap:
@@ -63,7 +78,8 @@ class Searcher:
 
     @cached_property
     def index(self) -> Index:
-        return current_index(self.matter)
+        index = current_index(self.matter)
+        return PartialIndex(index, within_reach(self.confined, index.documents)) if self.confined else index
 
     @cached_property
     def evaluation(self) -> Evaluation:

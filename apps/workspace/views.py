@@ -4,6 +4,7 @@ from django.shortcuts import render
 from apps.documents.viewing import document_count
 from apps.matters.access import Access, matter_page
 from apps.matters.jobs import ACTIVE
+from apps.modeling.reviews import reviews_open_to
 from apps.modeling.status import status_of
 from apps.queues.questions import questions_of
 from apps.queues.remainder import remainder_of
@@ -12,7 +13,7 @@ from apps.queues.side_queues import open_queues
 
 @matter_page()
 def home(request: HttpRequest, access: Access) -> HttpResponse:
-    reviews = access.matter.reviews.select_related("field")
+    reviews = reviews_open_to(access).select_related("field")
     context = {
         "documents": document_count(access.matter),
         "reviews": [

@@ -105,7 +105,9 @@ class ClusterEndpoint(MatterEndpoint):
 
     def figures(self, pk: int) -> Figures:
         matter, review = self.access.matter, self.asked().get("review")
-        return Figures(access_clusters(matter, pk), access_review(matter, review) if review else None, self.access.user)
+        return Figures(
+            access_clusters(matter, pk), access_review(self.access, review) if review else None, self.access.user
+        )
 
 
 class Clusterings(ClusterEndpoint):
@@ -154,7 +156,7 @@ class SeedsFromCluster(ClusterEndpoint):
     def post(self, request: Request, pk: int, key: str) -> Response:
         """Seed a review with documents of a cluster, labelled or to be read. Supervisors only."""
         body, clusters = self.valid(ClusterSeeds), access_clusters(self.access.matter, pk)
-        review, cluster = access_review(self.access.matter, body["review"]), clusters.named(key)
+        review, cluster = access_review(self.access, body["review"]), clusters.named(key)
         labels = seeding.documents_in(clusters, cluster, body["labels"])
         seeded = seeding.seed_from_cluster(review, clusters, cluster, labels, actor=self.access.user)
         return Response(ClusterSeededData(seeded).data, 201)
@@ -172,6 +174,6 @@ class ClusterCoverage(ClusterEndpoint):
     def post(self, request: Request, pk: int) -> Response:
         """Queue representatives of the clusters in which nothing is read or queued. Supervisors only."""
         body, clusters = self.valid(ClusterRepresentatives), access_clusters(self.access.matter, pk)
-        review = access_review(self.access.matter, body.pop("review"))
+        review = access_review(self.access, body.pop("review"))
         seeded = seeding.queue_representatives(review, clusters, **body, actor=self.access.user)
         return Response(ClusterSeededData(seeded).data, 201)

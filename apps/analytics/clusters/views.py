@@ -97,7 +97,7 @@ def _context(request: HttpRequest, access: Access, pk: int) -> dict[str, Any]:
     matter, clustering = access.matter, access_clustering(access.matter, pk)
     reviews = list(matter.reviews.order_by("pk"))
     chosen = whole_number(request.GET, "review") if "review" in request.GET else reviews[-1].pk if reviews else 0
-    review = access_review(matter, chosen) if chosen else None
+    review = access_review(access, chosen) if chosen else None
     colour = drawing.SCORE if request.GET.get("colour") == drawing.SCORE else drawing.CODING
     context: dict[str, Any] = {"pk": pk, "clustering": clustering, "clusters": clusters_of(matter, clustering)}
     context["reviews"] = reviews

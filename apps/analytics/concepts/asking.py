@@ -11,6 +11,7 @@ from apps.analytics.core.concepts import Terms
 from apps.analytics.core.likeness import HOLDERS, likeness, nearest
 from apps.analytics.core.related import worded
 from apps.analytics.scheduling import call_for_analysis, running_job
+from apps.documents.core.bitmaps import numbers_in
 from apps.documents.models import Document
 from apps.matters.errors import Conflict, Refusal
 from apps.search.core.evaluation import zones_of
@@ -47,7 +48,8 @@ def likeness_to_text(searcher: Searcher, text: str) -> Likeness:
 
 def likeness_to_document(searcher: Searcher, identifier: str) -> Likeness:
     live = Document.objects.filter(matter=searcher.matter, state=Document.State.LIVE)
-    if not (document := live.filter(identifier=identifier.replace("\0", "").strip()).first()):
+    document = live.filter(identifier=identifier.replace("\0", "").strip()).first()
+    if not document or not searcher.reaches(document.number):
         raise Refusal(f"No document for review has the id {identifier[:100]!r}.")
     space = _space(searcher)
     if document.number >= space.count:
@@ -72,6 +74,8 @@ def _likeness(searcher: Searcher, space: Space, terms: Terms, text: str) -> Like
         cosines = space.cosines(space.concepts.vector_of(terms))
         found = likeness(space.concepts, terms, cosines, _holders(searcher, space, terms, words, cosines))
         scores[: len(found)] = found[: len(scores)]  # During a load, either may be ahead of the other.
+    if searcher.confined:  # So that the usual cut is made among what they can reach.
+        scores[numbers_in(searcher.index.documents.flip(0, len(scores)))] = 0
     return Likeness(space, terms, words, scores)
 
 

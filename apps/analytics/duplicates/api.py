@@ -12,6 +12,7 @@ from apps.analytics.analyses import edition_of
 from apps.analytics.duplicates import finding, inconsistencies, presenting, propagating
 from apps.analytics.duplicates.building import NAME
 from apps.documents.viewing import access_document
+from apps.matters.access import require
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Role
@@ -100,7 +101,8 @@ class DuplicateGroups(MatterEndpoint):
         parameters=[OpenApiParameter("kind", enum=["near", "textual"])], responses=DuplicateGroupData(many=True)
     )
     def get(self, request: Request) -> Response:
-        """The groups, largest first."""
+        """The groups, largest first. Not for confined reviewers."""
+        require(not self.access.is_confined)
         matter, kind = self.access.matter, request.query_params.get("kind", finding.NEAR)
         if kind not in (finding.NEAR, finding.TEXTUAL):
             raise Refusal("The kind is near or textual.")

@@ -27,9 +27,9 @@ def filters(searcher: Searcher) -> Iterator[FilterField]:
     matter = searcher.matter
     following = partial(FilterField, follows_loads=True, caveats=lag_of(matter, NAME))
     yield following("duplicate", partial(_being, matter), NEAR)
-    yield following("duplicateof", partial(_like, matter, near=False), "RP-0000010")
-    yield following("nearduplicateof", partial(_like, matter, near=True), "RP-0000010")
-    yield following("neargroup", partial(_grouped_with, matter), "RP-0000010")
+    yield following("duplicateof", partial(_like, searcher, near=False), "RP-0000010")
+    yield following("nearduplicateof", partial(_like, searcher, near=True), "RP-0000010")
+    yield following("neargroup", partial(_grouped_with, searcher), "RP-0000010")
     if searcher.supervises:
         lag = lag_of(matter, NAME, THREADS)
         yield FilterField("inconsistent", partial(_inconsistent, searcher), "Responsive", sways=True, caveats=lag)
@@ -49,14 +49,15 @@ def _being(matter: Matter, typed: str) -> BitMap:
     return bitmap_of(np.flatnonzero(found >= 0))
 
 
-def _like(matter: Matter, typed: str, *, near: bool) -> BitMap:
-    _analysed(matter)
-    number = _number(matter, typed)
+def _like(searcher: Searcher, typed: str, *, near: bool) -> BitMap:
+    _analysed(matter := searcher.matter)
+    number = _number(searcher, typed)
     return finding.duplicates_of(matter, number, most=None if near else 0).documents | BitMap([number])
 
 
-def _grouped_with(matter: Matter, typed: str) -> BitMap:
-    number, principal = _number(matter, typed), finding.labels(matter, _analysed(matter), "principal")
+def _grouped_with(searcher: Searcher, typed: str) -> BitMap:
+    matter = searcher.matter
+    number, principal = _number(searcher, typed), finding.labels(matter, _analysed(matter), "principal")
     if number >= len(principal) or principal[number] < 0:
         return BitMap([number])
     return bitmap_of(np.flatnonzero(principal == principal[number]))
@@ -81,9 +82,10 @@ def _analysed(matter: Matter) -> Edition:
     return edition
 
 
-def _number(matter: Matter, typed: str) -> int:
-    live = Document.objects.filter(matter=matter, state=Document.State.LIVE)
-    numbers = dict(live.filter(identifier__in=[typed, typed.upper()]).values_list("identifier", "number"))
+def _number(searcher: Searcher, typed: str) -> int:
+    live = Document.objects.filter(matter=searcher.matter, state=Document.State.LIVE)
+    named = live.filter(identifier__in=[typed, typed.upper()]).values_list("identifier", "number")
+    numbers = {identifier: number for identifier, number in named if searcher.reaches(number)}
     if not numbers:
         raise ValueError(f"No document for review has the id {typed}.")
     return numbers[typed if typed in numbers else typed.upper()]

@@ -1,6 +1,6 @@
 """Duplicates as the pages and the API show them to one person."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from math import floor
 from typing import Any
@@ -16,6 +16,7 @@ from apps.coding.blindness import blind_to
 from apps.coding.decisions import values_in_force
 from apps.documents.families import SHOWN
 from apps.documents.models import Document, Text
+from apps.documents.reach import within_reach
 from apps.documents.viewing import documents_numbered
 from apps.matters.access import Access
 from apps.matters.models import Matter
@@ -49,6 +50,9 @@ def twins_of(access: Access, document: Document, each: int, most: int | None = T
     """Up to `each` textual duplicates and as many near ones. Their coding would give away a blind document's."""
     matter, blind = access.matter, blind_to(access.matter, access.user)
     found = duplicates_of(matter, document.number, most=most)
+    reached = within_reach(access, found.documents)
+    near = {number: likeness for number, likeness in found.near.items() if number in reached}
+    found = replace(found, textual=found.textual & reached, near=near, more=found.more and not access.is_confined)
     numbers = list(chain(islice(found.textual, each), islice(found.near, each)))
     around = dict(envelopes(matter, [document.number, *numbers])) if numbers else {}
     values = values_in_force(matter, numbers) if numbers else {}

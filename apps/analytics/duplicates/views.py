@@ -11,7 +11,7 @@ from apps.coding.blindness import refuse_if_blind
 from apps.coding.models import Field
 from apps.documents.models import Document
 from apps.documents.viewing import access_document, documents_numbered
-from apps.matters.access import Access, matter_page
+from apps.matters.access import Access, matter_page, require
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
 from apps.matters.pages import page_of
@@ -25,6 +25,7 @@ IN_PANEL, UNLIKE_SHOWN = 5, 20
 
 @matter_page()
 def groups(request: HttpRequest, access: Access) -> HttpResponse:
+    require(not access.is_confined)
     kind = finding.TEXTUAL if request.GET.get("kind") == finding.TEXTUAL else finding.NEAR
     context: dict[str, object] = {"kind": kind, "edition": (edition := edition_of(access.matter, NAME))}
     context["threads"] = edition_of(access.matter, "threads")

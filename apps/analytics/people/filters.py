@@ -24,6 +24,8 @@ def filters(searcher: Searcher) -> Iterator[FilterField]:
         try:
             place = directory().meant(typed).place
         except Refusal as refusal:
+            if searcher.confined:  # The reason would name people from the whole matter.
+                return BitMap()
             raise ValueError(str(refusal)) from refusal
         edition, (changed, newer) = directory().edition, lately()
         mentions = np.flatnonzero((directory().people[edition["handles"]] == place).take(edition["parties"]))

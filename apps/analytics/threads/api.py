@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from apps.analytics.threads.reading import NOT_YET, carriers_of, threads_of
 from apps.analytics.threads.viewing import SHOWN, thread_around
+from apps.documents.reach import within_reach
 from apps.documents.viewing import access_document, documents_numbered
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Conflict
@@ -43,6 +44,7 @@ class DocumentThread(MatterEndpoint):
             raise Conflict(NOT_YET)
         if document.state or threads.thread_of(document.number) < 0:
             raise NotFound("This document is in no thread: it is not an e-mail in review.")
-        carriers = documents_numbered(matter, list(carriers_of(matter, document.number)[:MOST_CARRIERS]))
+        reached = within_reach(self.access, carriers_of(matter, document.number))
+        carriers = documents_numbered(matter, list(reached[:MOST_CARRIERS]))
         thread = vars(thread_around(self.access, threads, document.number))
         return Response(ThreadData(thread | {"carriers": [each.identifier for each in carriers]}).data)

@@ -29,7 +29,7 @@ def _in_thread(searcher: Searcher, typed: str) -> BitMap:
         members, groups = threads.edition["members"], threads.edition["member_threads"]
         return bitmap_of(members[np.bincount(groups)[groups] > 1]) & searcher.index.documents
     named = Document.objects.filter(matter=searcher.matter, identifier__in={typed, typed.upper()})
-    if not (numbers := list(named.values_list("number", flat=True))):
+    if not (numbers := list(filter(searcher.reaches, named.values_list("number", flat=True)))):
         raise ValueError(f"No document has the id {typed}. Give the id of any message in the thread, or *.")
     if max(numbers) >= threads.edition.count:
         raise ValueError(f"{typed} has not been threaded yet.")

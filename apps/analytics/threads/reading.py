@@ -101,6 +101,18 @@ def thread_numbers(matter: Matter) -> np.ndarray:
     return numbers
 
 
+def with_threads(matter: Matter, numbers: AbstractBitMap) -> BitMap:
+    """Every member of these documents' threads."""
+    if not (edition := edition_of(matter, NAME)):
+        return BitMap()
+    known = numbers_in(numbers)
+    threads = np.unique(edition["thread"][known[known < edition.count]])
+    threads, ordered = threads[threads >= 0], edition["member_threads"]
+    starts, stops = ordered.searchsorted(threads), ordered.searchsorted(threads, "right")
+    sizes = stops - starts
+    return bitmap_of(edition["members"][np.arange(sizes.sum()) + (stops - sizes.cumsum()).repeat(sizes)])
+
+
 def suppressed_among(matter: Matter, numbers: AbstractBitMap) -> BitMap | None:
     """Those whose text and attachments are all in another of these, which is not suppressed. None before analysis."""
     threads = threads_of(matter)

@@ -12,8 +12,9 @@ from apps.analytics.core.threads.quoting import Passage, passages_of
 from apps.analytics.threads.reading import Reason, Threads, threads_of
 from apps.coding.blindness import blind_to
 from apps.coding.decisions import values_in_force
-from apps.documents.core.bitmaps import bitmap_of
+from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.documents.models import Document
+from apps.documents.reach import within_reach
 from apps.documents.viewing import Opened, Quotation, Setting
 from apps.matters.access import Access
 from apps.search.core.nodes import Filter
@@ -47,16 +48,22 @@ class Thread:
         return self.size - len(self.members)
 
 
-def thread_around(access: Access, threads: Threads, number: int, *, blind: bool = False) -> Thread:
+def thread_around(access: Access, threads: Threads, number: int, *, blind: bool = False, given: bool = False) -> Thread:
     """For a message that is threaded and in review."""
-    every = threads.members(number)
+    whole = every = threads.members(number)
+    # A message that is reached as an attachment in someone's thread may have a thread of its own, which is not.
+    narrow = access.is_confined and not given
+    if narrow:
+        every = whole[np.isin(whole, numbers_in(within_reach(access, bitmap_of(whole))))]
     first = max(min(int(np.argmax(every == number)) - SHOWN // 2, len(every) - SHOWN), 0)
     near = every[first : first + SHOWN].tolist()
     wanted = {*near, *threads.keepers[near].tolist(), *threads.quoted_by(number)["origin"][:200].tolist()} - {-1}
-    found = Document.objects.numbered(access.matter, list(wanted)).filter(state=Document.State.LIVE)
+    found = Document.objects.numbered(access.matter, list(within_reach(access, wanted) if narrow else wanted)).filter(
+        state=Document.State.LIVE
+    )
     documents = {each.number: each for each in found.only("number", "identifier", "subject", "sender", "date", "kind")}
     # A reply's coding gives away that of the message which it quotes, and the other way round.
-    blind = blind or not blind_to(access.matter, access.user).isdisjoint(bitmap_of(every))
+    blind = blind or not blind_to(access.matter, access.user).isdisjoint(bitmap_of(whole))
     values = {} if blind else values_in_force(access.matter, near)
     members = {
         n: Member(documents[n], threads.reason(n), documents.get(int(threads.keepers[n])), values.get(n, {}))
@@ -71,7 +78,7 @@ def beside(access: Access, opened: Opened, setting: Setting) -> tuple[str, list[
     threads = threads_of(access.matter) if document.kind in ("email", "text") and not document.state else None
     if not threads or len(threads.members(document.number)) < 2:
         return "", []
-    thread = thread_around(access, threads, document.number, blind=setting.blind)
+    thread = thread_around(access, threads, document.number, blind=setting.blind, given=setting.given)
     context = {"thread": thread, "slug": access.matter.slug, "query": str(Filter("thread", document.identifier))}
     html = render_to_string("analytics/threads/strip.html", context)
     if opened.part.offset or opened.part.next_offset or document.number in threads.unsettled:

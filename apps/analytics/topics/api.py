@@ -8,6 +8,7 @@ from rest_framework.serializers import BooleanField, CharField, IntegerField, Li
 
 from apps.analytics.topics.choosing import choose_topics
 from apps.analytics.topics.listing import topic_list
+from apps.matters.access import require
 from apps.matters.endpoints import MatterEndpoint
 
 
@@ -37,7 +38,8 @@ class TopicList(MatterEndpoint):
     serializer_class = TopicListData
 
     def get(self, request: Request) -> Response:
-        """The matter's topics, the commonest first."""
+        """The matter's topics, the commonest first. Not for confined reviewers."""
+        require(not self.access.is_confined)
         return Response(topic_list(self.access.matter))
 
     @extend_schema(request=TopicCountOrder, responses={202: TopicListData})

@@ -18,7 +18,7 @@ FILTER, ALIAS = "topic", "lda"
 
 
 def filters(searcher: Searcher) -> Iterator[FilterField]:
-    find, pinned = partial(_having, searcher.matter), partial(_pinned, searcher.matter)
+    find, pinned = partial(_having, searcher), partial(_pinned, searcher.matter)
     yield FilterField(FILTER, find, "12", (ALIAS,), follows_loads=True, pinned=pinned)
 
 
@@ -32,12 +32,14 @@ def _pinned(matter: Matter, typed: str) -> str:
     return f"{typed.strip()}@{topics.fit}" if topics else typed
 
 
-def _having(matter: Matter, typed: str) -> BitMap:
-    if (topics := topics_of(matter)) is None:
+def _having(searcher: Searcher, typed: str) -> BitMap:
+    if (topics := topics_of(searcher.matter)) is None:
         raise ValueError(NOT_ANALYSED)
     typed = typed.strip().lower()
     if typed in ("*", "none"):
         return bitmap_of(np.flatnonzero((topics.by_number[:, 0] == NONE) == (typed == "none")))
+    if searcher.confined and not re.fullmatch(r"[0-9]+(@\w+)?", typed):  # The words are those of the whole matter.
+        raise ValueError("Give a topic's number.")
     wanted = np.zeros(len(topics) + 1, bool)  # NONE reads the last.
     wanted[_named(topics, typed)] = True
     return bitmap_of(np.flatnonzero(wanted[topics.by_number]) // topics.by_number.shape[1])

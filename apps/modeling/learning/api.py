@@ -41,10 +41,10 @@ class ReviewLearner(MatterEndpoint):
 
     def get(self, request: Call, pk: int) -> Response:
         """The review's learner, and what a round of each learner would take. Supervisors only."""
-        return Response(LearnerChoices(choices_of(access_review(self.access.matter, pk))).data)
+        return Response(LearnerChoices(choices_of(access_review(self.access, pk))).data)
 
     @extend_schema(request=LearnerChoice)
     def put(self, request: Call, pk: int) -> Response:
         """Choose the learner, from the next round on. Supervisors only."""
-        choose_learner(access_review(self.access.matter, pk), **self.valid(LearnerChoice), actor=self.access.user)
+        choose_learner(access_review(self.access, pk), **self.valid(LearnerChoice), actor=self.access.user)
         return self.get(request, pk)

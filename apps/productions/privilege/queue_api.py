@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -79,9 +80,10 @@ class QueueEndpoint(MatterEndpoint):
         return access_queue(self.access, said.pop("queue")), said
 
     def document(self, identifier: str) -> Document:
-        if not Document.objects.filter(matter=self.access.matter, identifier=identifier).exists():
-            raise Refusal(f"There is no document {identifier!r}.")  # A 404 would have the screen try again for ever.
-        return access_document(self.access, identifier=identifier)
+        try:
+            return access_document(self.access, identifier=identifier)
+        except Http404:  # A 404 would have the screen try again for ever.
+            raise Refusal(f"There is no document {identifier!r}.") from None
 
 
 class Next(QueueEndpoint):

@@ -15,6 +15,7 @@ from apps.coding.blindness import blind_to
 from apps.coding.models import Level
 from apps.documents.families import members_by_family
 from apps.documents.models import Document
+from apps.documents.reach import give, within_reach
 from apps.documents.viewing import numbers_for_review
 from apps.matters.access import Access
 from apps.matters.errors import Refusal
@@ -88,12 +89,13 @@ class PrivilegeQueue:
             return BitMap() if self.sample.closed_at else result_of(self.sample).unread
         if self.kind == "document":
             number, position = map(int, self.argument.split(":"))
-            if number not in numbers_for_review(matter):
+            if number not in numbers_for_review(matter) or not within_reach(self.access, [number]):
                 return BitMap()
             return BitMap([number] if state.calls.cleared[number] <= position or number in state.uncleared else [])
         if not self.kind:
             return state.uncleared & responsive_families(matter)
         searcher = Searcher(matter, supervises=self.access.supervises, reader=self.access.user)
+        searcher = Searcher.of(self.access) if self.kind == "all" else searcher  # Or a reader could ask for anything.
         found = searcher.search(self.argument, families=self.kind == "hits").documents
         return found & state.uncleared if self.kind == "hits" else found - state.cleared
 
@@ -182,6 +184,7 @@ def _skips(matter: Matter, user: User) -> QuerySet[Skip]:
 
 
 def _grant(write: Write, user: User, numbers: list[int], *, turn: int) -> None:
+    give(write.matter, user, numbers)
     terms = {"matter": write.matter, "holder": user, "expires_at": timezone.now() + LEASE}
     PrivilegeLease.objects.bulk_create(
         [PrivilegeLease(number=number, turn=turn + place, **terms) for place, number in enumerate(numbers)],

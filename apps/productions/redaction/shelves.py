@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from pyroaring import BitMap
 
 from apps.coding.blindness import blind_to
+from apps.documents.reach import within_reach
 from apps.documents.viewing import documents_numbered, numbers_for_review
 from apps.matters.access import Access
 from apps.matters.models import Matter
@@ -45,7 +46,7 @@ class Shelf(NamedTuple):
 def shelves_for(access: Access) -> dict[str, Shelf]:
     matter = access.matter
     # Being listed would tell how a document was coded.
-    visible = numbers_for_review(matter) - blind_to(matter, access.user)
+    visible = within_reach(access, numbers_for_review(matter)) - blind_to(matter, access.user)
     sets = {
         "waiting": claims_in(matter).redact - state.redacted_for_privilege(matter),
         "redacted": state.redacted(matter),

@@ -10,7 +10,7 @@ from django.http import FileResponse, Http404
 from apps.coding.blindness import refuse_if_blind
 from apps.documents.models import Document
 from apps.documents.viewing import access_document
-from apps.matters.access import Access
+from apps.matters.access import Access, require
 from apps.matters.errors import Conflict
 from apps.matters.writes import writing
 from apps.productions.core.redaction import proposing
@@ -94,6 +94,7 @@ def previewed(document: Document) -> RedactedCopy:
 
 
 def download_preview(access: Access, document: Document) -> FileResponse:
+    require(access.may_download)
     copy = previewed(document)
     with writing(access.matter, access.user) as write:
         write.audit("redaction.preview_downloaded", document=document.identifier)

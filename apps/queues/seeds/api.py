@@ -77,12 +77,12 @@ class Seeds(SeedEndpoint):
     @extend_schema(responses=SeedData(many=True))
     def get(self, request: Request, pk: int) -> Response:
         """A review's seeds, beside its request: those in force, then the retired. Supervisors only."""
-        return Response(SeedData(seeds_of(access_review(self.access.matter, pk), self.access.user), many=True).data)
+        return Response(SeedData(seeds_of(access_review(self.access, pk), self.access.user), many=True).data)
 
     @extend_schema(request=NewSeed, responses={201: SeedData(many=True)})
     def post(self, request: Request, pk: int) -> Response:
         """Add seeds of one kind. Supervisors only."""
-        review, body = access_review(self.access.matter, pk), self.valid(NewSeed)
+        review, body = access_review(self.access, pk), self.valid(NewSeed)
         if body["kind"] not in NEEDS:
             raise Refusal(f"The kind is one of: {', '.join(NEEDS)}.")
         added = [seed.pk for seed in add_seeds(review, **body, actor=self.access.user)]
@@ -93,13 +93,13 @@ class OneSeed(SeedEndpoint):
     @extend_schema(responses=WholeSeed)
     def get(self, request: Request, pk: int, seed: int) -> Response:
         """A seed with its whole text. Supervisors only."""
-        review = access_review(self.access.matter, pk)
+        review = access_review(self.access, pk)
         get_object_or_404(Seed.objects.only("pk"), review=review, pk=seed)
         return Response(WholeSeed(seeds_of(review, self.access.user, pk=seed)[0]).data)
 
     def delete(self, request: Request, pk: int, seed: int) -> Response:
         """Retire a seed. It stays on record, and earlier rounds still replay. Supervisors only."""
-        review = access_review(self.access.matter, pk)
+        review = access_review(self.access, pk)
         retire_seed(get_object_or_404(Seed, review=review, pk=seed), actor=self.access.user)
         return Response(status=204)
 
@@ -108,5 +108,5 @@ class SeedTable(SeedEndpoint):
     @extend_schema(responses={200: OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int, ending: str) -> HttpResponseBase:
         """The seeds as csv or xlsx. Supervisors only."""
-        review = access_review(self.access.matter, pk)
+        review = access_review(self.access, pk)
         return table_response(f"{review.name} seeds", seed_rows(review, self.access.user), ending)

@@ -44,7 +44,7 @@ class ExportForm(forms.Form):
 
 @matter_page(Role.SUPERVISOR)
 def export(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review, form = access_review(access.matter, pk), ExportForm(posted(request))
+    review, form = access_review(access, pk), ExportForm(posted(request))
     context: dict[str, Any] = {"review": review, "form": form, "warning": WARNING}
     try:
         draft = draft_of(review, form.cleaned_data["round"] if form.is_valid() else None)
@@ -94,13 +94,13 @@ class PortableModel(MatterEndpoint):
     @extend_schema(responses=PortableDraft)
     def get(self, request: Request, pk: int) -> Response:
         """The terms that an export would draw on, to be read first. Supervisors only."""
-        draft = draft_of(access_review(self.access.matter, pk))
+        draft = draft_of(access_review(self.access, pk))
         return Response(PortableDraft(vars(draft) | {"warning": WARNING}).data)
 
     @extend_schema(request=PortablePruning, responses={200: OpenApiTypes.OBJECT})
     def post(self, request: Request, pk: int) -> HttpResponse:
         """Export the model as JSON. Its terms come from the client's documents. Supervisors only."""
-        review, body = access_review(self.access.matter, pk), self.valid(PortablePruning)
+        review, body = access_review(self.access, pk), self.valid(PortablePruning)
         return _file(export_model(review, draft_of(review, body.pop("round")), **body, actor=self.access.user))
 
 
@@ -110,7 +110,7 @@ class PortableTable(MatterEndpoint):
     @extend_schema(responses={200: OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int, ending: str) -> HttpResponseBase:
         """The terms that an export would draw on, as csv or xlsx. Supervisors only."""
-        review = access_review(self.access.matter, pk)
+        review = access_review(self.access, pk)
         return table_response(f"{review.name} terms", [("Term", "Weight", "Kind"), *draft_of(review).terms], ending)
 
 

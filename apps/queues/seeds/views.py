@@ -20,7 +20,7 @@ from apps.queues.seeds.queueing import retire_seed
 
 @matter_page(Role.SUPERVISOR)
 def seeds(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     ways = [(kind, name, lead) for kind, (name, lead) in WAYS.items()]
     context = {"review": review, "page": page_of(request, seeds_of(review, access.user))}
     return render(request, "seeds/seeds.html", context | {"teaching": ways[:5], "queued": ways[5:]})
@@ -28,7 +28,7 @@ def seeds(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def add(request: HttpRequest, access: Access, pk: int, kind: str) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     if kind not in WAYS:
         raise Http404
     form, back = SeedForm(posted(request), request.FILES or None, access, kind), _seeds_page(review)
@@ -44,7 +44,7 @@ def add(request: HttpRequest, access: Access, pk: int, kind: str) -> HttpRespons
 
 @matter_page(Role.SUPERVISOR)
 def text(request: HttpRequest, access: Access, pk: int, seed: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     shown = get_object_or_404(Seed, review=review, pk=seed, kind__in=Seed.TEXTS)
     return render(request, "seeds/text.html", {"review": review, "seed": shown})
 
@@ -52,7 +52,7 @@ def text(request: HttpRequest, access: Access, pk: int, seed: int) -> HttpRespon
 @matter_page(Role.SUPERVISOR)
 @require_POST
 def retire(request: HttpRequest, access: Access, pk: int, seed: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     retire_seed(get_object_or_404(Seed, review=review, pk=seed), actor=access.user)
     return redirect(_seeds_page(review))
 

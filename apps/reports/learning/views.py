@@ -22,7 +22,7 @@ class LearnerForm(forms.Form):
 
 @matter_page(Role.SUPERVISOR)
 def learner(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     form = LearnerForm(posted(request), initial={"learner": review.learner})
     if form.is_valid():
         with refusals_shown_on(form):
@@ -43,7 +43,7 @@ def learner(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def estimates(request: HttpRequest, access: Access, pk: int) -> HttpResponseBase:
-    choices = choices_of(access_review(access.matter, pk))
+    choices = choices_of(access_review(access, pk))
     times = [
         f"Estimated seconds a round at {count} decisions" for count in (choices.decisions, choices.later_decisions)
     ]

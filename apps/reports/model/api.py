@@ -26,7 +26,7 @@ class ModelEndpoint(MatterEndpoint):
 
     @property
     def review(self) -> Review:
-        return access_review(self.access.matter, self.kwargs["pk"])
+        return access_review(self.access, self.kwargs["pk"])
 
     def terms(self) -> Data:
         if not (round_ := newest_round(self.review)):

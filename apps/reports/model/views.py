@@ -28,7 +28,7 @@ class CompareForm(forms.Form):
 
 @matter_page(Role.SUPERVISOR)
 def model(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     context: Data = {"review": review, "cards": cards_of(request, access, review)}
     if round_ := newest_round(review):
         checked = review.inquiries.filter(kind=Kind.FIT).select_related("job").order_by("pk").last()
@@ -42,7 +42,7 @@ def model(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def find_document(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review, typed = access_review(access.matter, pk), request.GET.get("id", "").strip()
+    review, typed = access_review(access, pk), request.GET.get("id", "").strip()
     try:
         document = access_document(access, identifier=typed)
     except Http404:
@@ -53,7 +53,7 @@ def find_document(request: HttpRequest, access: Access, pk: int) -> HttpResponse
 
 @matter_page(Role.SUPERVISOR)
 def explanation(request: HttpRequest, access: Access, pk: int, number: int) -> HttpResponse:
-    review, document = access_review(access.matter, pk), access_document(access, number=number)
+    review, document = access_review(access, pk), access_document(access, number=number)
     context: Data = {"review": review, "document": document}
     try:
         context["why"] = explain(access, review, document)
@@ -64,7 +64,7 @@ def explanation(request: HttpRequest, access: Access, pk: int, number: int) -> H
 
 @matter_page(Role.SUPERVISOR)
 def rounds(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     newest = review.rounds.order_by("-number").values_list("number", flat=True).first()
     form = CompareForm(posted(request), initial={"first": max((newest or 0) - 1, 0), "second": newest})
     if form.is_valid():
@@ -79,7 +79,7 @@ def rounds(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def one_round(request: HttpRequest, access: Access, pk: int, number: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     round_ = get_object_or_404(review.rounds.defer("head", "manifest"), number=number)
     if request.method == "POST":
         inquire(review, Kind.FIT if "fit" in request.POST else Kind.REPLAY, number, actor=access.user)
@@ -91,7 +91,7 @@ def one_round(request: HttpRequest, access: Access, pk: int, number: int) -> Htt
 
 @matter_page(Role.SUPERVISOR)
 def comparison(request: HttpRequest, access: Access, pk: int, number: int, other: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     try:
         check_rounds(review, number, other)
     except Refusal as refusal:

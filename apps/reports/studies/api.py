@@ -101,26 +101,26 @@ class Studies(StudyEndpoint):
     @extend_schema(responses=StudySummary(many=True))
     def get(self, request: Request, pk: int) -> Response:
         """Comparison studies, newest first. Supervisors only."""
-        return self.page_of(access_review(self.access.matter, pk).studies.select_related("job"))
+        return self.page_of(access_review(self.access, pk).studies.select_related("job"))
 
     @extend_schema(request=NewStudy, responses={201: StudyData})
     def post(self, request: Request, pk: int) -> Response:
         """Set a study up, and estimate its time. It runs once it is started."""
-        study = plan_study(access_review(self.access.matter, pk), **self.valid(NewStudy), actor=self.access.user)
+        study = plan_study(access_review(self.access, pk), **self.valid(NewStudy), actor=self.access.user)
         return Response(StudyData(study).data, 201)
 
 
 class OneStudy(StudyEndpoint):
     def get(self, request: Request, pk: int, study: int) -> Response:
         """A study, with the results of the runs that have finished."""
-        return Response(StudyData(access_study(self.access.matter, pk, study)).data)
+        return Response(StudyData(access_study(self.access, pk, study)).data)
 
 
 class StudyStart(StudyEndpoint):
     @extend_schema(request=None, responses={202: StudyData})
     def post(self, request: Request, pk: int, study: int) -> Response:
         """Start it, or go on with one that was cancelled or failed."""
-        start_study(found := access_study(self.access.matter, pk, study), actor=self.access.user)
+        start_study(found := access_study(self.access, pk, study), actor=self.access.user)
         return Response(StudyData(found).data, 202)
 
 
@@ -128,7 +128,7 @@ class StudyCancel(StudyEndpoint):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int, study: int) -> Response:
         """Stop it. The runs that have finished are kept."""
-        cancel_study(found := access_study(self.access.matter, pk, study), actor=self.access.user)
+        cancel_study(found := access_study(self.access, pk, study), actor=self.access.user)
         return Response(StudyData(found).data)
 
 
@@ -136,4 +136,4 @@ class StudyDownload(StudyEndpoint):
     @extend_schema(responses=FILE, operation_id="study_download")
     def get(self, request: Request, pk: int, study: int, table: str, ending: str) -> HttpResponseBase:
         """chart.svg; or one of results, curves, design, orders and all, as csv or xlsx."""
-        return download_study(Results(access_study(self.access.matter, pk, study)), table, ending, self.access.user)
+        return download_study(Results(access_study(self.access, pk, study)), table, ending, self.access.user)

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from apps.coding.models import Field
 from apps.documents.sets import store_set
+from apps.matters.access import Access
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import create_job
 from apps.matters.models import Matter, User
@@ -40,8 +41,8 @@ LIMITS = {
 MOST_ERROR = 0.5
 
 
-def access_study(matter: Matter, review: int, pk: int) -> Study:
-    return get_object_or_404(access_review(matter, review).studies.select_related("job", "created_by"), pk=pk)
+def access_study(access: Access, review: int, pk: int) -> Study:
+    return get_object_or_404(access_review(access, review).studies.select_related("job", "created_by"), pk=pk)
 
 
 def plan_study(

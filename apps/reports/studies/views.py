@@ -24,14 +24,14 @@ def card(request: HttpRequest, access: Access, review: Review) -> str:
 
 @matter_page(Role.SUPERVISOR)
 def studies(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     page = page_of(request, review.studies.select_related("job"))
     return render(request, "studies/studies.html", {"review": review, "page": page})
 
 
 @matter_page(Role.SUPERVISOR)
 def new_study(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     form = StudyForm(request, review)
     if form.is_valid():
         with refusals_shown_on(form):
@@ -41,7 +41,7 @@ def new_study(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def study(request: HttpRequest, access: Access, pk: int, study: int) -> HttpResponse:
-    shown = access_study(access.matter, pk, study)
+    shown = access_study(access, pk, study)
     results, whole = Results(shown), "whole" in request.GET
     context: dict[str, object] = {"review": shown.review, "study": shown, "job": shown.job}
     context |= {"results": results, "whole": whole}
@@ -55,14 +55,14 @@ def study(request: HttpRequest, access: Access, pk: int, study: int) -> HttpResp
 @matter_page(Role.SUPERVISOR)
 @require_POST
 def start(request: HttpRequest, access: Access, pk: int, study: int) -> HttpResponse:
-    start_study(shown := access_study(access.matter, pk, study), actor=access.user)
+    start_study(shown := access_study(access, pk, study), actor=access.user)
     return redirect(shown)
 
 
 @matter_page(Role.SUPERVISOR)
 @require_POST
 def cancel(request: HttpRequest, access: Access, pk: int, study: int) -> HttpResponse:
-    cancel_study(shown := access_study(access.matter, pk, study), actor=access.user)
+    cancel_study(shown := access_study(access, pk, study), actor=access.user)
     return redirect(shown)
 
 

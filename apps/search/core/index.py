@@ -36,6 +36,8 @@ class Facet(NamedTuple):
 
 
 class Index:
+    is_partial = False
+
     def __init__(
         self, segments: Sequence[Segment], additions: Sequence[Segment] = (), marks: Mapping[str, int] | None = None
     ) -> None:
@@ -46,6 +48,11 @@ class Index:
         for place, segment in enumerate(segments):
             holder[segment.numbers] = place
         self._holds = [holder[segment.numbers] == place for place, segment in enumerate(segments)]
+
+    @property
+    def whole(self) -> "Index":
+        """What to key by, for anything that is worked out once for a version of the index."""
+        return self
 
     def figure(self, name: str) -> np.ndarray:
         """One of FIGURES, by number; NO_VALUE where a document has none."""
@@ -138,6 +145,53 @@ class Index:
     def _labelling(self) -> Iterator[tuple[Segment, np.ndarray]]:
         yield from zip(self.segments, self._holds, strict=True)
         yield from ((segment, np.ones(len(segment.numbers), bool)) for segment in self.additions)
+
+
+class PartialIndex(Index):
+    """Some documents of an index. No count, word or label comes from the others."""
+
+    is_partial = True
+
+    def __init__(self, whole: Index, documents: AbstractBitMap) -> None:
+        self.segments, self.additions, self.marks, self.size = whole.segments, whole.additions, whole.marks, whole.size
+        self._whole, self._figures = whole, whole._figures
+        self.documents = FrozenBitMap(whole.documents & documents)
+        self._among = np.zeros(self.size, bool)
+        self._among[numbers_in(self.documents)] = True
+        self._holds = [
+            holds & self._among.take(each.numbers) for each, holds in zip(self.segments, whole._holds, strict=True)
+        ]
+
+    @property
+    def whole(self) -> Index:
+        return self._whole
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return self._whole.lengths * self._among
+
+    def expansion(self, word: Word) -> Counter[str]:
+        found: Counter[str] = Counter()
+        for segment, holds in zip(self.segments, self._holds, strict=True):
+            if not holds.any() or not len(numbers := segment.vocabulary.find(word)):
+                continue
+            starts, ours = segment.arrays["position_starts"], holds.take(segment.arrays["zone_documents"])
+            sizes = starts[numbers + 1] - starts[numbers]
+            offsets = sizes.cumsum() - sizes
+            positions = segment.positions.take(np.arange(sizes.sum()) + (starts[numbers] - offsets).repeat(sizes))
+            times = np.add.reduceat(ours.take(segment.zones_at(positions)), offsets, dtype=np.int64)
+            for number, count_ in zip(numbers[times > 0].tolist(), times[times > 0].tolist(), strict=True):
+                found[segment.vocabulary[number].decode()] += count_
+        return found
+
+    def with_families(self, documents: AbstractBitMap) -> BitMap:
+        return super().with_families(documents) & self.documents
+
+    def facet(self, name: str) -> Facet:
+        values, numbers, codes = self._whole.facet(name)
+        ours = self._among.take(numbers)
+        present, codes = np.unique(codes[ours], return_inverse=True)
+        return Facet([values[code] for code in present.tolist()], numbers[ours], codes)
 
 
 _NONE = Counts(np.empty(0, np.uint32), np.empty(0, np.float32))

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.documents.viewing import access_document
+from apps.matters.access import require
 from apps.matters.api import JobData
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Job, Role
@@ -125,17 +126,18 @@ class Columns(MatterEndpoint):
 
 
 class Exports(QueryEndpoint):
+    write_role = Role.REVIEWER
+
     @extend_schema(request=data.ExportParameters, responses={**FILE, 202: JobData, 400: data.MistakeData})
     def post(self, request: Request) -> HttpResponseBase:
-        """The results as a file; or, for a long list, the job that makes it."""
+        """The results as a file; or, for a long list, the job that makes it. For those allowed to download."""
+        require(self.access.may_download)
         given = self.valid(data.ExportParameters)
         made = exports.export_results(self.access, _asked(given), given["format"], given.get("columns"))
         return Response(JobData(made).data, status=status.HTTP_202_ACCEPTED) if isinstance(made, Job) else made
 
 
 class ExportFile(MatterEndpoint):
-    read_role = Role.SUPERVISOR
-
     @extend_schema(responses=FILE)
     def get(self, request: Request, pk: int) -> FileResponse:
         """The file that an export's job made. It answers 409 until the job is done."""

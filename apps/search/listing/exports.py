@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 from django.http import FileResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404
 
-from apps.matters.access import Access
+from apps.matters.access import Access, access_job, require
 from apps.matters.errors import Conflict
 from apps.matters.jobs import create_job
 from apps.matters.models import Job
@@ -32,6 +31,7 @@ CHUNK = 500
 def export_results(
     access: Access, asked: Request, format: str, columns: Sequence[str] | None = None
 ) -> HttpResponseBase | Job:
+    require(access.may_download)
     check_format(format)
     table = table_for(access)
     if table.searcher.withheld:  # A file that showed them as uncoded would outlive the notice that says so.
@@ -63,7 +63,9 @@ def run_export(job: Job, progress: Progress) -> None:
 
 
 def access_export(access: Access, pk: int) -> Job:
-    return get_object_or_404(access.matter.jobs, pk=pk, kind=KIND)
+    job = access_job(access, pk)
+    require(job.kind == KIND)
+    return job
 
 
 def download_export(access: Access, job: Job) -> FileResponse:

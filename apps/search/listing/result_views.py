@@ -47,7 +47,7 @@ def result(request: HttpRequest, access: Access, number: int) -> HttpResponse:
 @fragment
 def text(request: HttpRequest, access: Access, number: int, offset: int) -> HttpResponse:
     document, asked = access_document(access, number=number), request_in(access.matter, request.GET)
-    searcher = Searcher(access.matter, access.supervises)
+    searcher = Searcher.of(access)
     part = Highlighter(searcher.index, words_of(searcher, asked.q), document).part_from(offset)
     more = _more(access, number, part, address_of(access.matter, asked))
     html = render_to_string("documents/text.html", {"document": document, "part": part, "more": more})
@@ -57,7 +57,7 @@ def text(request: HttpRequest, access: Access, number: int, offset: int) -> Http
 @matter_page()
 @fragment
 def snippet(request: HttpRequest, access: Access, number: int) -> HttpResponse:
-    searcher, document = Searcher(access.matter, access.supervises), access_document(access, number=number)
+    searcher, document = Searcher.of(access), access_document(access, number=number)
     query = words_of(searcher, request_in(access.matter, request.GET).q)
     return HttpResponse(whole_snippet(searcher.index, query, document).html)
 

@@ -42,7 +42,7 @@ class Listing:
 
 
 def table_for(access: Access) -> Table:
-    return Table(Searcher(access.matter, access.supervises, reader=access.user))
+    return Table(Searcher.of(access))
 
 
 def list_results(
@@ -74,13 +74,21 @@ def list_results(
         timeline=timeline_of(index, numbers_in(hits) if asked.families else order.numbers, access.matter.time_zone),
         not_indexed=max(counters.documents - index.marks.get("documents", 0), 0),
         withheld=len(searcher.withheld),
-        caveats=searcher.caveats(),
+        caveats=searcher.caveats() + ([confinement_of(searcher)] if access.is_confined else []),
     )
     if found.query is not None:
         with writing(access.matter, access.user) as write:
             details = {"families": asked.families, "sort": order.name, "offset": offset}
             write.audit("search.run", query=asked.q, count=len(found.documents), **details)
     return listing
+
+
+def confinement_of(searcher: Searcher) -> str:
+    """Why a confined reviewer finds less than they may expect."""
+    count, widen = len(searcher.index.documents), "A supervisor can widen that."
+    if not count:
+        return f"You can search only the documents that your queues have given you, and there are none yet. {widen}"
+    return f"You search only what your queues have given you, with families and threads: {count:,} so far. {widen}"
 
 
 def narrowed(searcher: Searcher, text: str, condition: str) -> str:

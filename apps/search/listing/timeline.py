@@ -27,7 +27,7 @@ class Timeline(NamedTuple):
 
 
 def timeline_of(index: Index, numbers: np.ndarray, time_zone: str) -> Timeline:
-    calendars = _calendars.setdefault(index, {})
+    calendars = _calendars.setdefault(index.whole, {})
     if time_zone not in calendars:
         calendars[time_zone] = _calendar(index.figure("date"), ZoneInfo(time_zone))
     days, codes = calendars[time_zone]

@@ -6,16 +6,15 @@ from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from apps.documents.core.content import storable
 from apps.documents.viewing import access_document
-from apps.matters.access import Access, matter_page
+from apps.matters.access import Access, matter_page, require
 from apps.matters.errors import Refusal
-from apps.matters.models import Job, Role
+from apps.matters.models import Job
 from apps.search.core.parsing import MOST_CHARACTERS
 from apps.search.listing import exports, presenting
 from apps.search.listing.addresses import address_of, parameters_of, request_in, whole_number
@@ -97,7 +96,7 @@ def columns(request: HttpRequest, access: Access) -> HttpResponse:
 @matter_page()
 @fragment
 def expansions(request: HttpRequest, access: Access) -> HttpResponse:
-    searcher, asked = Searcher(access.matter, access.supervises), request_in(access.matter, request.GET)
+    searcher, asked = Searcher.of(access), request_in(access.matter, request.GET)
     found = expansions_of(searcher.index, words_of(searcher, asked.q))
     context = {"expansions": found, "address": address_of(access.matter, asked)}
     return render(request, "search/expansions.html", context)
@@ -106,7 +105,7 @@ def expansions(request: HttpRequest, access: Access) -> HttpResponse:
 @matter_page()
 def expansion(request: HttpRequest, access: Access, place: int) -> HttpResponse:
     """Every word of the query's wildcard at this place."""
-    searcher, asked = Searcher(access.matter, access.supervises), request_in(access.matter, request.GET)
+    searcher, asked = Searcher.of(access), request_in(access.matter, request.GET)
     patterns, wanted = patterns_of(words_of(searcher, asked.q)), whole_number(request.GET, "page", 1)
     if place >= len(patterns):
         raise Http404
@@ -121,14 +120,16 @@ def expansion(request: HttpRequest, access: Access, place: int) -> HttpResponse:
     return render(request, "search/expansion.html", context)
 
 
-@matter_page(Role.SUPERVISOR)
-@require_POST
+@matter_page()
 def export(request: HttpRequest, access: Access) -> HttpResponseBase:
+    require(access.may_download)
+    if request.method != "POST":
+        return HttpResponseNotAllowed(["POST"])
     made = exports.export_results(access, request_in(access.matter, request.GET), request.POST.get("format", ""))
     return redirect("search-exported", access.matter.slug, made.pk) if isinstance(made, Job) else made
 
 
-@matter_page(Role.SUPERVISOR)
+@matter_page()
 def exported(request: HttpRequest, access: Access, pk: int) -> HttpResponseBase:
     job = exports.access_export(access, pk)
     if request.method == "POST":

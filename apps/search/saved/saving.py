@@ -39,7 +39,7 @@ def save_search(
     matter, key = access.matter, key_of(name)
     if not key:
         raise Refusal("A saved search needs a name.")
-    searcher = Searcher(matter, access.supervises, [search.pk] if search else [])
+    searcher = Searcher.of(access, [search.pk] if search else [])
     used = list(filters_in(searcher.search(query).query))
     query = with_pins(searcher, query, used)
     for_reviewers = Searcher(matter, supervises=False).filters
@@ -78,9 +78,9 @@ def delete_search(access: Access, search: SavedSearch) -> None:
     with writing(access.matter, access.user) as write:
         _refuse_if_contained(access, search, catalogue_of(access.matter), "deleted")
         if scope := scopes_in_force(access.matter).get(search.pk):
-            raise Conflict(
-                f"{search.name!r} cannot be deleted: it is the scope of the review {scope[0].review.name!r}."
-            )
+            review = scope[0].review
+            which = f"the review {review.name!r}" if access.supervises or not review.assigned_only else "a review"
+            raise Conflict(f"{search.name!r} cannot be deleted: it is the scope of {which}.")
         write.audit("search.deleted", search=search.pk, name=search.name, query=search.query)
         search.delete()
 

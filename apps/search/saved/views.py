@@ -8,6 +8,8 @@ from django.views.decorators.http import require_POST
 from apps.matters.access import Access, matter_page
 from apps.matters.errors import Refusal
 from apps.matters.pages import page_of, posted, refusals_shown_on
+from apps.modeling.models import Scope
+from apps.modeling.reviews import reviews_open_to
 from apps.search.core.nodes import quoted
 from apps.search.listing.addresses import address_of, request_in
 from apps.search.listing.results import Request
@@ -33,9 +35,14 @@ class SavedSearchForm(forms.Form):
         return self.cleaned_data["query"].replace("\r\n", "\n")
 
 
+def _scopes_for(access: Access) -> dict[int, list[Scope]]:
+    reviews, scopes = set(reviews_open_to(access).values_list("pk", flat=True)), scopes_in_force(access.matter)
+    return {search: [scope for scope in each if scope.review_id in reviews] for search, each in scopes.items()}
+
+
 @matter_page()
 def saved_searches(request: HttpRequest, access: Access) -> HttpResponse:
-    catalogue, scopes = catalogue_of(access.matter, supervises=access.supervises), scopes_in_force(access.matter)
+    catalogue, scopes = catalogue_of(access.matter, supervises=access.supervises), _scopes_for(access)
     page = page_of(request, list(catalogue.values()))
     rows = [
         {
@@ -57,7 +64,7 @@ def count(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     """Asked for row by row, so that the list does not wait for every search in it."""
     search = access_search(access, pk)
     try:
-        searcher = Searcher(access.matter, access.supervises, [pk], reader=access.user)
+        searcher = Searcher.of(access, [pk])
         found = searcher.search(search.query, families=search.families)
     except Refusal as refusal:
         return render(request, "search/saved_count.html", {"trouble": refusal})
@@ -79,7 +86,7 @@ def edit(request: HttpRequest, access: Access, pk: int | None = None) -> HttpRes
         "heading": "Edit saved search" if search else "Save a search",
         "form": form,
         "search": search,
-        "scopes": scopes_in_force(access.matter).get(search.pk, []) if search else [],
+        "scopes": _scopes_for(access).get(search.pk, []) if search else [],
         "back": reverse("saved-searches", args=[access.matter.slug]),
     }
     return render(request, "search/saved_search.html", context)

@@ -31,7 +31,7 @@ class AgreementEndpoint(MatterEndpoint):
     read_role = Role.SUPERVISOR
 
     def review(self, pk: int) -> Review:
-        return access_review(self.access.matter, pk)
+        return access_review(self.access, pk)
 
     def asked(self, serializer: type[Serializer[Any]]) -> dict[str, Any]:
         parsed = serializer(data=self.request.query_params)

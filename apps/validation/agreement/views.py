@@ -30,7 +30,7 @@ PAIRS = ("first", "second", "third", "fourth")
 
 @supervisors_page
 def agreement(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     second_reviews.top_up_shares(review)
     page = page_of(request, listed_rechecks(review))
     return _page(request, review, "queues", {"page": page, "rechecks": progress_of(review, page)})
@@ -38,7 +38,7 @@ def agreement(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @supervisors_page
 def comparison(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     coders = coders_of(review)
     first, second, third, fourth = (request.GET.get(name, "") for name in PAIRS)
     keys = dict(zip(PAIRS, (first or FIRST, second or _likeliest_second(coders), third, fourth), strict=True))
@@ -70,14 +70,14 @@ def comparison(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @supervisors_page
 def overturns(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     lines, everyone = overturns_of(review)
     return _page(request, review, "overturns", {"page": page_of(request, lines), "everyone": everyone})
 
 
 @supervisors_page
 def doubts(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     if request.method == "POST":
         scoring.start_scoring(review, actor=access.user)
         return redirect(request.path)
@@ -93,7 +93,7 @@ def doubts(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @supervisors_page
 def table(request: HttpRequest, access: Access, pk: int, name: str) -> HttpResponseBase:
-    return download(access_review(access.matter, pk), access.user, name, request.GET)
+    return download(access_review(access, pk), access.user, name, request.GET)
 
 
 def sending(form_class: type[forms.SendingForm], send: Callable[..., Recheck], heading: str, lead: str) -> Any:
@@ -101,7 +101,7 @@ def sending(form_class: type[forms.SendingForm], send: Callable[..., Recheck], h
 
     @supervisors_page
     def page(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-        review = access_review(access.matter, pk)
+        review = access_review(access, pk)
         form = form_class(posted(request), review, initial=request.GET.dict())
         if form.is_valid():
             with refusals_shown_on(form):
@@ -132,7 +132,7 @@ adjudicate = sending(
 @supervisors_page
 @require_POST
 def close(request: HttpRequest, access: Access, pk: int, recheck: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     close_queue(get_object_or_404(rechecks_of(review), pk=recheck).queue, actor=access.user)
     return redirect(_home(review))
 

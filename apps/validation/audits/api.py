@@ -127,7 +127,7 @@ class AuditEndpoint(MatterEndpoint):
     serializer_class: Any = BlindAuditData
 
     def audit(self, pk: int, number: int) -> BlindAudit:
-        return auditing.access_audit(access_review(self.access.matter, pk), number)
+        return auditing.access_audit(access_review(self.access, pk), number)
 
     def report(self, audit: BlindAudit, status: int = 200) -> Response:
         return Response(BlindAuditData(findings.report_of(audit)).data, status)
@@ -142,13 +142,13 @@ class Audits(AuditEndpoint):
     @extend_schema(responses=BlindAuditData(many=True), operation_id="blind_audits_list")
     def get(self, request: Request, pk: int) -> Response:
         """Every blind audit drawn, abandoned ones too. Supervisors only, as are all routes below."""
-        audits = self.paginate_queryset(access_review(self.access.matter, pk).blind_audits.all()) or []
+        audits = self.paginate_queryset(access_review(self.access, pk).blind_audits.all()) or []
         return self.get_paginated_response(BlindAuditData(map(findings.report_of, audits), many=True).data)
 
     @extend_schema(request=NewAudit, responses={201: BlindAuditData})
     def post(self, request: Request, pk: int) -> Response:
         """Draw a blind audit."""
-        review, sizes = access_review(self.access.matter, pk), self.valid(NewAudit)
+        review, sizes = access_review(self.access, pk), self.valid(NewAudit)
         terms = {name: sizes.pop(name) for name in ("auditors", "confidence")}
         return self.report(auditing.draw_audit(review, sizes=sizes, **terms, actor=self.access.user), 201)
 

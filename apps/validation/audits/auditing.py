@@ -20,6 +20,7 @@ from apps.matters.writes import Write, writing
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review
 from apps.modeling.scopes import within_scope
+from apps.queues.assigning import refuse_if_left_out
 from apps.queues.leases import CLOSED, LEASED, assignments
 from apps.queues.side_queues import close_side_queue, open_side_queue
 from apps.validation.audits import answers
@@ -109,6 +110,7 @@ def change_auditors(audit: BlindAudit, *, auditors: Collection[User], actor: Use
     _check_auditors(auditors)
     with writing(audit.review.matter, actor) as write:
         _require(audit, State.CODING)
+        refuse_if_left_out(audit.review, auditors)
         audit.queue.members.set(auditors)
         held = assignments(audit.review, audit.queue).filter(state=LEASED)
         held.exclude(holder__in=auditors).update(state=CLOSED)

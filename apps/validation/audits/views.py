@@ -20,7 +20,7 @@ from apps.validation.models import BlindAudit
 
 @matter_page(Role.SUPERVISOR)
 def audits(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     reports = [findings.report_of(audit) for audit in review.blind_audits.reverse()]
     may_draw = all(report.audit.state != BlindAudit.State.CODING for report in reports)
     return render(request, "validation/audits.html", {"review": review, "reports": reports, "may_draw": may_draw})
@@ -28,7 +28,7 @@ def audits(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def draw(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     form = DrawForm(posted(request), review)
     if form.is_valid():
         with refusals_shown_on(form):
@@ -111,7 +111,7 @@ def download(request: HttpRequest, access: Access, pk: int, number: int, table: 
 
 
 def _audit(access: Access, pk: int, number: int) -> BlindAudit:
-    return auditing.access_audit(access_review(access.matter, pk), number)
+    return auditing.access_audit(access_review(access, pk), number)
 
 
 def _typed(form: Form) -> dict[str, Any]:

@@ -109,7 +109,7 @@ class CertificateEndpoint(MatterEndpoint):
     read_role = Role.SUPERVISOR
 
     def review(self, pk: int) -> Review:
-        return access_review(self.access.matter, pk)
+        return access_review(self.access, pk)
 
     def standing(self, review: Review) -> Response:
         status = certificate_status(review)

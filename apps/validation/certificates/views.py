@@ -22,7 +22,7 @@ from apps.validation.certificates.terms import terms_of, unopenable_in
 
 @matter_page(Role.SUPERVISOR)
 def certificate(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     status = certificate_status(review)
     listed, vouchings = listing.certificates_of(review, status), review.vouchings.select_related("created_by")
     vouched = {vouching.job_id: vouching for vouching in vouchings}
@@ -47,7 +47,7 @@ def certificate(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def settings(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     initial = {name: f"{getattr(review, name) * 100:.6g}" for name in ("target", "confidence")}
     form = SettingsForm(
         posted(request), initial={**initial, "certify": review.certify, "complete": terms_of(review).complete}
@@ -62,14 +62,14 @@ def settings(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @matter_page(Role.SUPERVISOR)
 @require_POST
 def complete(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    changing.change_settings(review := access_review(access.matter, pk), complete=True, actor=access.user)
+    changing.change_settings(review := access_review(access, pk), complete=True, actor=access.user)
     messages.success(request, "The collection is on record as complete. More will be drawn as the ranking runs dry.")
     return redirect(review if "dashboard" in request.GET else _page(review))
 
 
 @matter_page(Role.SUPERVISOR)
 def vouch(request: HttpRequest, access: Access, pk: int, job: int) -> HttpResponse:
-    review, form = access_review(access.matter, pk), VouchingForm(posted(request))
+    review, form = access_review(access, pk), VouchingForm(posted(request))
     imported = get_object_or_404(changing.imports_of(review), pk=job)
     if form.is_valid():
         with refusals_shown_on(form):
@@ -80,7 +80,7 @@ def vouch(request: HttpRequest, access: Access, pk: int, job: int) -> HttpRespon
 
 @matter_page(Role.SUPERVISOR)
 def mark_unopenable(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     form = UnopenableForm(posted(request), access, initial={"document": request.GET.get("document")})
     if form.is_valid():
         with refusals_shown_on(form):
@@ -92,21 +92,21 @@ def mark_unopenable(request: HttpRequest, access: Access, pk: int) -> HttpRespon
 @matter_page(Role.SUPERVISOR)
 @require_POST
 def unmark_unopenable(request: HttpRequest, access: Access, pk: int, number: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     changing.unmark_unopenable(review, access_document(access, number=number), actor=access.user)
     return redirect(_page(review))
 
 
 @matter_page(Role.SUPERVISOR)
 def download(request: HttpRequest, access: Access, pk: int, number: int, ending: str) -> HttpResponseBase:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     return listing.download_draws(review, get_object_or_404(review.certificates, number=number), ending)
 
 
 @matter_page(Role.SUPERVISOR)
 def close(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     """It asks first, since a seed cannot be made secret again."""
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     if request.method == "POST":
         closing.close_review(review, actor=access.user)
         return redirect(review if "dashboard" in request.GET else _page(review))
@@ -118,7 +118,7 @@ def close(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @matter_page(Role.SUPERVISOR)
 @require_POST
 def reopen(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    closing.reopen_review(review := access_review(access.matter, pk), actor=access.user)
+    closing.reopen_review(review := access_review(access, pk), actor=access.user)
     messages.success(request, "The review is open again. Draws go on with a new seed.")
     return redirect(review if "dashboard" in request.GET else _page(review))
 

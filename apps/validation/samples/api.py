@@ -147,7 +147,7 @@ class SampleEndpoint(MatterEndpoint):
     serializer_class: type[serializers.Serializer[Any]] = FixedSampleData
 
     def sample(self, pk: int, sample: int) -> Sample:
-        return access_sample(access_review(self.access.matter, pk), sample)
+        return access_sample(access_review(self.access, pk), sample)
 
 
 class SampleSize(SampleEndpoint):
@@ -163,14 +163,14 @@ class Samples(SampleEndpoint):
     @extend_schema(responses=FixedSampleData(many=True))
     def get(self, request: Request, pk: int) -> Response:
         """Every sample of the review, abandoned ones too. Supervisors only."""
-        samples = access_review(self.access.matter, pk).samples.select_related("queue", "created_by", "ended_by")
+        samples = access_review(self.access, pk).samples.select_related("queue", "created_by", "ended_by")
         page = [shown(sample) for sample in self.paginate_queryset(samples) or []]
         return self.get_paginated_response(FixedSampleData(page, many=True).data)
 
     @extend_schema(request=NewSample, responses={201: FixedSampleData})
     def post(self, request: Request, pk: int) -> Response:
         """Draw a sample, which gets a blind queue of its own. Supervisors only."""
-        sample = start_sample(access_review(self.access.matter, pk), **self.valid(NewSample), actor=self.access.user)
+        sample = start_sample(access_review(self.access, pk), **self.valid(NewSample), actor=self.access.user)
         return Response(FixedSampleData(shown(sample)).data, 201)
 
 

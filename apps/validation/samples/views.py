@@ -38,7 +38,7 @@ USUAL_SIZE = 385
 
 @matter_page(Role.SUPERVISOR)
 def samples(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    review = access_review(access.matter, pk)
+    review = access_review(access, pk)
     page = page_of(request, review.samples.select_related("queue", "created_by").defer("answers").order_by("-pk"))
     stages = [(sample, progress_of(sample)) for sample in page]
     rows = [(sample, progress, wording.sentence_of(sample, progress)) for sample, progress in stages]
@@ -49,7 +49,7 @@ def samples(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @matter_page(Role.SUPERVISOR)
 def size(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     form = SizeForm({"margin": 5, "confidence": 0.95, "expected": 50} | request.GET.dict())
-    context = {"review": access_review(access.matter, pk), "form": form, "purposes": PURPOSES, "most": MAX_SAMPLE}
+    context = {"review": access_review(access, pk), "form": form, "purposes": PURPOSES, "most": MAX_SAMPLE}
     return render(request, "validation/sample_size.html", context | {"plan": form.is_valid() and form.plan()})
 
 
@@ -70,7 +70,7 @@ def sample_search(request: HttpRequest, access: Access) -> HttpResponse:
 def draw(request: HttpRequest, access: Access, pk: int, kind: str) -> HttpResponse:
     if kind not in Kind.values:
         raise Http404
-    review, kind, asked = access_review(access.matter, pk), Kind(kind), request_in(access.matter, request.GET)
+    review, kind, asked = access_review(access, pk), Kind(kind), request_in(access.matter, request.GET)
     frame = None if kind == Kind.SEARCH else len(frame_of(review, kind, read_so_far(review)))
     usual = USUAL_SIZES.get(kind, USUAL_SIZE)
     usual = min(usual, max(frame // 4, 1)) if frame and kind == Kind.CONTROL else min(usual, frame or usual)
@@ -137,4 +137,4 @@ def table(request: HttpRequest, access: Access, pk: int, sample: int, table: str
 
 
 def _sample(access: Access, pk: int, sample: int) -> Sample:
-    return access_sample(access_review(access.matter, pk), sample)
+    return access_sample(access_review(access, pk), sample)
