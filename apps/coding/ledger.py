@@ -4,17 +4,20 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import UTC
+from contextlib import suppress
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
 from django.db import connection
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from apps.coding.models import UNTAUGHT, Coding, Decision
 from apps.coding.signals import decisions_recorded
 from apps.documents.bulk import insert_rows, upsert_rows
+from apps.matters.audit import hashed_time, kept_ledger, time_text
 from apps.matters.models import Counters, Matter
 from apps.matters.writes import Write
 
@@ -22,6 +25,7 @@ DERIVED = ["value", "decision_id", "trains", "trains_instead_id", "first_read", 
 SEALED = ["position", "number", "field_id", "value", "undoes", "level", "how", "purpose"]
 SEALED += ["author_id", "queue", "request_version", "key"]
 PLAIN = ["matter_id", *(name for name in SEALED if name != "value")]
+MARK = 6  # Hexadecimal digits.
 
 
 def append(
@@ -45,7 +49,12 @@ def append(
     rows = [(coding.field_id, coding.number, _stored(coding.value), *rest(coding)) for coding in codings]
     upsert_rows(Coding, ["field_id", "number"], DERIVED, rows)
 
-    write.audit(event, **details, ledger=[decisions[0].position, decisions[-1].position], digest=_digest(decisions))
+    sealed = [[*attrgetter(*SEALED)(decision), time_text(now)] for decision in decisions]
+    if len(sealed) > 1:
+        details["marks"] = "".join(map(_mark, sealed))
+    if "document" not in details:
+        details["numbers"] = sorted({decision.number for decision in decisions})
+    write.audit(event, **details, ledger=[decisions[0].position, decisions[-1].position], digest=_digest(sealed))
     decisions_recorded.send(Decision, write=write, codings=codings, more_to_come=more_to_come)
 
 
@@ -75,31 +84,76 @@ def in_force(history: Sequence[Decision]) -> Coding:
 
 def ledger_faults(matter: Matter) -> Iterator[str]:
     """Checks the ledger against the audit log, and the values in force against the ledger."""
-    last = Counters.objects.get(pk=matter.pk).ledger
-    ledger = matter.decisions.filter(position__lte=last)
-    rows = ledger.order_by("position").iterator()
-    row, audited = next(rows, None), 0
-    for entry in matter.audit_entries.filter(event__startswith="decisions.").order_by("position").iterator():
-        first, end = entry.details["ledger"]
-        if end > last:
-            break
-        covered = []
-        while row is not None and row.position <= end:
-            covered.append(row)
-            row = next(rows, None)
-        if _digest(covered) != entry.details["digest"]:
-            which = f"Decision {first}" if first == end else f"One of decisions {first} to {end}"
-            yield f"{which} was altered or deleted: it does not match audit entry {entry.position}."
-        audited = end
-    if audited != last:
-        yield f"Decisions {audited + 1} to {last} have no audit entry."
+    # In this order, so that decisions which are made during the check cannot look like faults.
+    kept = kept_ledger(matter)
+    newest = matter.decisions.order_by("-position").values_list("position", flat=True).first() or 0
+    counters = Counters.objects.get(pk=matter.pk)
+    yield from _seal_faults(matter, counters, max(newest, counters.ledger), kept)
+    yield from _coding_faults(matter, counters.ledger)
 
+
+def _seal_faults(matter: Matter, counters: Counters, last: int, kept: int) -> Iterator[str]:
+    rows = _sealed_rows(matter, last)
+    row, audited = next(rows, None), 0
+    entries = matter.audit_entries.filter(event__startswith="decisions.", position__lte=counters.audit)
+    for position, said in entries.order_by("position").values_list("position", "details_json").iterator():
+        try:
+            details = json.loads(said)
+            (first, end), digest, marks = map(int, details["ledger"]), details["digest"], str(details.get("marks", ""))
+        except (ValueError, TypeError, KeyError):
+            continue  # The chain names that entry, and its decisions are left without one.
+        if first > audited + 1:
+            yield _unaudited(audited + 1, first - 1)
+        covered = []
+        while row is not None and row[0] <= end:
+            covered += [row] if row[0] >= first else []
+            row = next(rows, None)
+        if _digest(covered) != digest:
+            found = {each[0]: _mark(each) for each in covered}
+            audits = enumerate((marks[start : start + MARK] for start in range(0, len(marks), MARK)), first)
+            named = [f"Decision {place}" for place, mark in audits if found.get(place) != mark]
+            for which in named or [f"Decision {first}" if first == end else f"One of decisions {first} to {end}"]:
+                yield f"{which} was altered or deleted: it does not match audit entry {position}."
+        audited = max(audited, end)
+    if audited > counters.ledger:
+        yield f"The matter's counter stops at decision {counters.ledger}, and its audit log at decision {audited}."
+    if last > audited:
+        yield _unaudited(audited + 1, last)
+    if kept > (known := max(last, audited)):
+        which = f"Decision {kept} was" if kept == known + 1 else f"Decisions {known + 1} to {kept} were"
+        yield f"{which} deleted, going by the head kept in the data folder."
+
+
+def _sealed_rows(matter: Matter, last: int) -> Iterator[list[Any]]:
+    """Values and times are read as text, so that a row which was edited into nonsense is named like any other."""
+    columns = [Cast(name, TextField()) if name in ("value", "made_at") else name for name in (*SEALED, "made_at")]
+    value = SEALED.index("value")
+    for *row, made_at in (
+        matter.decisions.filter(position__lte=last).order_by("position").values_list(*columns).iterator()
+    ):
+        if row[value] not in (None, "null"):  # JSON's null is never stored, and must not pass for the database's.
+            with suppress(ValueError):
+                row[value] = json.loads(row[value])
+        yield [*row, hashed_time(made_at)]
+
+
+def _unaudited(first: int, last: int) -> str:
+    return (
+        f"Decision {first} has no audit entry."
+        if first == last
+        else f"Decisions {first} to {last} have no audit entry."
+    )
+
+
+def _coding_faults(matter: Matter, last: int) -> Iterator[str]:
+    ledger = matter.decisions.filter(position__lte=last).defer("made_at")
     for field in matter.fields.all():
         stored = {number: tuple(rest) for number, *rest in field.codings.values_list("number", *DERIVED).iterator()}
         for number, history in groupby(ledger.filter(field=field).order_by("number").iterator(), lambda d: d.number):
             coding, found = in_force(list(history)), stored.pop(number, None)
             if found != tuple(getattr(coding, name) for name in DERIVED) and (found is None or found[-1] <= last):
-                yield f"{field} of document number {number} does not follow from the ledger."
+                position = coding.decision.position if coding.decision else coding.changed
+                yield f"{field} of document number {number} does not follow from the ledger (decision {position})."
         yield from (
             f"{field} of document number {n} has no decision." for n, rest in stored.items() if rest[-1] <= last
         )
@@ -109,9 +163,10 @@ def _stored(value: Any) -> str | None:
     return None if value is None else json.dumps(value)
 
 
-def _digest(decisions: Sequence[Decision]) -> str:
-    rows = [
-        [*attrgetter(*SEALED)(decision), decision.made_at.astimezone(UTC).isoformat(timespec="microseconds")]
-        for decision in decisions
-    ]
-    return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
+def _digest(sealed: Sequence[Any]) -> str:
+    return hashlib.sha256(json.dumps(sealed, default=repr).encode()).hexdigest()
+
+
+def _mark(row: Sequence[Any]) -> str:
+    """The digest shows that one of an entry's decisions was changed. This, a part of each one's own, shows which."""
+    return _digest(row)[:MARK]

@@ -210,7 +210,7 @@ class AuditEntry(models.Model):
     # Text and not JSONField: the hash is of these exact bytes, which jsonb would rewrite.
     details_json = models.TextField()
     hash = models.CharField(max_length=64)
-    document = models.CharField(max_length=255, null=True, help_text="The id that its details name, to find it by.")
+    document = models.CharField(max_length=255, null=True, help_text="The id that its details name.")  # noqa: DJ001
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["matter", "position"], name="audit_position_once")]

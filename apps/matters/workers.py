@@ -1,6 +1,8 @@
 """Reaching the Celery workers, and knowing whether any is alive."""
 
 import logging
+import os
+import socket
 import time
 from datetime import timedelta
 
@@ -44,8 +46,15 @@ def beat_and_sweep(queue: str) -> None:
     while True:
         try:
             close_old_connections()
-            Heartbeat.objects.update_or_create(queue=queue, defaults={"seen_at": timezone.now()})
+            _beat(queue)
             sweep.send(None)
         except Exception:
             logger.exception("The sweep failed; it runs again shortly")
         time.sleep(BEAT_SECONDS)
+
+
+def _beat(queue: str) -> None:
+    worker, now = f"{socket.gethostname()}:{os.getpid()}", timezone.now()
+    if not Heartbeat.objects.filter(queue=queue, worker=worker).update(seen_at=now):
+        Heartbeat.objects.filter(queue=queue, seen_at__lt=now - DEAD_AFTER).delete()
+        Heartbeat.objects.create(queue=queue, worker=worker, seen_at=now)

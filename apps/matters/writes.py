@@ -31,4 +31,4 @@ def writing(matter: Matter, actor: User | None) -> Iterator[Write]:
         after = counters.audit, counters.audit_hash
         if after != before:
             counters.save(force_update=True)
-            transaction.on_commit(lambda: audit.keep_head(matter, before, after), robust=True)
+            transaction.on_commit(lambda: audit.keep_head(matter, before, after, counters.ledger), robust=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import Count
 
 from apps.analytics.analyses import analysis_faults
@@ -46,7 +47,12 @@ def matter_faults(matter: Matter, progress: Progress) -> Iterator[str]:
     checks += [pack_faults]
     for done, check in enumerate(checks):
         progress("Verifying", done, len(checks))
-        yield from check(matter)
+        try:
+            yield from check(matter)
+        except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, ObjectDoesNotExist) as error:
+            # An edited row can hold anything. What was found so far names it, and the other checks still run.
+            name = check.__name__.strip("_").removesuffix("_faults")
+            yield f"The {name} check could not finish, as something stored makes no sense ({type(error).__name__})."
 
 
 def _numbering_faults(matter: Matter) -> Iterator[str]:
