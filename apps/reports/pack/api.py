@@ -12,7 +12,7 @@ from apps.matters.models import Role
 from apps.reports.api import FILE
 from apps.reports.core.pack.material import WorkProduct
 from apps.reports.pack.models import DisclosurePack
-from apps.reports.pack.packs import access_pack, download, request_pack
+from apps.reports.pack.packs import access_pack, download, packs_of, request_pack
 
 
 class NewDisclosurePack(serializers.Serializer[Any]):
@@ -39,7 +39,7 @@ class Packs(PackEndpoint):
     @extend_schema(responses=DisclosurePackData(many=True))
     def get(self, request: Request) -> Response:
         """Disclosure packs, the newest first."""
-        return self.page_of(self.access.matter.packs.select_related("job"))
+        return self.page_of(packs_of(self.access.matter))
 
     @extend_schema(request=NewDisclosurePack, responses={202: DisclosurePackData})
     def post(self, request: Request) -> Response:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from io import BytesIO
 from typing import IO
 
+from django.db.models import QuerySet
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 
@@ -22,8 +23,12 @@ from apps.reports.pack.models import DisclosurePack
 JOB, MADE = "disclosure-pack", "pack.made"
 
 
+def packs_of(matter: Matter) -> QuerySet[DisclosurePack]:
+    return DisclosurePack.objects.filter(matter=matter).select_related("matter", "job", "created_by")
+
+
 def access_pack(matter: Matter, number: int) -> DisclosurePack:
-    return get_object_or_404(matter.packs.select_related("job", "created_by"), number=number)
+    return get_object_or_404(packs_of(matter), number=number)
 
 
 def disclosable(matter: Matter) -> list[Review]:
@@ -50,10 +55,12 @@ def request_pack(
     choices = {"included": [kind.value for kind in WorkProduct if kind in include]}
     left_out = sorted({places[pk] for pk in leave_out})
     with writing(matter, actor) as write:
-        number = matter.packs.count() + 1
+        number = packs_of(matter).count() + 1
         job = create_job(write, JOB, title=f"Disclosure pack {number}", arguments={}, send=send)
         write.audit("pack.requested", pack=number, left_out=left_out, **choices)
-        return matter.packs.create(number=number, job=job, created_by=actor, left_out=left_out, **choices)
+        return DisclosurePack.objects.create(
+            matter=matter, number=number, job=job, created_by=actor, left_out=left_out, **choices
+        )
 
 
 def refuse_while_loading(matter: Matter) -> None:
@@ -85,7 +92,7 @@ def pack_faults(matter: Matter) -> Iterator[str]:
     # The log is read first, and last, so that a pack made meanwhile cannot look like a fault.
     entries = matter.audit_entries.filter(event=MADE)
     owed = {entry.details["pack"] for entry in entries.all()}
-    packs = list(matter.packs.exclude(sha256=""))
+    packs = list(packs_of(matter).exclude(sha256=""))
     audited = [entry.details for entry in entries.all()]
     for pack in packs:
         if pack.record not in audited:

@@ -115,7 +115,6 @@ def _settings(review: Review) -> Iterator[tuple[str, str]]:
     if review.protocol != SIMILARITY:
         yield "Learner", LEARNERS[review.learner].label
     if review.protocol in (SAL, SPL):
-        yield "Size of the control set", f"{protocol.control_size:,}"
         yield "Training", f"At most {protocol.rounds} rounds of {protocol.round_size:,} documents"
         yield "Training is stable", f"When F1 gains at most {protocol.tolerance:g} in {protocol.patience} rounds"
         yield "Recall that the cut-off aims at", chosen(protocol.target)

@@ -75,7 +75,7 @@ def add_audits(draft: Draft, review: Review) -> None:
             ledger_position=audit.queue.ledger_position,
             vouchings=_vouchings(review, audit.drawn_at),
             end_position=blind.ledger_position if blind else draft.counters.ledger if ended else None,
-            adjudicated_position=adjudicated and adjudicated.ledger_position,
+            adjudicated_position=adjudicated.ledger_position if adjudicated else None,
         )
         pack.audits.append(record)
         draft.seed(subject, audit.seed, secret=not ended)

@@ -7,7 +7,7 @@ from apps.matters.errors import Refusal
 from apps.matters.models import Role
 from apps.matters.pages import page_of, posted, refusals_shown_on
 from apps.reports.pack.forms import PackForm
-from apps.reports.pack.packs import access_pack, download, request_pack
+from apps.reports.pack.packs import access_pack, download, packs_of, request_pack
 
 
 @matter_page(Role.SUPERVISOR)
@@ -18,7 +18,7 @@ def packs(request: HttpRequest, access: Access) -> HttpResponse:
         with refusals_shown_on(form):
             request_pack(matter, **form.cleaned_data, actor=access.user)
             return redirect("packs", matter.slug)
-    context = {"form": form, "page": page_of(request, matter.packs.select_related("job", "created_by"))}
+    context = {"form": form, "page": page_of(request, packs_of(matter))}
     context["open_reviews"] = [review for review in form.reviews if not review.closed_at]
     return render(request, "reports/packs.html", context)
 

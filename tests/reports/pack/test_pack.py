@@ -103,7 +103,7 @@ def test_its_figures_are_the_sites_own_and_its_sums_add_up(made):
     assert produced == [2, 14, 3, 1]
 
     accounts = [block for block in contents_of(made.pack)["blocks"] if "total" in block.get("styles", ())]
-    assert len(accounts) == 5
+    assert len(accounts) == 6
     for block in accounts:
         total = None
         for (_, cell), style in zip(block["rows"], block["styles"], strict=True):

@@ -63,5 +63,5 @@ def work_certificate(working: Working, certificate: Certificate) -> None:
         "estimate": recall.estimate,
     }
     working.put(subject, {**figures, "relevant": recall.relevant})
-    found = [0, *tally.relevant.cumsum().tolist()]
-    working.put(subject, {f"found after {point.read}": found[point.read] for point in recall.series})
+    so_far = [0, *tally.relevant.cumsum().tolist()]
+    working.put(subject, {f"found after {point.read}": so_far[point.read] for point in recall.series})

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from apps.reports.core.pack.material import REPORT
 from apps.reports.core.pack.sheets import BadPack
@@ -24,7 +24,7 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, UnicodeDecodeError, NotImple
 
 class Entry(NamedTuple):
     size: int
-    open: Callable[[], IO[bytes]]
+    open: Callable[[], IO[Any]]
 
 
 class Opened(NamedTuple):

@@ -8,7 +8,7 @@ from pyroaring import BitMap
 from apps.productions.core.outgoing import Form
 from apps.productions.core.privilege_bound import most_left
 from apps.reports.core.pack.funnel import for_review
-from apps.reports.core.pack.tables import FINISHED, PRODUCTION, UNFINISHED, PrivilegeSample, Volume
+from apps.reports.core.pack.tables import FINISHED, PRODUCTION, UNFINISHED, Documents, PrivilegeSample, Volume
 from apps.reports.core.pack.working import Working
 from apps.validation.core.drawing import draw_sample
 
@@ -90,14 +90,14 @@ def work_production(working: Working) -> None:
     working.put("totals", totals)
 
 
-def _check_volumes(working: Working, standing: list[BitMap], replaced: BitMap) -> None:
+def _check_volumes(working: Working, standing: list[Documents], replaced: BitMap) -> None:
     """Where a document went out twice, the fuller form stands. A clawback's replacements are taken as stated."""
     volumes, taken = working.pack.volumes, replaced
     forms = {WHOLE: ("images", "native"), REDACTED: ("redacted",), SLIP_SHEETS: ("withheld",)}
     for (name, columns), stated in zip(forms.items(), standing, strict=True):
         found = BitMap().union(*(getattr(volume, column) for volume in volumes for column in columns)) - taken
         taken = taken | found
-        for number in (found ^ stated)[:1]:
+        for number in (found ^ BitMap(stated))[:1]:
             working.faults.append(
                 f"The volumes and the documents “{name}” of {PRODUCTION} differ in document {number}."
             )

@@ -64,8 +64,8 @@ def _summary(pack: Pack) -> Iterator[Block]:
         )
         if found := list(samples.headlines(pack, review)):
             yield items(found)
-    begun = [*pack.samples, *pack.audits, *pack.second_reviews, *pack.privilege_samples]
-    states = [row[row._fields.index("state")] for row in begun]
+    begun: list[Any] = [*pack.samples, *pack.audits, *pack.second_reviews, *pack.privilege_samples]
+    states = [row.state for row in begun]
     yield paragraph(
         f"This report lists {counted(len(pack.certificates), 'recall certificate')} and",
         f"{counted(len(begun), 'other random sample')}: all that were begun in its reviews and for privilege.",

@@ -36,6 +36,7 @@ def section(pack: Pack) -> Iterator[Block]:
     yield paragraph(
         "Responsive here means coded so now, in any way, in or out of scope. Only final volumes count as produced,",
         "and a clawback's replacement pages count in place of the originals.",
+        "Slip sheets are counted only where a document was withheld, and not where one could not be imaged.",
     )
     yield account(
         ["From coding to production", "Documents"],
@@ -54,12 +55,17 @@ def section(pack: Pack) -> Iterator[Block]:
     yield from _log(figures)
     yield heading("The screen", 2)
     screen = pack.counts_of(SCREEN)
+    lists = [counted(screen[f"{kind}s"], kind) for kind in ("attorney", "firm", "term") if screen[f"{kind}s"]]
     yield paragraph(
-        f"The screen's lists have {counted(screen['attorneys'], 'attorney')}, {counted(screen['firms'], 'firm')} and",
-        f"{counted(screen['terms'], 'term')}. With a model and the reviewers' own claims, it flags",
-        f"{counted(screen['hits'], 'document')} of the collection. Of these, {was(screen['decided'])} decided at",
-        f"second level, and {was(screen['waiting'])} not.",
-        "A flagged document goes out only after that decision, or on an override.",
+        f"The screen looks for {', '.join(lists)}." if lists else "No list of attorneys, firms or terms was set up.",
+        "A reviewer's claim flags a document too, and so does a model of privilege if one was trained.",
+        "A flagged document goes out only after a decision at second level, or on an override.",
+    )
+    yield account(
+        ["Flagged documents, in the whole collection", "Number"],
+        ("Decided at second level", screen["decided"]),
+        ("Not decided, or flagged again since", screen["waiting"]),
+        ("Flagged", screen["hits"], TOTAL),
     )
     yield from texts(pack, WorkProduct.PRIVILEGE_TERMS, SCREEN)
     if not pack.privilege_samples:
@@ -105,7 +111,8 @@ def _clawbacks_and_releases(pack: Pack) -> Iterator[Block]:
         ),
     }
     for kind, (nothing, names) in columns.items():
-        rows = [(title_of(subject), *(c[name] for name in names)) for subject, c in _numbered(pack, kind).items()]
+        found = _numbered(pack, kind).items()
+        rows: list[list[Cell]] = [[title_of(subject), *(counts[name] for name in names)] for subject, counts in found]
         head = ["Clawed back" if kind == CLAWBACK else "Shown to the other side's counsel", *map(str.capitalize, names)]
         yield table(head, rows) if rows else paragraph(nothing)
     if sequestered := pack.counts_of(PRODUCTION).get("sequestered"):

@@ -6,6 +6,7 @@ import platform
 import re
 from importlib.metadata import version
 from importlib.resources import files
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -16,10 +17,11 @@ def typeset(contents: dict[str, Any], fingerprint: str) -> bytes:
     import typst
 
     data = json.dumps(contents, ensure_ascii=False)
-    with TemporaryDirectory() as nothing:  # So that there is no file for it to read.
+    with TemporaryDirectory() as folder:  # So that there is no other file for it to read.
+        template = Path(folder, "report.typ")
+        template.write_bytes(_template())
         pdf = typst.compile(
-            _template(),
-            root=nothing,
+            template,
             sys_inputs={"contents": data, "fingerprint": fingerprint},
             ignore_system_fonts=not BEYOND_OWN_FONTS.search(data),
         )
