@@ -84,7 +84,7 @@ def test_a_clawback_reaches_every_copy_and_replaces_it(matter, supervisor, membe
     ]
     assert set(logged(matter)) == {advice.number, forward.number}
     book = CalamineWorkbook.from_filelike(io.BytesIO(counsel.get("clawbacks/4/notice.xlsx")))
-    _, *notice = book.get_sheet_by_index(0).to_python()
+    _, *notice = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[:3] for row in notice[:3]] == [["Brill LLP", "VOL001", f"ACME000000{n}"] for n in (1, 2, 3)]
     assert [row[:2] for row in notice[3:]] == [["gus", "Release 1: Seeds"]] * 3 and notice[0][5] == volume.produced_on
 
@@ -111,6 +111,12 @@ def test_a_clawback_reaches_every_copy_and_replaces_it(matter, supervisor, membe
         assert listed == {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
     assert [name for name in whole if name.startswith("NATIVES")] == ["NATIVES/001/ACME0000004.eml"]
 
+    # Guests may have it again, and only as it is redacted.
+    counsel.post("releases/", review=review.pk, name="Again", guests=["gus"], query="picnic")
+    shown = guest.get(f"{API}guest/releases/2/documents/1/")
+    assert "picnic" in shown.text and "zanzibar" not in shown.text and shown.json()["redacted"]
+    assert guest.get(f"{API}guest/releases/2/documents/1/pages/1/")["Content-Type"] == "image/jpeg"
+
     # A second clawback of the same volume builds on the first.
     case.code(lunch.identifier, Privilege="Withhold")
     assert "Claw them back" in counsel.refusal("clawbacks/4/volumes/VOL001/corrected.zip", "get")
@@ -118,6 +124,9 @@ def test_a_clawback_reaches_every_copy_and_replaces_it(matter, supervisor, membe
     counsel.post("clawbacks/5/confirm/", others="withhold", basis=["Work product"])
     words = words_in(files_in(counsel.get("clawbacks/5/volumes/VOL001/corrected.zip")))
     assert b"picnic" in words and b"soup" not in words and b"zanzibar" not in words
+    redact_found(access, forward, "Attorney-client", query="picnic")
+    assert guest.get(f"{API}guest/releases/2/documents/1/").status_code == 404
+    assert "Make them again" in counsel.refusal("clawbacks/4/volumes/VOL001/replacements.zip", "get")
     build_derived(matter, silent)
     assert counsel.faults() == []
     (matter.clawbacks.get(number=5).corrections.get().root / "DATA/VOL001.opt").write_text("")

@@ -29,6 +29,7 @@ from apps.productions.redaction.state import redacted, redacted_for_privilege, v
 from apps.productions.volumes.packing import files_of, is_intact
 
 JOB = "clawback-replace"
+STILL_IN = "Claw them back, or wait until those that are sequestered have been restored."
 REPLACED = (*CLAIMED, Clawed.Treatment.IMAGE)
 # The other side has had these documents, so how they were first reviewed no longer matters. What they show does.
 OF_REVIEW = ("screen", "no-screen", "unread", "child", "unanalysed", "shared-quotation")
@@ -143,7 +144,7 @@ def whole_trouble(volume: Volume) -> str:
     claims, rest = claims_in(volume.matter), volume.outgoing.disclosed.difference(*supplied.values())
     recoded = claims.redact & volume.outgoing.whole & _claimed_since(volume)
     if secret := rest & (claims.withhold | barred(volume.matter) | recoded):
-        return f"{len(secret):,} more of the documents in {volume} are now privileged or sequestered. Claw them back."
+        return f"{len(secret):,} more of the documents in {volume} are privileged or sequestered now. {STILL_IN}"
     return ""
 
 
