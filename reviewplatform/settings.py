@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import environ
 from csp.constants import NONE, SELF
 
+from reviewplatform import security
 from reviewplatform.datafolder import data_folder, secret_key
 from reviewplatform.environment import count_setting, switch_setting, url_setting
 
@@ -22,9 +23,8 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(str(urlsplit(PUBLIC_URL).hostname))
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-if PUBLIC_URL.startswith("https://"):
-    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+globals().update(security.https_settings(PUBLIC_URL), **security.mail_settings(PUBLIC_URL))
+CAN_MAIL = "EMAIL_HOST" in globals()
 
 if database_url := url_setting("DATABASE_URL", ("postgres", "postgresql"), "postgres://USER:PASSWORD@HOST:5432/NAME"):
     DATABASES = {"default": {**environ.Env.db_url_config(database_url), "CONN_HEALTH_CHECKS": True}}
@@ -51,6 +51,9 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -76,6 +79,8 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "apps.matters.signin.sessions.session_limits",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "apps.matters.middleware.private_responses",
@@ -121,7 +126,25 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "matters"
-LOGOUT_REDIRECT_URL = "sign-in"
+SECOND_FACTOR_REQUIRED = security.second_factor_required()
+IDLE_MINUTES = security.idle_minutes()
+OIDC_ISSUER, OIDC_CLIENT_ID, OIDC_CLIENT_SECRET = security.provider_details()
+OIDC_NAME = os.environ.get("REVIEWPLATFORM_OIDC_NAME", "").strip() or "single sign-on"
+ACCOUNT_ADAPTER = "apps.matters.signin.adapters.Accounts"
+ACCOUNT_EMAIL_VERIFICATION = "none"  # Nobody sets their own address.
+ACCOUNT_RATE_LIMITS = False  # Its counts are not atomic, and would lock out a whole office. See signin/lockout.py.
+MFA_ADAPTER = "apps.matters.signin.adapters.SecondFactors"
+MFA_TOTP_ISSUER = f"reviewplatform {urlsplit(PUBLIC_URL).hostname or ''}".strip()
+MFA_TOTP_TOLERANCE = 1
+MFA_RECOVERY_CODE_DIGITS = 12
+SOCIALACCOUNT_ADAPTER = "apps.matters.signin.provider.Providers"
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "matters_cacheentry",
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
+    }
+}
 
 TIME_ZONE = "UTC"
 USE_I18N = False

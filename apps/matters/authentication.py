@@ -1,7 +1,14 @@
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import DatabaseError
+from django.utils import timezone
 from rest_framework import authentication, exceptions
 
 from apps.matters.accounts import hash_token
 from apps.matters.models import ApiToken, User
+
+NOTED_EVERY = timedelta(minutes=10)
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
@@ -9,6 +16,16 @@ class TokenAuthentication(authentication.TokenAuthentication):
 
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
         for token in ApiToken.objects.select_related("user").filter(token_hash=hash_token(key)):
+            if token.has_expired:
+                raise exceptions.AuthenticationFailed(f"This token expired on {token.expires_at:%Y-%m-%d}.")
             if token.user.is_active:
+                _note_use(token)
                 return token.user, token
         raise exceptions.AuthenticationFailed("Invalid token.")
+
+
+def _note_use(token: ApiToken) -> None:
+    now = timezone.now()
+    if token.last_used_at is None or now - token.last_used_at > NOTED_EVERY:
+        with suppress(DatabaseError):  # A full disk must not stop programs from reading.
+            ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)

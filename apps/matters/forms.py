@@ -38,13 +38,6 @@ class InviteForm(RoleForm):
     note = forms.CharField(max_length=150, required=False)
 
 
-class SignInForm(auth_forms.AuthenticationForm):
-    error_messages = {
-        **auth_forms.AuthenticationForm.error_messages,
-        "invalid_login": "The username or the password is wrong.",
-    }
-
-
 class PlainPasswordHelp(forms.BaseForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -64,9 +57,3 @@ class NewAccountForm(PlainPasswordHelp, auth_forms.UserCreationForm):
 
 class SetPasswordForm(PlainPasswordHelp, auth_forms.SetPasswordForm):
     pass
-
-
-class PasswordChangeForm(PlainPasswordHelp, auth_forms.PasswordChangeForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        del self.fields["old_password"].widget.attrs["autofocus"]  # The page is also for tokens.

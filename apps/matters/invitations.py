@@ -10,10 +10,11 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.matters.accounts import create_user, hash_token
+from apps.matters.accounts import create_user, hash_token, require_active, set_password
 from apps.matters.errors import Refusal
 from apps.matters.members import set_role
 from apps.matters.models import Invitation, Matter, Role, User
+from apps.matters.signin.events import Kind, record
 from apps.matters.writes import writing
 
 LIFETIME = timedelta(days=7)
@@ -36,9 +37,17 @@ def withdraw_invitation(matter: Matter, invitation: Invitation, *, actor: User) 
         invitation.delete()
 
 
-def password_link(user: User) -> str:
+@transaction.atomic
+def password_link(user: User, *, actor: User | None = None) -> str:
+    require_active(user)
     Invitation.objects.filter(user=user).delete()
-    return _link(user=user)
+    record(Kind.LINK_MADE, user, actor=actor)
+    return _link(user=user, created_by=actor)
+
+
+def further_password_link(user: User, *, lifetime: timedelta) -> str:
+    """Anyone may ask for one by mail, so it must not cancel the link that the user already holds."""
+    return _link(lifetime, user=user)
 
 
 def first_admin_link() -> str | None:
@@ -50,14 +59,14 @@ def first_admin_link() -> str | None:
 
 @transaction.atomic
 def accept(
-    invitation: Invitation, *, user: User | None = None, username: str = "", name: str = "", password: str = ""
+    invitation: Invitation, *, user: User | None = None, username: str = "", name: str = "", password: str | None = None
 ) -> User:
     """Use the link up, as the signed-in `user` or as the account that the other arguments describe."""
     if not open_invitations().filter(pk=invitation.pk).delete()[0]:
         raise Refusal("This link has been used already.")
     if invitation.user:
-        invitation.user.set_password(password)
-        invitation.user.save(update_fields=["password"])
+        if password is not None:  # Or they chose the provider instead.
+            set_password(invitation.user, password, how="By a one-time link")
         return invitation.user
     if invitation.matter is None:
         if User.objects.filter(is_superuser=True).exists():
@@ -81,7 +90,7 @@ def remember_address(address: str) -> None:
     (settings.DATA_FOLDER / "address").write_text(address)
 
 
-def _link(**purpose: Any) -> str:
+def _link(lifetime: timedelta = LIFETIME, **purpose: Any) -> str:
     token = secrets.token_urlsafe(24)
-    Invitation.objects.create(token_hash=hash_token(token), expires_at=timezone.now() + LIFETIME, **purpose)
+    Invitation.objects.create(token_hash=hash_token(token), expires_at=timezone.now() + lifetime, **purpose)
     return reverse("invitation", args=[token])

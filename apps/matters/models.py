@@ -22,6 +22,7 @@ class User(AbstractUser):
 
     first_name = last_name = None  # type: ignore[assignment]
     name = models.CharField("full name", max_length=150, blank=True)
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False, help_text="Who this is, on any site.")
     session_epoch = models.PositiveIntegerField(default=0, help_text="Raised to end all their sessions.")
 
     objects: ClassVar[People] = People()
@@ -46,18 +47,28 @@ class User(AbstractUser):
         return salted_hmac("session", f"{self.session_epoch} {self.password}", algorithm="sha256").hexdigest()
 
 
+class PresentMatters(models.Manager["Matter"]):
+    def get_queryset(self) -> "models.QuerySet[Matter]":
+        return super().get_queryset().filter(away=False)
+
+
 class Matter(models.Model):
     """One case: its documents, people and work. The unit of access."""
 
     slug = models.SlugField(max_length=64, unique=True)
     name = models.CharField(max_length=200)
+    # `uuid` names this copy's files and caches, and a restore makes a new one. Stored hashes take `identity`.
+    identity = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    away = models.BooleanField(default=False, help_text="It is being restored or deleted, and nobody sees it.")
     time_zone = models.CharField(max_length=64, default="UTC")
     synthetic = models.BooleanField(default=False, help_text="Its documents are invented.")
     coded_blind = models.BooleanField(default=False, help_text="It has had a blind queue. Until then, none is sought.")
     reviewers_see_all = models.BooleanField(default=False, help_text="No reviewer is confined to their queues.")
     reviewers_download = models.BooleanField(default=False, help_text="Every reviewer may download and export.")
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = PresentMatters()
 
     class Meta:
         ordering = ["name"]

@@ -4,6 +4,9 @@ from django.dispatch import Signal
 matter_created = Signal()
 member_removed = Signal()
 
+# Sent inside a write to each of their matters, with `write` and `user`. They remain a member.
+user_deactivated = Signal()
+
 # Sent every few seconds by workers: receivers send again whatever work has lapsed.
 sweep = Signal()
 

@@ -17,7 +17,6 @@ pages = [
     path("people/access/", allowing.allow, name="allow-reviewers"),
     path("people/<int:pk>/access/", allowing.allow, name="allow-reviewer"),
     path("people/invitations/<int:pk>/withdraw/", views.withdraw_invitation, name="withdraw-invitation"),
-    path("audit/", views.audit, name="audit"),
     path("jobs/<int:pk>/", views.job, name="job"),
 ]
 api = [
@@ -29,6 +28,5 @@ api = [
     path("reviewers/<int:pk>/", allowing.OneReviewer.as_view()),
     path("invitations/", routes.Invitations.as_view()),
     path("invitations/<int:pk>/", routes.OneInvitation.as_view()),
-    path("audit/", routes.Audit.as_view()),
     path("jobs/<int:pk>/", routes.OneJob.as_view()),
 ]

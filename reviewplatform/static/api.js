@@ -28,7 +28,7 @@ export async function call(url, body, method = "POST") {
   if (answer.status === 204 || (answer.ok && data)) return data;
   const refused = data && ([400, 409].includes(answer.status) || (answer.status === 404 && data.document));
   if (refused) throw new Failure(Object.values(data).flat().join(" "), { refused: true });
-  if ([401, 403].includes(answer.status)) throw new Failure("You are signed out.", { signedOut: true });
+  if ([401, 403].includes(answer.status)) throw new Failure(answer.headers.get("X-Signed-Out") ?? "You are signed out.", { signedOut: true });
   if (answer.status === 404) throw new Failure("This matter is no longer open to you.");
   throw new Failure(`The server answered with an error (${answer.status}).`);
 }

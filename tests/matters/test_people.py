@@ -112,7 +112,7 @@ def test_a_token_works_until_it_is_revoked_and_is_not_stored(reviewer, pages_as)
     api = APIClient(headers={"Authorization": f"Token {token}"})
     assert api.get(API).status_code == 200
     assert token not in str(list(ApiToken.objects.values()))
-    pages.post("/account/", {"tokens": "revoke"})
+    pages.post("/account/", {"revoke": "all"})
     assert api.get(API).status_code == 401
 
 
