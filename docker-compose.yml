@@ -10,7 +10,18 @@ x-reviewplatform: &reviewplatform
     # Apart from the URL, so that it may hold any character.
     PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database and put it in .env}
     REDIS_URL: redis://redis:6379/0
+    REVIEWPLATFORM_METRICS_TOKEN: ${REVIEWPLATFORM_METRICS_TOKEN:-}
     REVIEWPLATFORM_URL: ${REVIEWPLATFORM_URL:-http://localhost:${PORT:-8000}}
+    REVIEWPLATFORM_SECOND_FACTOR: ${REVIEWPLATFORM_SECOND_FACTOR:-}
+    REVIEWPLATFORM_IDLE_MINUTES: ${REVIEWPLATFORM_IDLE_MINUTES:-}
+    REVIEWPLATFORM_OIDC_ISSUER: ${REVIEWPLATFORM_OIDC_ISSUER:-}
+    REVIEWPLATFORM_OIDC_CLIENT_ID: ${REVIEWPLATFORM_OIDC_CLIENT_ID:-}
+    REVIEWPLATFORM_OIDC_CLIENT_SECRET: ${REVIEWPLATFORM_OIDC_CLIENT_SECRET:-}
+    REVIEWPLATFORM_OIDC_NAME: ${REVIEWPLATFORM_OIDC_NAME:-}
+    REVIEWPLATFORM_MAIL_URL: ${REVIEWPLATFORM_MAIL_URL:-}
+    REVIEWPLATFORM_MAIL_FROM: ${REVIEWPLATFORM_MAIL_FROM:-}
+    REVIEWPLATFORM_PROXIES: ${REVIEWPLATFORM_PROXIES:-}
+    REVIEWPLATFORM_HSTS: ${REVIEWPLATFORM_HSTS:-}
   volumes:
     - data:/data
   depends_on:
@@ -38,6 +49,8 @@ services:
 
   postgres:
     image: postgres:17
+    # By default, its log would quote each statement that fails, with any document's text in it.
+    command: ["postgres", "-c", "log_min_error_statement=panic", "-c", "log_error_verbosity=terse"]
     restart: unless-stopped
     environment:
       POSTGRES_USER: reviewplatform
