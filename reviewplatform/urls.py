@@ -9,12 +9,14 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from apps.matters import urls as matters
+from apps.workspace import urls as workspace
 
 steps = [import_module(f"{app.name}.urls") for app in apps.get_app_configs() if app.name.startswith("apps.")]
 api_docs = csp_update({"style-src": ["'self'", UNSAFE_INLINE]})(SpectacularSwaggerSplitView.as_view(url_name="schema"))
 
 urlpatterns = [
     *matters.site_pages,
+    *workspace.status,
     path("matters/<slug:matter>/", include([page for step in steps for page in step.pages])),
     path("api/v1/", include(matters.site_api)),
     path("api/v1/matters/<slug:matter>/", include([route for step in reversed(steps) for route in step.api])),

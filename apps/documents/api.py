@@ -13,6 +13,7 @@ from apps.documents.families import SHOWN
 from apps.documents.pages import page_image
 from apps.documents.reach import within_reach
 from apps.matters.endpoints import MatterEndpoint
+from apps.matters.readings import record_reading, record_view
 
 
 class TextData(serializers.Serializer[Any]):
@@ -55,6 +56,8 @@ class Documents(MatterEndpoint):
         every: Any = within_reach(self.access, viewing.numbers_for_review(self.access.matter))  # No page needs OFFSET.
         numbers: list[Any] = self.paginate_queryset(every) or []
         opened = viewing.open_documents(viewing.documents_numbered(self.access.matter, numbers))
+        if numbers:
+            record_reading(self.access.matter, self.access.user, "documents.listed", numbers=list(numbers))
         return self.get_paginated_response(DocumentData(opened, many=True).data)
 
 
@@ -64,6 +67,7 @@ class OneDocument(MatterEndpoint):
     def get(self, request: Request, identifier: str) -> Response:
         """A document, with the first part of its text."""
         (opened,) = viewing.open_documents([viewing.access_document(self.access, identifier=identifier)])
+        record_view(self.access, opened.document)
         return Response(DocumentData(opened).data)
 
 
@@ -76,6 +80,7 @@ class DocumentText(MatterEndpoint):
         query = TextQuery(data=request.query_params)
         query.is_valid(raise_exception=True)
         document = viewing.access_document(self.access, identifier=identifier)
+        record_view(self.access, document, "text")
         return Response(TextData(viewing.open_documents([document], query.validated_data["offset"])[0]).data)
 
 
@@ -90,4 +95,4 @@ class DocumentPage(MatterEndpoint):
     @extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
     def get(self, request: Request, identifier: str, page: int) -> HttpResponse:
         """A picture of one page, counted from 1."""
-        return page_image(viewing.access_document(self.access, identifier=identifier), page)
+        return page_image(self.access, viewing.access_document(self.access, identifier=identifier), page)

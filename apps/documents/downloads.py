@@ -5,7 +5,7 @@ from django.http import FileResponse, Http404
 from apps.documents.models import Document
 from apps.documents.natives import open_native
 from apps.matters.access import Access, require
-from apps.matters.writes import writing
+from apps.matters.readings import record
 
 
 def download_native(access: Access, document: Document) -> FileResponse:
@@ -13,8 +13,7 @@ def download_native(access: Access, document: Document) -> FileResponse:
     native = open_native(document)
     if native is None:
         raise Http404
-    with writing(access.matter, access.user) as write:
-        write.audit("document.downloaded", document=document.identifier)
+    record(access.matter, access.user, "document.downloaded", document=document.identifier)
     name = re.sub(r"[\x00-\x1f\x7f/\\]", "_", document.name or document.identifier)
     # Never the file's own type: a browser would run an HTML or SVG native as one of our pages.
     return FileResponse(native, as_attachment=True, filename=name, content_type="application/octet-stream")

@@ -11,6 +11,8 @@ from django.http import Http404, HttpResponse
 
 from apps.documents.models import Document
 from apps.documents.natives import open_stored
+from apps.matters.access import Access
+from apps.matters.readings import record_view
 
 logger = logging.getLogger(__name__)
 
@@ -18,10 +20,11 @@ DRAWING = Path(__file__).parent / "core" / "drawing.py"
 SECONDS = 30
 
 
-def page_image(document: Document, page: int) -> HttpResponse:
+def page_image(access: Access, document: Document, page: int) -> HttpResponse:
     """`page` counts from 1."""
     if not 0 < page <= document.page_count:
         raise Http404
+    record_view(access, document, "pages")
     stored = document.pages.filter(position=page - 1).values_list("sha256", "frame").first()
     sha256, frame = stored or (document.sha256, page - 1)
     with open_stored(document.matter, sha256) as file:

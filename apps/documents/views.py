@@ -10,6 +10,7 @@ from apps.documents.models import Document
 from apps.documents.pages import page_image
 from apps.matters.access import Access, matter_page
 from apps.matters.pages import page_of
+from apps.matters.readings import record_view
 
 
 @matter_page()
@@ -20,7 +21,8 @@ def document(request: HttpRequest, access: Access, number: int) -> HttpResponse:
 
 
 def page_context(request: HttpRequest, access: Access, shown: Document) -> dict[str, Any]:
-    """All that a document's page needs but its viewer."""
+    """All that a document's page needs but its viewer. The view is recorded in the audit log."""
+    record_view(access, shown)
     return {
         "document": shown,
         "metadata": shown.metadata.items(),
@@ -32,6 +34,7 @@ def page_context(request: HttpRequest, access: Access, shown: Document) -> dict[
 @matter_page()
 def text(request: HttpRequest, access: Access, number: int, offset: int) -> HttpResponse:
     (opened,) = viewing.open_documents([viewing.access_document(access, number=number)], offset)
+    record_view(access, opened.document, "text")
     html = render_to_string("documents/text.html", {"document": opened.document, "part": opened.part})
     return HttpResponse(viewing.standing_marks(access.matter)(html))
 
@@ -49,4 +52,4 @@ def pages(request: HttpRequest, access: Access, number: int, first: int) -> Http
 
 @matter_page()
 def page(request: HttpRequest, access: Access, number: int, page: int) -> HttpResponse:
-    return page_image(viewing.access_document(access, number=number), page)
+    return page_image(access, viewing.access_document(access, number=number), page)

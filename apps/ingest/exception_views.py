@@ -20,6 +20,7 @@ from apps.matters.access import Access, matter_page
 from apps.matters.errors import Refusal
 from apps.matters.models import Job, Role
 from apps.matters.pages import page_of, refusals_shown_on
+from apps.matters.readings import record_view
 
 RECENT_JOBS = 5
 SET_ASIDE_KINDS = {"image": "Signature logos", "unknown": "System files and programs"}
@@ -71,6 +72,7 @@ def export(request: HttpRequest, access: Access, set_aside: bool = False) -> Htt
 @matter_page(Role.SUPERVISOR)
 def one_exception(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     document, asked = access_document(access, number=number), _posted(request, access)
+    record_view(access, document, "exception")
     replacing = asked is not None and "replace" in asked
     retry = PasswordsForm(None if replacing else asked)
     replacement = ReplacementForm(asked if replacing else None, request.FILES if replacing else None, prefix="new")

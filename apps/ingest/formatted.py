@@ -13,6 +13,7 @@ from apps.ingest.core.blobs import Blob
 from apps.ingest.core.cleaning import cleaned
 from apps.ingest.core.readers.formatted import html_body
 from apps.matters.access import Access, matter_page
+from apps.matters.readings import record_view
 
 MOST_BYTES = 50 << 20
 # The browser's own guard, in case anything gets past the cleaning.
@@ -34,5 +35,6 @@ def formatted(request: HttpRequest, access: Access, number: int) -> HttpResponse
     if native is None:
         raise Http404
     with native:
+        record_view(access, document, "formatted")
         markup = html_body(Blob.of(native.read())) if (document.size or 0) <= MOST_BYTES else ""
     return render(request, "ingest/formatted.html", {"body": SafeString(cleaned(markup))})

@@ -7,12 +7,11 @@ from rest_framework.response import Response
 
 from apps.matters import invitations
 from apps.matters.access import access_job, matters_open_to, signed_in
-from apps.matters.audit import as_shown
 from apps.matters.endpoints import Endpoint, MatterEndpoint
 from apps.matters.jobs import retry_job
 from apps.matters.matters import change_matter, create_matter
 from apps.matters.members import remove_member, set_role
-from apps.matters.models import AuditEntry, Invitation, Job, Matter, Membership, Role
+from apps.matters.models import Invitation, Job, Matter, Membership, Role
 
 
 class MatterSettings(serializers.Serializer[Matter]):
@@ -41,14 +40,6 @@ class InvitationData(serializers.Serializer[Invitation]):
 
 class LinkData(serializers.Serializer[dict[str, str]]):
     link = serializers.URLField(help_text="Works once, and is shown only here.")
-
-
-class AuditEntryData(serializers.ModelSerializer[AuditEntry]):
-    details = serializers.DictField()
-
-    class Meta:
-        model = AuditEntry
-        fields = ["position", "at", "actor", "event", "details", "hash"]
 
 
 class JobData(serializers.ModelSerializer[Job]):
@@ -142,17 +133,6 @@ class OneInvitation(AdminEndpoint):
         invitation = get_object_or_404(self.access.matter.invitations, pk=pk)
         invitations.withdraw_invitation(self.access.matter, invitation, actor=self.access.user)
         return Response(status=204)
-
-
-class Audit(MatterEndpoint):
-    serializer_class = AuditEntryData
-    read_role = Role.SUPERVISOR
-
-    @extend_schema(responses=AuditEntryData(many=True))
-    def get(self, request: Request) -> Response:
-        """The audit log, oldest first. Supervisors only."""
-        entries = self.paginate_queryset(self.access.matter.audit_entries.order_by("position")) or []
-        return self.get_paginated_response(AuditEntryData(as_shown(self.access.matter, entries), many=True).data)
 
 
 class OneJob(MatterEndpoint):

@@ -1,6 +1,9 @@
 """What every command shares."""
 
 import os
+import pwd
+import re
+import socket
 import sys
 from typing import Any
 
@@ -11,11 +14,14 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from apps.matters.errors import Refusal
+from apps.matters.models import Matter
+from apps.matters.readings import record
 
 
 class Command(BaseCommand):
     """Works on an empty data folder, and turns a refusal into one line and exit status 1."""
 
+    is_recorded = True  # In the audit log of the matter that it names.
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
         "--version",
@@ -29,6 +35,8 @@ class Command(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             prepare_database()
+            if self.is_recorded and isinstance(slug := options.get("matter"), str):
+                _record_run(type(self).__module__.rpartition(".")[2], slug)
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from refusal
@@ -52,3 +60,13 @@ def prepare_database() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _record_run(command: str, slug: str) -> None:
+    """Nobody signs in to run a command, so the entry names the account and the machine."""
+    if re.fullmatch(r"[\w-]+", slug, re.ASCII) and (matter := Matter.objects.filter(slug=slug).first()):
+        try:
+            account = pwd.getpwuid(os.getuid()).pw_name
+        except KeyError:  # A container may run under an id that has no name.
+            account = str(os.getuid())
+        record(matter, None, "command.run", command=command, account=account, machine=socket.gethostname())

@@ -15,12 +15,11 @@ from apps.matters.access import (
     require,
     signed_in,
 )
-from apps.matters.audit import as_shown
 from apps.matters.jobs import retry_job
 from apps.matters.matters import change_matter, create_matter
 from apps.matters.members import remove_member, set_role
 from apps.matters.models import Role, User
-from apps.matters.pages import page_of, posted, refusals_shown_on
+from apps.matters.pages import posted, refusals_shown_on
 
 
 @login_required
@@ -87,14 +86,6 @@ def withdraw_invitation(request: HttpRequest, access: Access, pk: int) -> HttpRe
     invitation = get_object_or_404(access.matter.invitations, pk=pk)
     invitations.withdraw_invitation(access.matter, invitation, actor=access.user)
     return redirect("people", access.matter.slug)
-
-
-@matter_page(Role.SUPERVISOR)
-def audit(request: HttpRequest, access: Access) -> HttpResponse:
-    entries = access.matter.audit_entries.order_by("-position")
-    page = page_of(request, entries)
-    page.object_list = as_shown(access.matter, page)
-    return render(request, "matters/audit.html", {"page": page})
 
 
 @matter_page()

@@ -182,7 +182,8 @@ def test_simulate_tries_options_and_leaves_the_matter_alone(matter, add_texts, t
         return (tmp_path / "run").read_text().split()[2]
 
     def state():
-        return {path: path.stat().st_mtime_ns for path in matter.folder.rglob("*")}, matter.audit_entries.count()
+        changes = matter.audit_entries.exclude(event="command.run").count()
+        return {path: path.stat().st_mtime_ns for path in matter.folder.rglob("*")}, changes
 
     assert first() == "a"
     before = state()

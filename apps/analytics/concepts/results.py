@@ -16,7 +16,7 @@ from apps.documents.core.bitmaps import numbers_in
 from apps.documents.models import Document
 from apps.matters.access import Access
 from apps.matters.errors import Refusal
-from apps.matters.writes import writing
+from apps.matters.readings import record_search
 from apps.modeling.core.insight.likeness import affordable
 from apps.search.core.nodes import Filter, Match, Not, Or, Phrase, Query, Word, Words, written
 from apps.search.core.words import spaced
@@ -78,8 +78,7 @@ def find_alike(access: Access, asked: Asked, *, offset: int = 0, limit: int = PA
     excerpts = excerpts_of(searcher.index, words or _telling(found), [row.document for row in rows])
     lacks = _lack_words(found, shown).tolist() if words else [None] * len(rows)
     counted = affordable(found.space.features, best[:COUNTED])
-    with writing(access.matter, access.user) as write:
-        write.audit("search.run", query=query, count=len(documents), families=False, sort="relevance", offset=offset)
+    record_search(access, query, count=len(documents), families=False, sort="relevance", offset=offset)
     likenesses = np.rint(found.scores[shown] * 100).astype(int).tolist()
     return Answer(
         query=query,

@@ -15,7 +15,9 @@ from apps.documents.viewing import access_document
 from apps.matters.access import require
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Conflict, Refusal
+from apps.matters.keys import HIGHEST
 from apps.matters.models import Role
+from apps.matters.readings import record_view
 from apps.search.bulk.api import BulkActionData
 from apps.validation.agreement.recipients import ANYONE
 
@@ -73,7 +75,7 @@ class InconsistencyCount(serializers.Serializer[Any]):
 
 
 class NewInconsistencyQueue(serializers.Serializer[Any]):
-    review = serializers.IntegerField(min_value=1, max_value=2**31)
+    review = serializers.IntegerField(min_value=1, max_value=HIGHEST)
     field = serializers.CharField()
     kind = serializers.CharField(help_text=f"One of {KINDS}.")
     to = serializers.CharField(default=ANYONE, help_text="anyone, team:ID or reviewer:ID.")
@@ -121,6 +123,8 @@ class DocumentDifference(MatterEndpoint):
         if not all(identifiers := [request.query_params.get(side) for side in ("left", "right")]):
             raise Refusal("Give the ids of two documents, as `left` and `right`.")
         left, right = (access_document(self.access, identifier=identifier) for identifier in identifiers)
+        for side in (left, right):
+            record_view(self.access, side, "comparison")
         return Response(TextDifferenceData(presenting.comparison(left, right)).data)
 
 

@@ -15,6 +15,7 @@ from apps.matters.access import Access, matter_page, require
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
 from apps.matters.pages import page_of
+from apps.matters.readings import record_view
 from apps.search.bulk import applying
 from apps.search.bulk.api import named_values
 from apps.search.bulk.previewing import OBSTACLES
@@ -46,6 +47,8 @@ def panel(request: HttpRequest, access: Access, document: Document) -> str:
 @matter_page()
 def difference(request: HttpRequest, access: Access, number: int, other: int) -> HttpResponse:
     left, right = access_document(access, number=number), access_document(access, number=other)
+    for side in (left, right):
+        record_view(access, side, "comparison")
     compared = presenting.comparison(left, right)
     percent = None if compared["likeness"] is None else presenting.percent(compared["likeness"])
     return render(request, "duplicates/difference.html", {**compared, "sides": [left, right], "percent": percent})

@@ -8,6 +8,7 @@ import numpy as np
 
 from apps.analytics.people.directory import Directory, Person
 from apps.matters.access import Access
+from apps.matters.readings import record_search
 from apps.search.core.nodes import quoted
 from apps.search.overview.volumes import Overview
 
@@ -36,6 +37,7 @@ class Month(NamedTuple):
 class Traffic:
     def __init__(self, access: Access, directory: Directory, query: str = "") -> None:
         self.access, self.directory, self.overview = access, directory, Overview(access.matter, query, access.user)
+        record_search(access, query, where="correspondents")
         self._among = np.zeros(directory.edition.count, bool)
         self._among[self.overview.numbers[self.overview.numbers < len(self._among)]] = True
 

@@ -11,6 +11,7 @@ from apps.analytics.core.personal import KINDS, find_personal_data
 from apps.analytics.personal.summary import Summary, download_summary
 from apps.documents.viewing import access_document
 from apps.matters.endpoints import MatterEndpoint
+from apps.matters.readings import record_view
 from apps.search.listing.excerpts import text_of
 from apps.search.overview.api import OverviewEndpoint, OverviewQuery, VolumeData
 from apps.search.spreadsheets import FORMATS
@@ -74,5 +75,6 @@ class PersonalSpans(MatterEndpoint):
     def get(self, request: Request, identifier: str) -> Response:
         """Where a document's personal data is."""
         document = access_document(self.access, identifier=identifier)
+        record_view(self.access, document, "personal")
         texts = {"subject": document.subject, "name": document.name, "text": text_of(document)}
         return Response(PersonalSpansData({part: find_personal_data(text) for part, text in texts.items()}).data)

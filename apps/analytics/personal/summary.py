@@ -15,6 +15,7 @@ from apps.documents.models import Document
 from apps.documents.viewing import documents_numbered
 from apps.matters.access import Access
 from apps.matters.errors import Refusal
+from apps.matters.readings import record_search
 from apps.matters.writes import writing
 from apps.search.overview.volumes import Custodian, Figure, Overview
 from apps.search.searching import BadQuery
@@ -42,6 +43,7 @@ class Summary:
 
     def __init__(self, access: Access, query: str = "") -> None:
         self.access, self.overview = access, Overview(access.matter, query, access.user)
+        record_search(access, query, where="personal data")
         edition = edition_of(access.matter, NAME)
         self.is_analysed = edition is not None
         counts = edition["counts"] if edition else np.zeros((len(KINDS), 0), np.uint16)

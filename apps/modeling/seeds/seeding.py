@@ -67,7 +67,8 @@ def record_seed(write: Write, review: Review, *, kind: str, title: str, text: st
         created_by=write.actor,
         **more,
     )
-    write.audit("seed.added", **_on_record(seed), title=seed.title, origin=seed.origin, queue=seed.queue)
+    title = "" if seed.origin_matter_id else seed.title  # A document's subject, which may yet be sequestered.
+    write.audit("seed.added", **_on_record(seed), title=title, origin=seed.origin, queue=seed.queue)
     return seed
 
 

@@ -18,7 +18,7 @@ from apps.documents.sets import stored_set
 from apps.documents.viewing import numbers_for_review
 from apps.matters.access import Access
 from apps.matters.models import Matter
-from apps.matters.writes import writing
+from apps.matters.readings import record
 from apps.productions.checks.barred import barred
 from apps.productions.checks.carriers import find_carriers
 from apps.productions.checks.kin import Kin
@@ -117,8 +117,7 @@ class Shelf:
         return BitMap(place for _, place in rows_having(self.release.documents.all(), "number", list(numbers), "place"))
 
     def _audit(self, event: str, **details: object) -> None:
-        with writing(self.access.matter, self.access.user) as write:
-            write.audit(event, release=self.release.number, **details)
+        record(self.access.matter, self.access.user, event, release=self.release.number, **details)
 
 
 @dataclass

@@ -135,6 +135,8 @@ def lease(queue: PrivilegeQueue, waiting: BitMap, later: BitMap, stamp: Stamp, c
         _grant(
             write, user, new, turn=MOST_HELD + max(leases.filter(holder=user).values_list("turn", flat=True), default=0)
         )
+        if new:
+            write.audit("privilege.leased", numbers=new)
     return held + new
 
 

@@ -11,6 +11,7 @@ from apps.documents.models import Document
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
+from apps.matters.readings import record_view
 from apps.productions.core.redaction.marks import Kind, Layout, Mark, marks_over, typed_cells, typed_pages
 from apps.productions.core.redaction.surveying import picture_path
 from apps.productions.models import Redaction
@@ -138,7 +139,8 @@ class Part(RedactionEndpoint):
     @extend_schema(parameters=[data.RedactionWindowQuery], responses=data.RedactionItemsData)
     def get(self, request: Request, identifier: str, part: int) -> Response:
         """A page's words, or a sheet's cells."""
-        layout = open_working(self.document(identifier)).layout
+        layout = open_working(document := self.document(identifier)).layout
+        record_view(self.access, document, "redaction")
         return Response({"items": showing.items_of(layout, part, **self.asked(data.RedactionWindowQuery))})
 
 
@@ -146,7 +148,8 @@ class PartImage(RedactionEndpoint):
     @extend_schema(responses=PICTURE)
     def get(self, request: Request, identifier: str, part: int) -> FileResponse:
         """A page of the frozen image, with nothing redacted."""
-        markup = open_working(self.document(identifier)).markup
+        markup = open_working(document := self.document(identifier)).markup
+        record_view(self.access, document, "redaction")
         return showing.picture_response(picture_path(source_folder(markup.matter, markup.number, markup.source), part))
 
 
@@ -155,7 +158,8 @@ class Preview(RedactionEndpoint):
 
     def get(self, request: Request, identifier: str) -> Response:
         """The text and metadata that will go out."""
-        return Response(self.get_serializer(showing.previewed(self.document(identifier))).data)
+        record_view(self.access, document := self.document(identifier), "redacted")
+        return Response(self.get_serializer(showing.previewed(document)).data)
 
     @extend_schema(request=None, responses={200: data.RedactionReadinessData, 202: data.RedactionReadinessData})
     def post(self, request: Request, identifier: str) -> Response:
@@ -167,7 +171,8 @@ class PreviewImage(RedactionEndpoint):
     @extend_schema(operation_id="redaction_preview_page", responses=PICTURE)
     def get(self, request: Request, identifier: str, part: int) -> FileResponse:
         """A page of the redacted copy."""
-        folder = preparing.preview_folder(order_for(self.document(identifier)))
+        folder = preparing.preview_folder(order_for(document := self.document(identifier)))
+        record_view(self.access, document, "redacted")
         return showing.picture_response(picture_path(folder, part))
 
 

@@ -14,6 +14,7 @@ from apps.documents.viewing import documents_numbered
 from apps.matters.access import Access
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter
+from apps.matters.readings import record_reading
 from apps.productions.checks.checking import query_of_set
 from apps.productions.core.findings import RULES
 from apps.productions.core.outgoing import Form
@@ -120,6 +121,7 @@ def row_at(access: Access, volume: Volume, counter: int) -> Produced:
 def page_picture(access: Access, volume: Volume, counter: int) -> HttpResponse:
     """Drawn from the very file that will be handed over."""
     row = row_at(access, volume, counter)
+    record_reading(access.matter, access.user, "volume.viewed", volume=volume.name, numbers=[row.number])
     own, first = volume.bates(counter), volume.bates(row.first)
     for name, frame in ((f"{first}.pdf", counter - row.first), (f"{own}.tif", 0), (f"{own}.jpg", 0)):
         for folder in (volume.root / "IMAGES").glob("*"):

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from apps.documents.viewing import access_document
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
+from apps.matters.readings import record_view
 from apps.modeling.core.preparation import CHOICES, Preparation
 from apps.modeling.preparation.changes import MAX_REASON, change_preparation, history, refusing_bad_options
 from apps.modeling.preparation.models import in_force
@@ -141,4 +142,5 @@ class Preview(PreparationEndpoint):
         """Each step from a document's text to its weighted terms. Nothing is saved. Supervisors only."""
         trial = self.valid(PreparationTrial)
         document = access_document(self.access, identifier=trial["document"])
+        record_view(self.access, document, "terms")
         return Response(PreparedDocument(preview(document, self.chosen(trial["options"]))).data)

@@ -12,6 +12,7 @@ from apps.matters.access import require
 from apps.matters.api import JobData
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Job, Role
+from apps.matters.readings import record_view
 from apps.search.listing import exports, results
 from apps.search.listing import shapes as data
 from apps.search.listing.excerpts import whole_snippet
@@ -100,6 +101,7 @@ class Hits(Question):
         near = order_of(searcher, found, given["sort"], families=families).around(document.number)
         rows = table.rows([number for number in (near.previous, near.next) if number is not None], [])
         ids: dict[int | None, str] = {row.document.number: row.document.identifier for row in rows}
+        record_view(self.access, document, "hits")
         places = Highlighter(searcher.index, found.query, document).places
         return {
             "hits": {field: len(hits) for field, hits in places.items()},

@@ -8,6 +8,7 @@ from django.urls import reverse
 from apps.documents.viewing import TextPart, access_document, render_viewer, standing_marks
 from apps.documents.views import page_context
 from apps.matters.access import Access, matter_page
+from apps.matters.readings import record_view
 from apps.search.listing.addresses import address_of, request_in, whole_number
 from apps.search.listing.excerpts import whole_snippet
 from apps.search.listing.fragments import fragment
@@ -49,6 +50,7 @@ def text(request: HttpRequest, access: Access, number: int, offset: int) -> Http
     document, asked = access_document(access, number=number), request_in(access.matter, request.GET)
     searcher = Searcher.of(access)
     part = Highlighter(searcher.index, words_of(searcher, asked.q), document).part_from(offset)
+    record_view(access, document, "text")
     more = _more(access, number, part, address_of(access.matter, asked))
     html = render_to_string("documents/text.html", {"document": document, "part": part, "more": more})
     return HttpResponse(standing_marks(access.matter)(with_marks(html)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from apps.documents.core.bitmaps import numbers_in
 from apps.matters.access import Access
 from apps.matters.models import Counters
-from apps.matters.writes import writing
+from apps.matters.readings import record_reading, record_search
 from apps.search.core.nodes import Or
 from apps.search.listing.columns import Column, Row, Table
 from apps.search.listing.excerpts import Excerpt, excerpts_of
@@ -77,9 +77,11 @@ def list_results(
         caveats=searcher.caveats() + ([confinement_of(searcher)] if access.is_confined else []),
     )
     if found.query is not None:
-        with writing(access.matter, access.user) as write:
-            details = {"families": asked.families, "sort": order.name, "offset": offset}
-            write.audit("search.run", query=asked.q, count=len(found.documents), **details)
+        record_search(
+            access, asked.q, count=len(found.documents), families=asked.families, sort=order.name, offset=offset
+        )
+    else:
+        record_reading(access.matter, access.user, "search.browsed", sort=order.name, offset=offset)
     return listing
 
 

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
+from apps.matters.readings import record_search
 from apps.search.overview.downloads import download_tables
 from apps.search.overview.volumes import Overview
 from apps.search.spreadsheets import FORMATS
@@ -74,7 +75,9 @@ class CollectionOverview(OverviewEndpoint):
     @extend_schema(parameters=[OverviewQuery], responses=OverviewData)
     def get(self, request: Request) -> Response:
         """Volume by custodian, type, month and domain, and the gaps in time. Supervisors only."""
-        return Response(OverviewData(Overview(self.access.matter, self.asked(OverviewQuery)["q"])).data)
+        overview = Overview(self.access.matter, self.asked(OverviewQuery)["q"])
+        record_search(self.access, overview.query, where="overview")
+        return Response(OverviewData(overview).data)
 
 
 class OverviewDownload(OverviewEndpoint):

@@ -10,6 +10,7 @@ from apps.matters.access import Access, matter_page
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
 from apps.matters.pages import PAGE_SIZE
+from apps.matters.readings import record_search
 from apps.search.overview.downloads import download_tables
 from apps.search.overview.grid import Grid
 from apps.search.overview.volumes import Overview
@@ -23,6 +24,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
     query = request.GET.get("q", "")
     try:
         context = _figures(request, Overview(access.matter, query), reverse("search", args=[access.matter.slug]))
+        record_search(access, query, where="overview")
     except Refusal as refusal:
         context = {"refusal": refusal}
     return render(request, "search/overview.html", {"q": query, **context})

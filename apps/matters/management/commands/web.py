@@ -3,6 +3,7 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
+from django.conf import settings
 from django.db import connections
 from granian import Granian
 from granian.constants import Interfaces
@@ -12,6 +13,7 @@ from granian.server.mp import WorkerProcess
 from apps.matters import commands
 from apps.matters.invitations import first_admin_link, remember_address, site_address
 from reviewplatform.listening import Listener, add_listener_arguments, free_listener, load_application
+from reviewplatform.logs import log_uncaught
 from reviewplatform.starting import preload
 
 
@@ -29,6 +31,7 @@ class Command(commands.Command):
         WorkerProcess._spawn_method = "fork"  # Granian has no option for it, and each would import every view again.
         threading.Thread(target=self.announce, args=[listener, first_admin_link()], daemon=True).start()
         connections.close_all()
+        log_uncaught()
         Granian(
             "reviewplatform.wsgi:application",
             address=str(listener.ip),
@@ -41,6 +44,8 @@ class Command(commands.Command):
             respawn_interval=0.5,
             workers_kill_timeout=2,
             log_level=LogLevels.error,
+            # Granian's own handler would print the message of an exception in a streamed download.
+            log_dictconfig={**settings.LOGGING, "loggers": {"_granian": {"propagate": True}}},
         ).serve(target_loader=partial(load_application, listener), wrap_loader=False)
 
     def announce(self, listener: Listener, link: str | None) -> None:

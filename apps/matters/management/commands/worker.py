@@ -11,6 +11,7 @@ from apps.matters import commands
 from apps.matters.signals import worker_starting
 from apps.matters.workers import QUEUES, beat_and_sweep
 from reviewplatform.celery import app
+from reviewplatform.logs import log_uncaught
 
 
 class Command(commands.Command):
@@ -22,6 +23,7 @@ class Command(commands.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         # Stop at once, and not after the task in hand as `celery worker` would: a load takes hours, and resumes.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+        log_uncaught()
         queue = options["queue"]
         os.nice(15 if queue == "jobs" else 10)  # A round yields to a reviewer's request, and bulk work to both.
         threading.Thread(target=beat_and_sweep, args=[queue], daemon=True).start()

@@ -5,6 +5,7 @@ from typing import Any
 from apps.documents.models import Document
 from apps.matters import commands
 from apps.matters.matters import matter_named
+from apps.matters.readings import record
 from apps.search.searching import Searcher
 
 
@@ -21,6 +22,7 @@ class Command(commands.Command):
         matter = matter_named(options["matter"])
         searcher = Searcher(matter, supervises=True)
         documents = searcher.search(query, families=families).documents
+        record(matter, None, "search.run", query=query, count=len(documents), families=families, where="command line")
         for caveat in searcher.caveats():
             self.stderr.write(caveat)
         if count:

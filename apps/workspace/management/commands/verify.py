@@ -10,6 +10,7 @@ from apps.workspace.verifying import matter_faults
 
 class Command(commands.Command):
     help = "Check a matter's audit chain, decisions, natives and derived files, or a disclosure pack. Changes nothing."
+    is_recorded = False  # It must leave a doctored log as it finds it.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("matter")
