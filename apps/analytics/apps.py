@@ -11,15 +11,18 @@ class AnalyticsConfig(AppConfig):
         from apps.documents.reach import register_threads
         from apps.documents.viewing import register_marker, register_panel, register_threading
         from apps.matters.jobs import register_job
+        from apps.matters.mending import register_mender
         from apps.matters.signals import sweep
-        from apps.modeling.signals import features_switched
+        from apps.modeling.signals import features_mended, features_switched
         from apps.search.fields import register_filters
         from apps.search.rankings import register_ranking
         from apps.search.saved.thinning import register_suppressor
 
         here = "apps.analytics"
         register_builder(
-            update=f"{here}.scheduling.call_after_load", rebuild=f"{here}.scheduling.call_for_new_analysis"
+            update=f"{here}.scheduling.call_after_load",
+            rebuild=f"{here}.scheduling.call_for_new_analysis",
+            restore=f"{here}.scheduling.call_after_load",
         )
         register_filters(f"{here}.threads.filters.filters")
         register_threads(f"{here}.threads.reading.with_threads")
@@ -29,6 +32,13 @@ class AnalyticsConfig(AppConfig):
         register_job(scheduling.KIND, f"{here}.scheduling.run_analysis")
         sweep.connect(lambda **_: scheduling.start_called_jobs(), weak=False)
         features_switched.connect(lambda matter, **_: scheduling.call_for_analysis(matter), weak=False)
+        features_mended.connect(lambda matter, **_: scheduling.call_if_analysed(matter), weak=False)
+        register_mender(
+            "analyses",
+            label="the analyses",
+            is_damaged=f"{here}.mending.analyses_are_damaged",
+            mend=f"{here}.mending.mend_analyses",
+        )
 
         register_filters(f"{here}.clusters.filters.filters")
         register_job("cluster", f"{here}.clusters.building.run_clustering")

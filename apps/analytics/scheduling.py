@@ -29,6 +29,12 @@ def call_after_load(matter: Matter, progress: Progress) -> None:
         call_for_analysis(matter)
 
 
+def call_if_analysed(matter: Matter) -> None:
+    """Concepts and topics rest on the features."""
+    if any((matter.folder / "analytics" / name).exists() for name in ("concepts", "topics")):
+        call_for_analysis(matter)
+
+
 def call_for_new_analysis(matter: Matter, progress: Progress) -> None:
     from apps.analytics.analyses import discard_analyses  # It imports numpy, and this module is loaded at every start.
     from apps.analytics.clusters.building import forget_labels
@@ -41,7 +47,8 @@ def call_for_new_analysis(matter: Matter, progress: Progress) -> None:
 def start_called_jobs() -> None:
     for call in _calls().glob("*"):
         if not (matter := Matter.objects.filter(uuid=call.name).first()):
-            call.unlink(missing_ok=True)
+            if not Matter._base_manager.filter(uuid=call.name).exists():  # Or it is being restored.
+                call.unlink(missing_ok=True)
         elif not is_adding_documents(matter) and not running_job(matter):
             with writing(matter, None) as write, suppress(FileNotFoundError):
                 call.unlink()

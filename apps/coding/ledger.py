@@ -127,14 +127,26 @@ def _seal_faults(matter: Matter, counters: Counters, last: int, kept: int) -> It
 def _sealed_rows(matter: Matter, last: int) -> Iterator[list[Any]]:
     """Values and times are read as text, so that a row which was edited into nonsense is named like any other."""
     columns = [Cast(name, TextField()) if name in ("value", "made_at") else name for name in (*SEALED, "made_at")]
-    value = SEALED.index("value")
+    value, author, moves = SEALED.index("value"), SEALED.index("author_id"), _moves(matter)
     for *row, made_at in (
         matter.decisions.filter(position__lte=last).order_by("position").values_list(*columns).iterator()
     ):
         if row[value] not in (None, "null"):  # JSON's null is never stored, and must not pass for the database's.
             with suppress(ValueError):
                 row[value] = json.loads(row[value])
+        for position, was in moves:
+            if row[0] <= position and row[author] is not None:
+                row[author] = was.get(row[author], "nobody who was restored")
         yield [*row, hashed_time(made_at)]
+
+
+def _moves(matter: Matter) -> list[tuple[int, dict[int, int]]]:
+    """For each restore, newest first: the last decision before it, and the key that each person had until then."""
+    moves = []
+    for entry in matter.audit_entries.filter(event="matter.restored").order_by("-position").only("details_json"):
+        with suppress(ValueError, TypeError, KeyError):  # The chain names that entry.
+            moves.append((int(entry.details["ledger_position"]), {new: old for old, new in entry.details["authors"]}))
+    return moves
 
 
 def _unaudited(first: int, last: int) -> str:

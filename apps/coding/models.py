@@ -75,7 +75,7 @@ class Decision(models.Model):
     purpose = models.CharField(max_length=16, choices=Purpose)
     author = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+", db_index=False)
     made_at = models.DateTimeField()
-    queue = models.CharField(max_length=32, help_text="Where it was made: review:7, bulk:3, viewer or import.")
+    queue = models.CharField(max_length=64, help_text="Where it was made: review:7, bulk:3, viewer or import.")
     request_version = models.PositiveIntegerField(null=True, help_text="The version that the queue's review showed.")
     key = models.CharField(max_length=200, help_text="The client's name for the save; sent again, it adds nothing.")
 

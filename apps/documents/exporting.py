@@ -89,6 +89,8 @@ def _records(matter: Matter, numbers: AbstractBitMap, progress: Progress) -> Ite
                 "date": record["date"] and record["date"].isoformat(),
                 "exception": record["exception"] or None,
                 "sha256": None if record["size"] is None else record["sha256"],
+                # In one order, since PostgreSQL does not keep that of the load.
+                "metadata": dict(sorted(record["metadata"].items())),
                 "folder": record["metadata"].get("Folder"),
                 "set_aside": record["set_aside"] == Document.State.SET_ASIDE,
                 **{name: record[name] or None for name in ("md5", "bates_begin", "bates_end", "page_count")},

@@ -7,10 +7,12 @@ changes and is named by its SHA-256, so a load that is run again after a crash w
 import hashlib
 import io
 import os
+import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, Protocol
+from typing import IO, Any, BinaryIO, NamedTuple, Protocol
 
 from django.db import transaction
 from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
@@ -137,6 +139,25 @@ def native_faults(matter: Matter) -> Iterator[str]:
     lacking = copies.exclude(Exists(natives.filter(sha256=OuterRef("sha256"))))
     for identifier, source in lacking.values_list("document__identifier", "source").iterator():
         yield f"Document {identifier} has no stored native for {source}."
+
+
+def open_pack(matter: Matter, pack: str) -> BinaryIO:
+    """The whole of it, for an archive. Raises FileNotFoundError if it is gone."""
+    return _pack_path(matter, pack).open("rb")
+
+
+def restore_pack(matter: Matter, pack: str, source: IO[bytes]) -> None:
+    """From an archive, whose hashes have been checked."""
+    (path := _pack_path(matter, pack)).parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        shutil.copyfileobj(source, file, 1 << 20)
+    sync(path)
+
+
+def remove_natives(matter: Matter) -> None:
+    """All of them, of a matter that is being deleted."""
+    with suppress(FileNotFoundError):
+        shutil.rmtree(matter.folder / "natives")
 
 
 def _write_pack(matter: Matter, originals: Sequence[Original]) -> list[Packed]:

@@ -25,7 +25,7 @@ def stored_set(digest: str) -> FrozenBitMap:
 
 
 def digest_of(matter: Matter, numbers: AbstractBitMap) -> str:
-    return hashlib.sha256(matter.uuid.bytes + numbers.to_array().tobytes()).hexdigest()
+    return hashlib.sha256(matter.identity.bytes + numbers.to_array().tobytes()).hexdigest()
 
 
 def set_faults(matter: Matter) -> Iterator[str]:

@@ -230,7 +230,7 @@ class Writer:
 
     def _key(self, item: Item) -> bytes | None:
         if item.place and not item.key:
-            item.key = digest(self.matter.uuid.hex, item.place, item.custodian, item.sha256)[:16]
+            item.key = digest(self.matter.identity.hex, item.place, item.custodian, item.sha256)[:16]
         return item.key
 
 

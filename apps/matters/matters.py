@@ -16,9 +16,8 @@ def create_matter(
     *, name: str, slug: str = "", time_zone: str = "UTC", synthetic: bool = False, actor: User | None = None
 ) -> Matter:
     slug = slug or slugify(name)[:64].strip("-")
-    if not re.fullmatch(r"[-\w]{1,64}", slug, re.ASCII):
-        raise Refusal(f"{slug or name!r} cannot be a matter's short name: use up to 64 letters, digits and hyphens.")
-    _check_time_zone(time_zone)
+    check_slug(slug, name)
+    check_time_zone(time_zone)
     try:
         with transaction.atomic():
             matter = Matter.objects.create(slug=slug, name=name, time_zone=time_zone, synthetic=synthetic)
@@ -45,14 +44,19 @@ def matter_named(slug: str, *, create: bool = False) -> Matter:
 
 
 def change_matter(matter: Matter, *, name: str, time_zone: str, actor: User) -> None:
-    _check_time_zone(time_zone)
+    check_time_zone(time_zone)
     with writing(matter, actor) as write:
         matter.name, matter.time_zone = name, time_zone
         matter.save(update_fields=["name", "time_zone"])
         write.audit("matter.changed", name=name, time_zone=time_zone)
 
 
-def _check_time_zone(name: str) -> None:
+def check_slug(slug: str, name: str = "") -> None:
+    if not re.fullmatch(r"[-\w]{1,64}", slug, re.ASCII):
+        raise Refusal(f"{slug or name!r} cannot be a matter's short name: use up to 64 letters, digits and hyphens.")
+
+
+def check_time_zone(name: str) -> None:
     try:
         zoneinfo.ZoneInfo(name)
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError) as error:

@@ -46,7 +46,7 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
         change_matter(access.matter, **form.cleaned_data, actor=access.user)
         messages.success(request, "The settings are saved.")
         return redirect("settings", access.matter.slug)
-    return render(request, "form_page.html", {"heading": "Settings", "form": form})
+    return render(request, "matters/settings.html", {"heading": "Settings", "form": form})
 
 
 @matter_page(Role.SUPERVISOR)

@@ -47,9 +47,14 @@ def rank_new_documents(matter: Matter, progress: Progress) -> None:
 
 def resend_lapsed_rounds() -> None:
     lapsed = Review.objects.filter(calls__gt=F("calls_answered"), sent_at__lt=timezone.now() - RESEND_AFTER)
-    for review in lapsed:
+    for review in lapsed.filter(matter__away=False):
         if lapsed.filter(pk=review.pk).update(sent_at=timezone.now()):
             _send(review)
+
+
+def owed_rounds(queue: str, **_: object) -> list[tuple[str, int]]:
+    owed = Review.objects.filter(calls__gt=F("calls_answered"), matter__away=False).values_list("pk", flat=True)
+    return [("apps.modeling.tasks.train", pk) for pk in owed] if queue == "training" else []
 
 
 def _batch_is_full(review: Review) -> bool:

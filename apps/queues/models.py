@@ -86,7 +86,7 @@ class Assignment(models.Model):
     lane = models.PositiveBigIntegerField(default=0, help_text="A blind re-review has its own: its queue's id.")
     number = models.PositiveIntegerField()
     review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="assignments", db_index=False)
-    queue = models.CharField(max_length=16, help_text="A Queue, or the key of a SideQueue.")
+    queue = models.CharField(max_length=32, help_text="A Queue, or the key of a SideQueue.")
     holder = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+", db_index=False)
     state = models.CharField(max_length=16, choices=State)
     turn = models.BigIntegerField(help_text="The holder gets the lowest first.")

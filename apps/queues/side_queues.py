@@ -116,7 +116,7 @@ def side_queue_named(review: Review, key: str, user: User) -> SideQueue | None:
     """None for one of the review's own queues."""
     if key in Queue.values:
         return None
-    match = re.fullmatch(r"side-([1-9][0-9]{0,9})", key)
+    match = re.fullmatch(r"side-([1-9][0-9]{0,14})", key)
     if not (queue := match and open_to(review, user).filter(pk=match[1]).first()):
         raise Http404
     return queue

@@ -58,8 +58,9 @@ def test_two_attorneys_code_at_once_and_the_queue_learns(site, new_page, tmp_pat
     supervisor.get_by_label("Request for production").fill("All documents about a pipeline leak")
     supervisor.get_by_role("button", name="Create review").click()
     expect(supervisor.get_by_text("Nobody has read a document yet")).to_be_visible()
-    api.patch("reviews/1/certificate/", json={"certify": False}).raise_for_status()  # The ranking alone is on test.
-    wait_until(lambda: api.get("reviews/1/").json()["rounds"], "the first round")
+    review = f"reviews/{api.get('reviews/').json()['results'][0]['id']}/"
+    api.patch(f"{review}certificate/", json={"certify": False}).raise_for_status()  # The ranking alone is on test.
+    wait_until(lambda: api.get(review).json()["rounds"], "the first round")
     documents = api.get("documents/", params={"limit": 1000}).json()["results"]
     welds = [document["id"] for document in documents if document["subject"].startswith("weld")]
     scores_before = [_score(api, weld) for weld in welds]
@@ -76,7 +77,7 @@ def test_two_attorneys_code_at_once_and_the_queue_learns(site, new_page, tmp_pat
             read[press(page, "r" if topic in ("leak", "weld") else "n")] = topic
         for page in attorneys:
             wait_until_saved(page)
-        wait_until(lambda: api.get("reviews/1/").json()["trained_on"] == len(read), "the model", every=0.15)
+        wait_until(lambda: api.get(review).json()["trained_on"] == len(read), "the model", every=0.15)
 
     # Chance would put 3 of the 20 among the 30 documents read after the leak mail.
     assert len(set(welds) & set(read)) == 20

@@ -13,6 +13,7 @@ from apps.analytics.models import Clustering
 from apps.documents.viewing import documents_numbered
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Refusal
+from apps.matters.keys import HIGHEST
 from apps.matters.models import Role
 from apps.modeling.reviews import access_review
 from apps.queues.api import Verdict
@@ -66,19 +67,19 @@ class ClusterGapData(serializers.Serializer[Any]):
 
 
 class ClusterView(serializers.Serializer[Any]):
-    review = serializers.IntegerField(min_value=1, max_value=2**31, required=False)
+    review = serializers.IntegerField(min_value=1, max_value=HIGHEST, required=False)
     central = serializers.IntegerField(min_value=1, max_value=seeding.MOST_CENTRAL, default=seeding.CENTRAL)
 
 
 class ClusterSeeds(serializers.Serializer[Any]):
-    review = serializers.IntegerField(min_value=1, max_value=2**31)
+    review = serializers.IntegerField(min_value=1, max_value=HIGHEST)
     labels = serializers.DictField(
         child=Verdict(allow_null=True), help_text="By document id: whether it is relevant, or null to queue it."
     )
 
 
 class ClusterRepresentatives(serializers.Serializer[Any]):
-    review = serializers.IntegerField(min_value=1, max_value=2**31)
+    review = serializers.IntegerField(min_value=1, max_value=HIGHEST)
     each = serializers.IntegerField(min_value=1, max_value=seeding.MOST_REPRESENTATIVES, default=1)
     only = serializers.ListField(child=serializers.CharField(), required=False, help_text="Clusters' keys.")
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from apps.analytics.clusters.reading import Clusters
 
-VALUE = re.compile(r"(?:([1-9][0-9]{0,8})/)?(none|[0-9]+(?:\.[0-9]+)?)(?:@(\w+))?")
+VALUE = re.compile(r"(?:([1-9][0-9]{0,14})/)?(none|[0-9]+(?:\.[0-9]+)?)(?:@(\w+))?")
 
 
 def filters(searcher: Searcher) -> Iterator[FilterField]:

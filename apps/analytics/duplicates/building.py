@@ -17,7 +17,7 @@ TEXTS_A_QUERY = 500
 
 
 def build(work: Work) -> Result:
-    matter, key = work.matter, work.matter.uuid.bytes
+    matter, key = work.matter, work.matter.identity.bytes
     rows = work.rows("Sketching texts", "subject", "text__content")
     wordings = ((number, wording_of(subject, text or "", key)) for number, subject, text in rows)
     with TemporaryFile(dir=analytics_folder(matter)) as scratch:

@@ -41,7 +41,7 @@ def duplicates_of(matter: Matter, number: int, *, most: int | None = None) -> Du
     edition, itself = edition_of(matter, NAME), BitMap([number])
     waiting = unchecked(matter, edition) - itself
     subject, text = Document.objects.numbered(matter, [number]).values_list("subject", "text__content").get()
-    wording = wording_of(subject, text or "", matter.uuid.bytes)
+    wording = wording_of(subject, text or "", matter.identity.bytes)
     if not wording.digest or not edition:
         return Duplicates(BitMap(), {}, waiting if wording.digest else BitMap())
     revised, first = revised_since(matter, edition), edition["first"]

@@ -44,7 +44,7 @@ def set_suggesting(field: Field, *, active: bool, empty_is_no: bool | None = Non
 def send_those_behind() -> None:
     """The sweeper finds them, so a reviewer's save does no work for suggestions."""
     due = active_suggesters().filter(due_at__lte=timezone.now())
-    for suggester in due:
+    for suggester in due.filter(field__matter__away=False):
         from apps.modeling.suggestions.training import is_behind  # Slow to import, and most sites never need it.
 
         if is_behind(suggester) and due.filter(pk=suggester.pk).update(due_at=timezone.now() + RESEND_AFTER):

@@ -141,7 +141,7 @@ class _Search:
             if len(passage) < SHORT and telling_set(passage):
                 scraps.append(in_words(passage))
         if scraps:
-            near = self.relations.groups_near(wording_of(writing.subject, writing.text, self.matter.uuid.bytes))
+            near = self.relations.groups_near(wording_of(writing.subject, writing.text, self.matter.identity.bytes))
             for relation in (*keys, *groups, *near):
                 self.scraps[relation].update(dict.fromkeys(scraps, number))
 

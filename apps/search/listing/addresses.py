@@ -39,4 +39,4 @@ def address_of(matter: Matter, asked: Request) -> str:
 
 def whole_number(parameters: QueryDict, name: str, least: int = 0) -> int:
     typed = parameters.get(name, "")
-    return max(int(typed), least) if typed.isdecimal() and len(typed) < 13 else least
+    return max(int(typed), least) if typed.isdecimal() and len(typed) < 16 else least

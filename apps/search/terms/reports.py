@@ -102,7 +102,7 @@ def filters(searcher: Searcher) -> Iterator[FilterField]:
 def _in_report(matter: Matter, typed: str) -> BitMap:
     number, _, name = typed.lower().partition(".")
     name = name or TermReportSet.Name.HITS
-    if not (number.isdecimal() and len(number) < 10 and name in TermReportSet.Name.values):
+    if not (number.isdecimal() and len(number) < 16 and name in TermReportSet.Name.values):
         raise ValueError(
             f"Write a report's number, then a full stop and one of {', '.join(TermReportSet.Name.values)}."
         )

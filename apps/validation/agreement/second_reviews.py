@@ -68,7 +68,7 @@ def send_share(
 
 def top_up_shares(review: Review | None = None) -> None:
     """Adds their share of what was coded since last time. Workers call it as they sweep, and it is safe to repeat."""
-    rechecks = rechecks_of(review) if review else Recheck.objects.all()
+    rechecks = rechecks_of(review) if review else Recheck.objects.filter(queue__review__matter__away=False)
     shares = rechecks.filter(kind=Recheck.Kind.SHARE, queue__closed_at=None)
     for share in shares.select_related("queue__review__matter").defer("queue__drawn"):
         queue, position = share.queue, ledger_position(share.queue.review)

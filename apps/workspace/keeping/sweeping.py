@@ -1,0 +1,29 @@
+"""Sending the site's operations to the workers, and again if they lapse. Every process imports this, so it is light."""
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from filelock import FileLock, Timeout
+
+from apps.matters.jobs import ACTIVE, RESEND_AFTER
+from apps.matters.workers import send_task
+from apps.workspace.models import Operation
+
+
+def resend_lapsed_operations() -> None:
+    lapsed = Operation.objects.filter(state__in=ACTIVE, sent_at__lt=timezone.now() - RESEND_AFTER)
+    for operation in lapsed:
+        try:
+            lease_of(operation).acquire(blocking=False).lock.release()
+        except Timeout:
+            continue
+        if lapsed.filter(pk=operation.pk).update(sent_at=timezone.now()):
+            send(operation)
+
+
+def lease_of(operation: Operation) -> FileLock:
+    return FileLock(settings.DATA_FOLDER / "operations" / f"{operation.pk}.lock")
+
+
+def send(operation: Operation) -> None:
+    transaction.on_commit(lambda: send_task("apps.workspace.tasks.operate", operation.pk))
