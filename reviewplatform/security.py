@@ -23,7 +23,6 @@ def https_settings(public_url: str) -> dict[str, Any]:
             CSRF_COOKIE_SECURE=True,
             SECURE_SSL_REDIRECT=True,
             SECURE_SSL_HOST=urlsplit(public_url).netloc,
-            SECURE_REDIRECT_EXEMPT=[r"^(health|ready|metrics)/?$"],  # Probes do not come through the proxy.
             SECURE_HSTS_SECONDS=365 * 24 * 3600 if switch_setting("REVIEWPLATFORM_HSTS") else 0,
             SECURE_HSTS_INCLUDE_SUBDOMAINS=True,
             SECURE_HSTS_PRELOAD=True,

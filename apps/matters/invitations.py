@@ -87,7 +87,9 @@ def site_address() -> str:
 
 
 def remember_address(address: str) -> None:
-    (settings.DATA_FOLDER / "address").write_text(address)
+    path = settings.DATA_FOLDER / "address"
+    if not path.exists() or path.read_text() != address:  # So that the site also starts on a full disk.
+        path.write_text(address)
 
 
 def _link(lifetime: timedelta = LIFETIME, **purpose: Any) -> str:

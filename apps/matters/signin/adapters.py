@@ -22,7 +22,7 @@ from apps.matters.signin.second_factor import has_second_factor
 from apps.matters.signin.sessions import HAS_SECOND_FACTOR
 
 
-def sign_in(request: HttpRequest, user: User, *, how: str, then: str | None) -> HttpResponse:
+def sign_in(request: HttpRequest, user: User, *, how: str, then: str) -> HttpResponse:
     """Leads to `then`, or first to the page that asks for a code. Until that is answered, nobody is signed in."""
     if request.user.is_authenticated:
         logout(request)

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
-from apps.matters.accounts import create_user, hash_token, user_with_email
+from apps.matters.accounts import create_user, end_sessions, hash_token, user_with_email
 from apps.matters.errors import Refusal
 from apps.matters.invitations import accept, open_invitations
 from apps.matters.models import User
@@ -73,6 +73,7 @@ def connect(user: User, identity: Identity) -> None:
 def disconnect(user: User, *, actor: User | None) -> None:
     if not SocialAccount.objects.filter(user=user).delete()[0]:
         raise Refusal(f"{user} is not connected to a provider.")
+    end_sessions(user)
     record(Kind.DISCONNECTED, user, actor=actor)
 
 

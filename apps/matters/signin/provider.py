@@ -39,10 +39,10 @@ def leave(request: HttpRequest, then: str | None = None, **purpose: int) -> Http
     """A page that moves on, and not a redirect: the CSP lets no form lead to another site."""
     try:
         answer = get_adapter().get_provider(request, PROVIDER).redirect(request, "login", then, purpose)
-    except ImmediateHttpResponse as failure:
-        return failure.response
     except (KeyError, AttributeError) as error:
         return _failed(request, error)
+    if answer.url.startswith("/"):  # The provider did not answer, and this leads back with the reason.
+        return answer
     return render(request, "signin/leaving.html", {"address": answer.url, "provider": settings.OIDC_NAME})
 
 

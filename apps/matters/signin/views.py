@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.contrib.auth import logout
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_POST
@@ -43,7 +44,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         return leave_for_provider(request, then)
     form = forms.SignInForm(request, posted(request))
     if form.is_valid():
-        return adapters.sign_in(request, form.user, how="Password", then=then)
+        return adapters.sign_in(request, form.user, how="Password", then=then or reverse("matters"))
     context = {"form": form, "next": then, "provider": provider_name(), "can_mail": settings.CAN_MAIL}
     return render(request, "signin/sign_in.html", {**context, "ended": request.session.get(ENDED)}, status=form.status)
 
