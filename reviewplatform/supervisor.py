@@ -15,6 +15,8 @@ from pathlib import Path
 
 from django.core.management import execute_from_command_line
 
+from reviewplatform.logs import ending_quietly
+
 GRACE_SECONDS = 2
 LONGEST_PAUSE_SECONDS = 30
 
@@ -41,7 +43,8 @@ class Child:
             failing = status > 0 and now - self.started_at < LONGEST_PAUSE_SECONDS
             self.pause = min(2 * self.pause or 1, LONGEST_PAUSE_SECONDS) if failing else 0
             self.restart_at = now + self.pause
-            print(f"`{' '.join(self.command)}` stopped; starting it again.", file=sys.stderr)
+            with suppress(OSError):  # The log may be on a full disk.
+                os.write(2, f"`{' '.join(self.command)}` stopped; starting it again.\n".encode())
         if self.restart_at is not None and now >= self.restart_at:
             self.start()
 
@@ -105,7 +108,8 @@ def _run(command: Sequence[str], lifeline: int, supervisors_end: int) -> None:
     threading.Thread(target=die_with_supervisor, daemon=True).start()
     with suppress(OSError):  # The name that `top` shows. Its command line stays the supervisor's.
         Path("/proc/self/comm").write_text(" ".join(command).partition(" --")[0])
-    execute_from_command_line([sys.argv[0], *command])
+    with ending_quietly():
+        execute_from_command_line([sys.argv[0], *command])
 
 
 def _stop_signals() -> list[signal.Signals]:

@@ -20,6 +20,7 @@ from apps.documents.models import Document
 from apps.documents.viewing import numbers_issued
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
+from apps.matters.outages import outage_behind
 from apps.matters.progress import Progress
 from apps.search.saved.for_reviews import follow_loads
 
@@ -131,6 +132,8 @@ def analyze(
             try:
                 summaries[analysis.label] = _bring_up_to_date(matter, analysis, None if afresh else before, progress)
             except Exception as error:
+                if outage_behind(error):
+                    raise  # No fault of the analysis. Its job is tried again.
                 logger.exception("The analysis %s of %s failed", analysis.name, matter.slug)
                 reason = str(error) if isinstance(error, Refusal) else f"{type(error).__name__}: {error}"
                 failures.append(f"{analysis.label} failed: {reason}")

@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from itertools import groupby
@@ -73,15 +74,19 @@ def as_shown(matter: Matter, entries: Iterable[AuditEntry]) -> list[AuditEntry]:
 def keep_head(matter: Matter, before: Head, after: Head, ledger: int = 0) -> None:
     """The file's first line is the newest head. Any others are heads that the chain no longer passes through."""
     matter.folder.mkdir(parents=True, exist_ok=True)
-    with os.fdopen(os.open(_head_path(matter), os.O_RDWR | os.O_CREAT, 0o600), "r+", errors="replace") as file:
+    with os.fdopen(os.open(_head_path(matter), os.O_RDWR | os.O_CREAT, 0o600), "r+b", buffering=0) as file:
         fcntl.flock(file, fcntl.LOCK_EX)
-        kept = _heads_in(file.read())[:1]
+        old = file.read()
+        kept, line = _heads_in(old.decode(errors="replace"))[:1], _line(after, ledger).encode()
+        new = line + old[len(line) :]
         if kept and kept[0][0] >= after[0]:
             return
         if kept and kept != [before] and not matter.audit_entries.filter(position=kept[0][0], hash=kept[0][1]).exists():
-            file.write(_line(kept[0]))  # Or ordinary work would soon wipe out the sign of a cut.
-        file.seek(0)
-        file.write(_line(after, ledger))
+            new += _line(kept[0]).encode()  # Or ordinary work would soon wipe out the sign of a cut.
+        # A full disk may take only a part. A head that is behind is no fault, but half of each would look like one.
+        if (written := os.pwrite(file.fileno(), new, 0)) < len(new):
+            os.pwrite(file.fileno(), old[:written], 0)
+            file.truncate(len(old))
 
 
 def kept_ledger(matter: Matter) -> int:
@@ -188,7 +193,10 @@ def _hash(previous: str, link: Link) -> str:
 
 
 def _kept(matter: Matter) -> str:
-    return _head_path(matter).read_text(errors="replace") if _head_path(matter).exists() else ""
+    with suppress(FileNotFoundError), _head_path(matter).open(errors="replace") as file:
+        fcntl.flock(file, fcntl.LOCK_SH)
+        return file.read()
+    return ""
 
 
 def _head_path(matter: Matter) -> Path:

@@ -13,8 +13,9 @@ from rest_framework.serializers import BaseSerializer
 from rest_framework.views import exception_handler
 
 from apps.matters.access import Access, access_matter, signed_in
-from apps.matters.errors import Conflict, Refusal
+from apps.matters.errors import Conflict, Refusal, Unavailable
 from apps.matters.models import Role
+from apps.matters.outages import as_unavailable
 
 
 class Endpoint(GenericAPIView[Any]):
@@ -56,6 +57,8 @@ class MatterEndpoint(Endpoint):
 
 
 def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Unavailable):
+        return as_unavailable(Response({"detail": str(error)}))
     if isinstance(error, Refusal):
         code = status.HTTP_409_CONFLICT if isinstance(error, Conflict) else status.HTTP_400_BAD_REQUEST
         return Response({"detail": str(error)}, status=code)

@@ -7,3 +7,11 @@ class Refusal(Exception):
 
 class Conflict(Refusal):
     """A refusal caused by what has happened since the caller last looked; the API answers 409."""
+
+
+class Unavailable(Refusal):
+    """A refusal that passes by itself. The API answers 503, and a worker tries the job again."""
+
+
+class Damaged(Exception):
+    """A derived file cannot be read. The cure is to make it again, which `mending` sees to."""

@@ -4,27 +4,28 @@ A running job's lease is a file lock. The kernel frees it the moment its holder 
 slow, so a job is sent again at once and never runs twice at a time. Handlers must be safe to run again.
 """
 
-import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.conf import settings
+from django.db import Error, transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from filelock import FileLock, Timeout
 
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Job, Matter, User
+from apps.matters.outages import NO_ROOM, has_room, log_failure, outage_behind
 from apps.matters.progress import Progress, silent
 from apps.matters.workers import send_task
 from apps.matters.writes import Write, writing
 
-logger = logging.getLogger(__name__)
-
 Handler = Callable[[Job, Progress], dict[str, Any] | None]
 
+TASK = "apps.matters.tasks.run"
 RESEND_AFTER = timedelta(seconds=5)
 MAX_ATTEMPTS = 10
 ACTIVE = (Job.State.WAITING, Job.State.RUNNING)
@@ -47,6 +48,10 @@ def is_adding_documents(matter: Matter) -> bool:
     return matter.jobs.filter(state__in=ACTIVE, kind__in=_adding).exists()
 
 
+def has_added_documents(matter: Matter) -> bool:
+    return matter.jobs.filter(state=Job.State.DONE, kind__in=_adding).exists()
+
+
 def create_job(write: Write, kind: str, *, title: str, arguments: dict[str, Any], send: bool = True) -> Job:
     """With `send=False` the caller means to call `run_job` itself; workers take over if it dies."""
     job = Job.objects.create(
@@ -58,16 +63,20 @@ def create_job(write: Write, kind: str, *, title: str, arguments: dict[str, Any]
     return job
 
 
-def run_job(job: Job, watcher: Progress = silent, *, wait: bool = True) -> Job:
-    """Run the job here unless it has ended, and return it as it then stands."""
+def run_job(job: Job, watcher: Progress = silent, *, wait: bool = True, patient: bool = False) -> Job:
+    """Run the job here unless it has ended, and return it as it then stands.
+
+    With `patient`, as in a worker, an outage does not fail it: it goes back to waiting, and is tried again.
+    """
     try:
         lease = _lease(job).acquire(blocking=wait)
     except Timeout:
         return job
     with lease:
         job.refresh_from_db()
-        if job.is_active:
-            _attempt(job, watcher)
+        # Waiting for room uses up no attempts. A job that fills the disk by itself does, and so is given up.
+        if job.is_active and not (patient and job.error == NO_ROOM and not has_room(settings.DATA_FOLDER)):
+            _attempt(job, watcher, patient)
     return job
 
 
@@ -93,25 +102,45 @@ def resend_lapsed_jobs() -> None:
             _send(job)
 
 
-def _attempt(job: Job, watcher: Progress) -> None:
+def owed_jobs(queue: str, **_: object) -> list[tuple[str, int]]:
+    """Running ones too: only their leases tell whether anyone is still at them."""
+    owed = Job.objects.filter(state__in=ACTIVE, sent_at__lte=timezone.now())
+    return [(TASK, pk) for pk in owed.values_list("pk", flat=True)] if queue == "jobs" else []
+
+
+def _attempt(job: Job, watcher: Progress, patient: bool) -> None:
     if job.attempts >= MAX_ATTEMPTS:
-        _finish(job, error=f"It was interrupted {MAX_ATTEMPTS} times. The worker may be running out of memory.")
+        reason = job.error or "The worker may be running out of memory."
+        _finish(job, error=f"It was interrupted {MAX_ATTEMPTS} times. {reason}")
         return
-    job.state, job.attempts = Job.State.RUNNING, job.attempts + 1
-    job.save(update_fields=["state", "attempts"])
+    job.state, job.attempts, job.error = Job.State.RUNNING, job.attempts + 1, ""
+    job.save(update_fields=["state", "attempts", "error"])
     handler: Handler = import_string(_handlers[job.kind])
     try:
         job.result = handler(job, _recorder(job, watcher)) or {}
     except KeyboardInterrupt:
         _finish(job, error="It was stopped from the keyboard.")
         raise
-    except Refusal as refusal:
-        _finish(job, error=str(refusal))
     except Exception as error:
-        logger.exception("Job %s (%s) failed", job.pk, job.kind)
-        _finish(job, error=f"{type(error).__name__}: {error}")
+        outage = outage_behind(error)
+        if outage or not isinstance(error, Refusal):
+            log_failure(f"Job {job.pk} ({job.kind})", error)
+        if outage and patient:
+            _put_off(job, outage)
+        else:
+            _finish(
+                job, error=str(error) if isinstance(error, Refusal) else outage or f"{type(error).__name__}: {error}"
+            )
     else:
         _finish(job)
+
+
+def _put_off(job: Job, outage: str) -> None:
+    """If even this cannot be stored, the job looks like one whose worker died, and is sent again as such."""
+    job.state, job.error = Job.State.WAITING, outage
+    job.sent_at = timezone.now() + timedelta(seconds=2 ** (job.attempts - 1))
+    with suppress(Error):
+        job.save(update_fields=["state", "error", "sent_at"])
 
 
 def _recorder(job: Job, watcher: Progress) -> Progress:
@@ -140,4 +169,4 @@ def _lease(job: Job) -> FileLock:
 
 
 def _send(job: Job) -> None:
-    transaction.on_commit(lambda: send_task("apps.matters.tasks.run", job.pk))
+    transaction.on_commit(lambda: send_task(TASK, job.pk))

@@ -10,6 +10,7 @@ from django.db import close_old_connections
 from django.utils import timezone
 
 from apps.matters.models import Heartbeat
+from apps.matters.outages import log_failure
 from apps.matters.signals import sweep
 
 logger = logging.getLogger(__name__)
@@ -47,9 +48,9 @@ def beat_and_sweep(queue: str) -> None:
         try:
             close_old_connections()
             _beat(queue)
-            sweep.send(None)
-        except Exception:
-            logger.exception("The sweep failed; it runs again shortly")
+            sweep.send_robust(None, queue=queue)  # One that fails, as for want of room, must not stop the others.
+        except Exception as error:
+            log_failure("The sweep", error)
         time.sleep(BEAT_SECONDS)
 
 

@@ -16,10 +16,11 @@ class ModelingConfig(AppConfig):
         from apps.documents.builders import register_builder
         from apps.documents.viewing import register_panel
         from apps.matters.jobs import register_job
-        from apps.matters.signals import sweep, worker_starting
+        from apps.matters.mending import register_mender
+        from apps.matters.signals import owed_work, sweep, worker_starting
         from apps.modeling.preparation.changes import JOB as PREPARATION
         from apps.modeling.reviews import refuse_if_reviewed
-        from apps.modeling.scheduling import resend_lapsed_rounds, train_on
+        from apps.modeling.scheduling import owed_rounds, resend_lapsed_rounds, train_on
         from apps.modeling.seeds import models  # noqa: F401
         from apps.modeling.suggestions.switching import send_those_behind
 
@@ -39,6 +40,14 @@ class ModelingConfig(AppConfig):
         )
         field_retiring.connect(lambda field, **_: refuse_if_reviewed(field), weak=False)
         sweep.connect(lambda **_: resend_lapsed_rounds(), weak=False)
+        owed_work.connect(owed_rounds)
+        mending = "apps.modeling.mending"
+        for name, mend in {
+            "features": f"{mending}.mend_features",
+            "scores": f"{mending}.mend_scores",
+            "suggestions": f"{suggestions}.suggest_again",
+        }.items():
+            register_mender(name, label=f"the {name}", is_damaged=f"{mending}.{name}_are_damaged", mend=mend)
         worker_starting.connect(_warm_up)
         register_job(PREPARATION, "apps.modeling.preparation.changes.build")
         register_panel("apps.modeling.views.panel")

@@ -25,11 +25,11 @@ def model_faults(matter: Matter, *, documents: int) -> Iterator[str]:
             yield "The features were not made by the text preparation on record."
     for review in matter.reviews.all():
         # A round that has been overtaken meanwhile has rightly lost its files.
-        if (round_ := newest_round(review)) and not _is_whole(round_) and newest_round(review) == round_:
+        if (round_ := newest_round(review)) and not is_whole(round_) and newest_round(review) == round_:
             yield f"The scores or the model of {review.name!r} are missing or damaged."
 
 
-def _is_whole(round_: Round) -> bool:
+def is_whole(round_: Round) -> bool:
     try:
         if round_.linear:
             Model.load(round_.model_path)

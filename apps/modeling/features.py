@@ -14,6 +14,7 @@ from apps.documents.models import Document
 from apps.documents.viewing import numbers_issued
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
+from apps.modeling.core.arrays import Manifest, remove_other_arrays
 from apps.modeling.core.latent import KINDS, latent_space, remove_other_lineages
 from apps.modeling.core.store import DamagedFeatures, Features, Source, open_features
 from apps.modeling.core.writer import FeatureWriter
@@ -97,7 +98,16 @@ def _catch_up(matter: Matter, features: Features | None, version: PreparationVer
     afresh = features is None or features.count > total or not _follows(features, version)
     if features and not afresh and features.count == total and not _revised(matter, features.manifest.revised).exists():
         return
-    writer = _written(features_folder(matter), version, progress, afresh=afresh)
+    try:
+        _publish(_written(features_folder(matter), version, progress, afresh=afresh), version, progress)
+    except OSError:
+        # Or what was begun would keep a full disk full.
+        published = _readable(matter)
+        remove_other_arrays(features_folder(matter), published.manifest if published else Manifest())
+        raise
+
+
+def _publish(writer: FeatureWriter, version: PreparationVersion, progress: Progress) -> None:
     unpublished, preparation = writer.weighed(), version.preparation
     if preparation.latent in KINDS and unpublished.count:
         progress("Finding themes", 0, None)  # Now, so that no round has to wait for them.

@@ -7,6 +7,7 @@ from threading import Lock, Thread
 from django.db import connection
 from filelock import Timeout
 
+from apps.matters.mending import call_for_mending
 from apps.modeling.core.estimates import Size, round_seconds
 from apps.modeling.core.learners import LEARNERS
 from apps.modeling.core.store import DamagedFeatures
@@ -25,6 +26,9 @@ _waiting: set[int] = set()
 
 def answer_call(review: Review) -> Thread | None:
     """Returns the thread, if it starts one. A round that is not run stays owed, and the sweeper asks again."""
+    if _has_lost_features(review):
+        call_for_mending(review.matter, "features")  # It may take minutes, for which other matters must not wait.
+        return None
     if not _is_slow(review):
         run_round(review, only_if_called=True)
         return None
@@ -35,6 +39,12 @@ def answer_call(review: Review) -> Thread | None:
     _waiting.add(review.pk)
     (thread := Thread(target=_take_turn, args=[review], daemon=True)).start()
     return thread
+
+
+def _has_lost_features(review: Review) -> bool:
+    with suppress(DamagedFeatures):
+        return current_features(review.matter) is None and review.rounds.exists()
+    return True
 
 
 def _is_slow(review: Review) -> bool:

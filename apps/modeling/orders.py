@@ -9,6 +9,7 @@ import numpy as np
 from pyroaring import AbstractBitMap, FrozenBitMap
 
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
+from apps.documents.core.saving import save_array
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
 from apps.modeling.models import MODEL, Review
@@ -27,7 +28,7 @@ def make_order(matter: Matter, kind: str, argument: str) -> None:
     numbers = np.flatnonzero(scores > -np.inf)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{uuid4().hex}.draft.npy")
-    np.save(draft, numbers[np.argsort(-scores[numbers], kind="stable")].astype(np.uint32))
+    save_array(draft, numbers[np.argsort(-scores[numbers], kind="stable")].astype(np.uint32))
     draft.replace(path)
 
 

@@ -11,6 +11,7 @@ from filelock import Timeout
 from pyroaring import AbstractBitMap
 
 from apps.documents.core.bitmaps import numbers_in
+from apps.matters.errors import Unavailable
 from apps.matters.models import Matter
 from apps.modeling.core import ranker
 from apps.modeling.core.explain import driving_words
@@ -59,10 +60,19 @@ class Score:
 
 def all_scores(review: Review) -> np.ndarray | None:
     """For supervisors only: the newest scores by number, -inf for a document that cannot be ranked."""
-    if round_ := newest_round(review):
-        with _files_of(round_):
+    tried = None
+    while (round_ := newest_round(review)) and round_ != tried:  # Later rounds may have cleared its files away.
+        with _files_of(tried := round_):
             return np.load(round_.scores_path, mmap_mode="r")
     return None
+
+
+def scores_to_search(review: Review) -> np.ndarray | None:
+    """None before the first round. Lost scores are refused, as a result without them would look right."""
+    has_ranked = review.rounds.exists()
+    if (scores := all_scores(review)) is None and has_ranked:
+        raise Unavailable(f"The scores of {review} are being made again. Try again in a moment.")
+    return scores
 
 
 def scores_of(matter: Matter, number: int) -> dict[Review, Score]:

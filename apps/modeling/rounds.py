@@ -11,6 +11,7 @@ import numpy as np
 from django.db import transaction
 from filelock import FileLock
 
+from apps.documents.core.saving import save_array
 from apps.matters.models import Matter
 from apps.matters.progress import Progress, silent
 from apps.modeling.core import ranker
@@ -147,7 +148,7 @@ def _train(review: Review, changes: Recipe) -> Round | None:
         head_digest=digest_of(head),
     )
     # Nothing reads these files until the row that names them is committed.
-    np.save(round_.scores_path, scores)
+    save_array(round_.scores_path, scores)
     if isinstance(model, ranker.Model):
         model.save(round_.model_path)
     if review.protocol_options:

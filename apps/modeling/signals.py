@@ -5,3 +5,6 @@ round_trained = Signal()
 
 # With `matter`, once its features have been made again under another text preparation.
 features_switched = Signal()
+
+# Sent with `matter`, when damaged features have been made again. They are of a new lineage.
+features_mended = Signal()

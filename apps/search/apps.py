@@ -9,6 +9,7 @@ class SearchConfig(AppConfig):
         from apps.documents.signals import documents_withdrawn
         from apps.documents.viewing import register_marker, register_panel
         from apps.matters.jobs import register_job
+        from apps.matters.mending import register_mender
         from apps.matters.signals import sweep
         from apps.modeling.searches import register_searches
         from apps.search.fields import register_filters
@@ -18,7 +19,13 @@ class SearchConfig(AppConfig):
         register_builder(
             update="apps.search.indexing.update_index", rebuild="apps.search.indexing.rebuild_index", follows=True
         )
-        register_job("index", "apps.search.indexing.run_indexing")
+        indexing = "apps.search.indexing"
+        register_mender(
+            "index",
+            label="the search index",
+            is_damaged=f"{indexing}.index_is_damaged",
+            mend=f"{indexing}.update_index",
+        )
         register_job("export-results", "apps.search.listing.exports.run_export")
         documents_withdrawn.connect(lambda write, **_: remove_exports(write.matter), weak=False)
         sweep.connect(lambda **_: remove_old_exports(), weak=False)

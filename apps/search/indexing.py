@@ -1,7 +1,7 @@
 """Keeping a matter's search index in step with its documents."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -13,18 +13,26 @@ from pyroaring import BitMap
 from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.models import NUMBER_BITS, Copy, Document, document_key
 from apps.documents.viewing import numbers_issued
-from apps.matters.errors import Refusal
-from apps.matters.jobs import ACTIVE, create_job, is_adding_documents
-from apps.matters.models import Job, Matter
+from apps.matters.errors import Unavailable
+from apps.matters.jobs import has_added_documents, is_adding_documents
+from apps.matters.mending import call_for_mending
+from apps.matters.models import Matter
 from apps.matters.progress import Progress
-from apps.matters.writes import writing
 from apps.search.core.evaluation import HEADERS
 from apps.search.core.index import Index
 from apps.search.core.ranges import serial
 from apps.search.core.segments import NO_VALUE, Entry, Segment, SegmentBuilder
-from apps.search.core.store import DamagedIndex, Manifest, Stored, open_index, publish, read_manifest, save_segment
+from apps.search.core.store import (
+    DamagedIndex,
+    Manifest,
+    Stored,
+    open_index,
+    publish,
+    read_manifest,
+    remove_other_segments,
+    save_segment,
+)
 
-KIND = "index"
 STAGE = "Indexing"
 SEGMENT_WORDS = 12_000_000
 DOCUMENTS_A_QUERY = 1000
@@ -44,20 +52,34 @@ def index_folder(matter: Matter) -> Path:
 
 def current_index(matter: Matter) -> Index:
     """It may be behind a load that is running. Otherwise it is whole, or this refuses and has it made again."""
+    while True:
+        issued = numbers_issued(matter)
+        with suppress(DamagedIndex):
+            index = open_index(index_folder(matter))
+            if _may_serve(matter, index.marks, issued):
+                return index
+        if numbers_issued(matter) == issued:
+            break
+    call_for_mending(matter, "index")
+    raise Unavailable(
+        "The search index is being brought up to date. Try again in a moment. "
+        f"With no server running, run `rebuild {matter.slug}`."
+    )
+
+
+def index_is_damaged(matter: Matter) -> bool:
+    # In this order, so that a load which ends meanwhile cannot look like damage.
+    issued, loading = numbers_issued(matter), is_adding_documents(matter)
     with suppress(DamagedIndex):
-        index = open_index(index_folder(matter))
-        if index.marks.get("documents", 0) == numbers_issued(matter):
-            return index
-        if is_adding_documents(matter):
-            return index
-    with writing(matter, None) as write:
-        if not matter.jobs.filter(state__in=ACTIVE, kind=KIND).exists():
-            create_job(write, KIND, title="Search index", arguments={})
-    raise Refusal(f"The search index is being brought up to date. With no server running, run `rebuild {matter.slug}`.")
+        return read_manifest(index_folder(matter)).marks.get("documents", 0) < issued and not loading
+    return not loading  # A load mends it on its way.
 
 
-def run_indexing(job: Job, progress: Progress) -> None:
-    update_index(job.matter, progress)
+def _may_serve(matter: Matter, marks: Mapping[str, int], issued: int) -> bool:
+    if (count := marks.get("documents", 0)) == issued:
+        return True
+    # Only during the very first load does an empty index mean anything but a lost one.
+    return is_adding_documents(matter) and bool(count or not has_added_documents(matter))
 
 
 def index_faults(matter: Matter, *, documents: int) -> Iterator[str]:
@@ -73,18 +95,26 @@ def update_index(matter: Matter, progress: Progress, *, afresh: bool = False) ->
     """Takes in new and changed documents, and new copies. The old index serves until the new is whole."""
     folder = index_folder(matter)
     with FileLock(matter.folder / "index.lock"):
-        try:
-            manifest = Manifest() if afresh else read_manifest(folder)
-        except DamagedIndex:
-            manifest = Manifest()
+        manifest = Manifest() if afresh else _published(folder)
         # An index that is ahead of the database belongs to another history, as after restoring a backup.
         if manifest.marks.get("documents", 0) > numbers_issued(matter):
             manifest = Manifest()
         before = dict(manifest.marks)
-        _index_documents(matter, manifest, progress)
-        _index_custodians(matter, manifest)
-        if manifest.marks != before:
-            publish(folder, manifest)
+        try:
+            _index_documents(matter, manifest, progress)
+            _index_custodians(matter, manifest)
+            if manifest.marks != before:
+                publish(folder, manifest)
+        except OSError:
+            remove_other_segments(folder, _published(folder))  # Or what was begun would keep a full disk full.
+            raise
+
+
+def _published(folder: Path) -> Manifest:
+    try:
+        return read_manifest(folder)
+    except DamagedIndex:
+        return Manifest()
 
 
 def rebuild_index(matter: Matter, progress: Progress) -> None:

@@ -15,7 +15,7 @@ from apps.matters.errors import Refusal
 from apps.matters.models import User
 from apps.modeling.core.scale import shown
 from apps.modeling.models import Review
-from apps.modeling.ranking import all_scores
+from apps.modeling.ranking import scores_to_search
 from apps.search.coded import coded_with
 from apps.search.core import ranges
 from apps.search.core.index import Index
@@ -82,7 +82,7 @@ def _coded_by(searcher: Searcher, typed: str) -> BitMap:
 
 
 def _scoring(review: Review, typed: str) -> BitMap:
-    (low, high), scores = ranges.interval(typed, ranges.number), all_scores(review)
+    (low, high), scores = ranges.interval(typed, ranges.number), scores_to_search(review)
     if scores is None:
         raise ValueError(f"{review} has no scores at the moment.")
     points = shown(scores.astype(np.float64))

@@ -30,6 +30,7 @@ export async function call(url, body, method = "POST") {
   if (refused) throw new Failure(Object.values(data).flat().join(" "), { refused: true });
   if ([401, 403].includes(answer.status)) throw new Failure(answer.headers.get("X-Signed-Out") ?? "You are signed out.", { signedOut: true });
   if (answer.status === 404) throw new Failure("This matter is no longer open to you.");
+  if (answer.status === 503 && data?.detail) throw new Failure(data.detail);
   throw new Failure(`The server answered with an error (${answer.status}).`);
 }
 

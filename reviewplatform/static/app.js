@@ -40,7 +40,14 @@ async function reportActivity() {
 document.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
   if (xhr.status === 401) showSignedOut(xhr.getResponseHeader("X-Signed-Out"));
   if (xhr.status === 200) document.getElementById("signed-out")?.remove();
+  if (xhr.status === 503 && xhr.getResponseHeader("Content-Type")?.includes("json")) showOutage(JSON.parse(xhr.responseText).detail);
+  if (xhr.status === 200) document.getElementById("outage")?.remove();
 });
+
+function showOutage(sentence) {
+  if (document.getElementById("outage")) return;
+  document.body.append(Object.assign(document.createElement("p"), { id: "outage", className: "notice error", role: "alert", textContent: sentence }));
+}
 
 /** Signing in from another tab keeps what is typed in this one. The review screen has a bar of its own. */
 function showSignedOut(reason) {

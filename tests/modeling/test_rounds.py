@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from apps.matters.jobs import run_job
 from apps.modeling.checking import model_faults
 from apps.modeling.features import features_folder
 from apps.modeling.reviews import create_review
@@ -122,13 +123,16 @@ def test_the_same_revision_twice_is_refused(sam):
 
 
 @pytest.mark.parametrize("lost", ["features", "scores"])
-def test_review_goes_on_without_derived_files_and_the_next_round_makes_them_again(matter, review, sam, lost):
+def test_review_goes_on_without_derived_files_and_they_are_made_again(matter, review, sam, lost):
     train(review.pk)
     shutil.rmtree(review.folder if lost == "scores" else features_folder(matter))
     assert list(model_faults(matter, documents=60))
     assert kinds(sam.next(5)) == {"pipe"}
     sam.decide("pipe0")
     train(review.pk)
+    if lost == "features":
+        run_job(matter.jobs.get(title="Mending the features"))
+        train(review.pk)
     assert list(model_faults(matter, documents=60)) == []
     assert sam.get()["trained_on"] == 1
 

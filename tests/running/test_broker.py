@@ -52,3 +52,19 @@ def test_senders_and_takers_at_once_lose_and_double_nothing(queue):
     with ThreadPoolExecutor(4) as pool:
         taken = [n for part in pool.map(send_and_take, range(0, 800, 200)) for n in part]
     assert sorted(taken) == list(range(800))
+
+
+@pytest.mark.parametrize("damage", ["deleted", "cut", "overwritten"])
+def test_a_sender_and_a_taker_find_each_other_again_after_the_file_is_damaged(queue, tmp_path, damage):
+    with queue() as first:
+        first.put("lost")
+    path = tmp_path / "broker.sqlite3"
+    if damage != "deleted":
+        path.write_bytes(path.read_bytes()[:100] if damage == "cut" else b"no database" * 1000)
+    with queue() as sender, queue() as taker:
+        if damage == "deleted":
+            assert sender.qsize() == taker.qsize() == 1
+            path.unlink()
+        sender.put("kept")
+        assert taker.get_nowait().payload == "kept"
+    assert drain(queue) == []

@@ -14,6 +14,7 @@ from uuid import uuid4
 import numpy as np
 
 from apps.documents.core.disk import sync
+from apps.documents.core.saving import save_array
 
 CURRENT = "current.json"
 
@@ -50,7 +51,20 @@ def publish(folder: Path, arrays: Mapping[str, np.ndarray], facts: dict[str, Any
     """The edition before stays, for readers that have just found it."""
     before, draft = current_edition(folder), folder / uuid4().hex
     draft.mkdir(parents=True)
-    sums, earlier_sums = {}, _manifest(folder).get("sums", {}) if before else {}
+    try:
+        _write(draft, before, arrays, {"name": draft.name, "count": count, "revised": revised, "facts": facts})
+    except OSError:
+        shutil.rmtree(draft, ignore_errors=True)  # Or it would keep a full disk full.
+        raise
+    (draft / CURRENT).replace(folder / CURRENT)
+    sync(folder)
+    for old in folder.iterdir():
+        if old.is_dir() and old not in (draft, before and before.folder):
+            shutil.rmtree(old, ignore_errors=True)
+
+
+def _write(draft: Path, before: Edition | None, arrays: Mapping[str, np.ndarray], manifest: dict[str, Any]) -> None:
+    sums, earlier_sums = {}, _manifest(draft.parent).get("sums", {}) if before else {}
     for name, array in arrays.items():
         path, is_shared = draft / f"{name}.npy", False
         if before and array is before.arrays.get(name):
@@ -58,19 +72,13 @@ def publish(folder: Path, arrays: Mapping[str, np.ndarray], facts: dict[str, Any
                 path.hardlink_to(before.folder / path.name)
                 is_shared = True
         if not is_shared:
-            np.save(path, array, allow_pickle=False)
+            save_array(path, array)
             sync(path)
         sums[name] = earlier_sums[name] if is_shared and name in earlier_sums else _checksum(path)
     sizes = {name: (draft / f"{name}.npy").stat().st_size for name in arrays}
-    manifest = {"name": draft.name, "count": count, "revised": revised, "facts": facts, "sizes": sizes, "sums": sums}
-    (draft / CURRENT).write_text(json.dumps(manifest))
+    (draft / CURRENT).write_text(json.dumps(manifest | {"sizes": sizes, "sums": sums}))
     sync(draft / CURRENT)
     sync(draft)
-    (draft / CURRENT).replace(folder / CURRENT)
-    sync(folder)
-    for old in folder.iterdir():
-        if old.is_dir() and old not in (draft, before and before.folder):
-            shutil.rmtree(old, ignore_errors=True)
 
 
 def edition_fault(folder: Path) -> str:

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from apps.documents.core.disk import sync
+from apps.matters.errors import Damaged
 from apps.modeling.core.preparation import Preparation
 from apps.modeling.core.weighting import BM25
 
@@ -35,7 +36,7 @@ TYPES = {
 _ALL_TYPES = TYPES | {"levels": "<u2"}  # Only BM25 has levels.
 
 
-class DamagedFeatures(Exception):
+class DamagedFeatures(Damaged):
     """The feature files cannot be read. They are derived, so the cure is to make them again."""
 
 
@@ -73,13 +74,8 @@ class Manifest:
 
 
 def check_arrays(folder: Path, manifest: Manifest) -> None:
-    for name, file in manifest.files.items():
-        try:
-            size = (folder / file).stat().st_size
-        except FileNotFoundError as error:
-            raise DamagedFeatures(f"{file} is missing.") from error
-        if size < _size(manifest, name):
-            raise DamagedFeatures(f"{file} is cut short.")
+    for name in manifest.files:
+        _check_array(folder, manifest, name)
 
 
 def map_array(folder: Path, manifest: Manifest, name: str) -> np.ndarray:
@@ -100,6 +96,7 @@ def start_array(folder: Path, manifest: Manifest, name: str) -> None:
 
 
 def extend_array(folder: Path, manifest: Manifest, name: str, values: np.ndarray) -> None:
+    _check_array(folder, manifest, name)  # Writing beyond a cut would fill the gap with zeros, and hide it.
     with (folder / manifest.files[name]).open("r+b") as file:
         file.seek(_size(manifest, name))
         file.write(np.ascontiguousarray(values, _ALL_TYPES[name]).data)
@@ -114,9 +111,23 @@ def publish_arrays(folder: Path, manifest: Manifest) -> None:
         sync(path)
     draft.replace(folder / MANIFEST)
     sync(folder)
-    for path in folder.iterdir():
+    remove_other_arrays(folder, manifest)
+
+
+def remove_other_arrays(folder: Path, manifest: Manifest) -> None:
+    for path in folder.glob("*"):
         if path.stem in _ALL_TYPES and path.name not in manifest.files.values():
             path.unlink()
+
+
+def _check_array(folder: Path, manifest: Manifest, name: str) -> None:
+    file = manifest.files[name]
+    try:
+        size = (folder / file).stat().st_size
+    except FileNotFoundError as error:
+        raise DamagedFeatures(f"{file} is missing.") from error
+    if size < _size(manifest, name):
+        raise DamagedFeatures(f"{file} is cut short.")
 
 
 def _size(manifest: Manifest, name: str) -> int:

@@ -15,7 +15,9 @@ from django.utils import timezone
 from filelock import FileLock, Timeout
 
 from apps.coding.models import Field, HoldOut
+from apps.documents.core.saving import save_array
 from apps.matters.models import Counters, Matter
+from apps.matters.outages import outage_behind
 from apps.matters.progress import Progress
 from apps.modeling.core.store import DamagedFeatures, Features
 from apps.modeling.core.suggesting import Learned, learn
@@ -54,6 +56,8 @@ def catch_up(field_id: int) -> None:
                 if is_behind(suggester):
                     _train(suggester, _run_waiting_rounds)
         except Exception as error:
+            if outage_behind(error):
+                raise  # It is still behind, so the sweeper sends it again.
             logger.exception("The suggestions for field %s could not be trained", field_id)
             failed = {"trouble": str(error) or type(error).__name__, "due_at": timezone.now() + REST_AFTER_FAILING}
             Suggester.objects.filter(pk=field_id).update(**failed)
@@ -113,8 +117,7 @@ def _train(suggester: Suggester, between: Callable[[], None]) -> None:
     give_way()
     chances, evidence = learned_from(suggester, features, position, recipe, give_way)
     seconds, before = time.perf_counter() - started - lent, newest_training(suggester)
-    with (draft := suggestions_folder(matter) / f"{suggester.pk}.draft").open("wb") as file:
-        np.save(file, chances)
+    save_array(draft := suggestions_folder(matter) / f"{suggester.pk}.draft", chances)
     record = {"ledger_position": position, "recipe": recipe, "evidence": evidence, "digest": digest_of(chances)}
     rest = timedelta(seconds=max(LEAST_REST, REST_FOR_WORK * seconds))
     with transaction.atomic():

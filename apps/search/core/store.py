@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from apps.matters.errors import Damaged
 from apps.search.core.index import Index
 from apps.search.core.segments import Segment
 
@@ -14,7 +15,7 @@ FORMAT = 1  # Raise it when the files or the words change: an index of another f
 MANIFEST = "manifest.json"
 
 
-class DamagedIndex(Exception):
+class DamagedIndex(Damaged):
     """The index is derived, so the cure is to make it again."""
 
 
@@ -46,7 +47,7 @@ def open_index(folder: Path) -> Index:
             # Also when it is cached: touching the lost part of a mapped file would kill the process.
             _checked(folder, content)
             return _opened(folder, content)
-        except (DamagedIndex, FileNotFoundError) as error:
+        except (DamagedIndex, FileNotFoundError, ValueError) as error:
             # A writer may have published, and cleared old files away, since the manifest was read.
             if _content(folder) == content:
                 raise DamagedIndex(str(error)) from error
@@ -67,6 +68,10 @@ def publish(folder: Path, manifest: Manifest) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(folder / MANIFEST)
+    remove_other_segments(folder, manifest)
+
+
+def remove_other_segments(folder: Path, manifest: Manifest) -> None:
     kept = {stored.file for stored in (*manifest.segments, *manifest.additions)}
     for path in folder.glob("*.segment"):
         if path.name not in kept:

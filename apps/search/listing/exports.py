@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from django.http import FileResponse, HttpResponseBase
 
+from apps.documents.core.saving import save_array
 from apps.matters.access import Access, access_job, require
 from apps.matters.errors import Conflict
 from apps.matters.jobs import create_job
@@ -43,7 +44,7 @@ def export_results(
     if is_long := len(numbers) > AT_ONCE:
         # The job lists the documents that were counted here, whatever is loaded or coded meanwhile.
         export_folder(access.matter).mkdir(parents=True, exist_ok=True)
-        np.save(export_folder(access.matter) / f"{name}.npy", numbers)
+        save_array(export_folder(access.matter) / f"{name}.npy", numbers)
     with writing(access.matter, access.user) as write:
         details = {"families": asked.families, "format": format, "columns": keys}
         write.audit("search.exported", query=asked.q, count=len(numbers), **details)

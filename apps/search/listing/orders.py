@@ -9,7 +9,7 @@ import numpy as np
 from apps.documents.core.bitmaps import numbers_in
 from apps.matters.errors import Refusal
 from apps.modeling.models import Review
-from apps.modeling.ranking import all_scores
+from apps.modeling.ranking import scores_to_search
 from apps.search.core.evaluation import sought
 from apps.search.core.nodes import And, Filter, Not, Or, Query
 from apps.search.core.ordering import place_of, stretch
@@ -56,7 +56,7 @@ def scored_reviews(searcher: Searcher) -> dict[str, Review]:
 def scores_by_number(searcher: Searcher, review: Review) -> np.ndarray:
     """-inf for a document without a score."""
     scores = np.full(searcher.index.size, -np.inf, np.float32)
-    if (known := all_scores(review)) is not None:
+    if (known := scores_to_search(review)) is not None:
         scores[: len(known)] = known[: len(scores)]
     scores[[number for number in searcher.withheld if number < len(scores)]] = -np.inf
     return scores

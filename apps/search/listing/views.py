@@ -13,8 +13,9 @@ from django.urls import reverse
 from apps.documents.core.content import storable
 from apps.documents.viewing import access_document
 from apps.matters.access import Access, matter_page, require
-from apps.matters.errors import Refusal
+from apps.matters.errors import Refusal, Unavailable
 from apps.matters.models import Job
+from apps.matters.outages import as_unavailable
 from apps.search.core.parsing import MOST_CHARACTERS
 from apps.search.listing import exports, presenting
 from apps.search.listing.addresses import address_of, parameters_of, request_in, whole_number
@@ -42,7 +43,8 @@ def search(request: HttpRequest, access: Access) -> HttpResponse:
     except BadQuery as mistake:
         return render(request, "search/search.html", context | {"mistake": presenting.pointed_at(mistake)})
     except Refusal as refusal:
-        return render(request, "search/search.html", context | {"refusal": refusal})
+        page = render(request, "search/search.html", context | {"refusal": refusal})
+        return as_unavailable(page) if isinstance(refusal, Unavailable) else page
 
     count, parameters = len(listing.found.documents), parameters_of(access.matter, asked)
     page = Paginator(range(count), PAGE_SIZE).get_page(wanted)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
+from apps.documents.core.saving import save_array
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import create_job
 from apps.matters.models import Job, User
@@ -67,7 +68,7 @@ def run_scoring(job: Job, progress: Progress) -> dict[str, Any]:
         )
         cut = cut_off(scores[numbers], relevant)
         draft = _path(review).with_suffix(".draft.npy")
-        np.save(draft, scores - cut)
+        save_array(draft, scores - cut)
         draft.replace(_path(review))
     return {
         "ledger_position": judgments.ledger_position,

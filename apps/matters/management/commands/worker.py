@@ -9,6 +9,7 @@ from celery.worker import WorkController
 
 from apps.matters import commands
 from apps.matters.signals import worker_starting
+from apps.matters.unprompted import Unprompted
 from apps.matters.workers import QUEUES, beat_and_sweep
 from reviewplatform.celery import app
 from reviewplatform.logs import log_uncaught
@@ -28,6 +29,7 @@ class Command(commands.Command):
         os.nice(15 if queue == "jobs" else 10)  # A round yields to a reviewer's request, and bulk work to both.
         threading.Thread(target=beat_and_sweep, args=[queue], daemon=True).start()
         worker_starting.send_robust(None, queue=queue)
+        threading.Thread(target=Unprompted(queue).run, daemon=True).start()
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         WorkController(
             app=app,
