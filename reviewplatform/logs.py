@@ -10,7 +10,8 @@ import re
 import sys
 import threading
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from types import TracebackType
 from typing import Any
 
@@ -60,6 +61,16 @@ def log_uncaught() -> None:
     threading.excepthook = lambda each: report(each.exc_type, each.exc_value, each.exc_traceback)
     sys.unraisablehook = lambda each: report(each.exc_type, each.exc_value, each.exc_traceback)
     logging.captureWarnings(True)
+
+
+@contextmanager
+def ending_quietly() -> Iterator[None]:
+    """Around all that a child process does: multiprocessing prints its exception without asking any hook."""
+    try:
+        yield
+    except Exception:
+        logger.exception("A process failed")
+        sys.exit(1)
 
 
 def _message(record: logging.LogRecord) -> str:

@@ -14,6 +14,7 @@ from uuid import UUID
 
 from django.utils.module_loading import import_string
 
+from reviewplatform.logs import ending_quietly
 from reviewplatform.starting import start_django
 from reviewplatform.supervisor import die_with_parent
 
@@ -77,5 +78,6 @@ def _follow(matter_uuid: UUID, builder: str, pipe: Connection) -> None:
             while not pipe.poll(POLL_SECONDS) and documents.get(matter=matter) == seen:
                 pass
 
-    import_string(builder)(matter, keep_pace)
+    with ending_quietly():
+        import_string(builder)(matter, keep_pace)
     pipe.close()

@@ -30,7 +30,7 @@ AT_ONCE = 200
 
 
 def record_view(access: Access, document: Any, what: str = "document") -> None:
-    """`what` is the part of the document that was shown: see `auditlog.sentences.SHOWN`."""
+    """`what` is the part of the document that was shown: see `auditlog.wording.SHOWN`."""
     record_reading(access.matter, access.user, "document.viewed", document=document.identifier, what=what)
 
 

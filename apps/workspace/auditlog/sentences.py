@@ -13,6 +13,7 @@ from urllib.parse import urlencode
 from django.urls import reverse
 from django.utils.text import Truncator
 
+from apps.modeling.reviews import reviews_open_to
 from apps.coding.blindness import blind_to
 from apps.coding.fields import value_in_words
 from apps.coding.models import Decision
@@ -98,7 +99,7 @@ class Reader:
 
     @cached_property
     def reviews(self) -> dict[int, str]:
-        return dict(self.matter.reviews.values_list("pk", "name"))
+        return dict(reviews_open_to(self.access).values_list("pk", "name"))
 
     @cached_property
     def fields(self) -> dict[int, str]:

@@ -74,6 +74,7 @@ def marks(page):
     return re.findall(r'<mark data-hit="(\d+)">(.*?)</mark>', page.text)
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_results_come_in_each_order_and_a_family_stays_together(mail, search):
     orders = {sort: ids(search(sort=sort)) for sort in ("", "newest", "oldest")}
     assert orders == {"": "ABCD", "newest": "CADB", "oldest": "DACB"}
@@ -83,6 +84,7 @@ def test_results_come_in_each_order_and_a_family_stays_together(mail, search):
     assert (ids(answer)[:2], answer["count"], answer["hits"], answer["results"][0]["hit"]) == ("AB", 4, 3, False)
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_one_call_gives_reading_expansions_and_snippets_and_is_audited(mail, matter, search):
     answer = search("pric! w/3 gas", columns=["custodians", "date"])
     assert (answer["count"], answer["reading"]) == (2, "pric* w/3 gas")
@@ -97,6 +99,7 @@ def test_one_call_gives_reading_expansions_and_snippets_and_is_audited(mail, mat
     assert search("pric!", "expansions/", offset=2)["expansions"][0]["words"] == {"prices": 1}
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_every_facet_and_period_counts_what_a_click_on_it_finds(mail, client, search, api_as, reviewer):
     def code(name, **values):
         url = f"/api/v1/matters/acme/documents/{name}/coding/"
@@ -117,6 +120,7 @@ def test_every_facet_and_period_counts_what_a_click_on_it_finds(mail, client, se
         assert len(listed(client.get(PAGE, {"q": q, "add": share["filter"]}, follow=True))) == share["count"], share
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_stray_dates_do_not_flatten_the_timeline(matter, search):
     days = [datetime(1, 1, 5, tzinfo=UTC), *[datetime(2001, 5, 3, tzinfo=UTC)] * 200, datetime(9999, 1, 1, tzinfo=UTC)]
     add(matter, *(Content("text", date=day) for day in days))
@@ -133,6 +137,7 @@ def test_a_mistake_is_pointed_at(mail, client, search):
     assert "no column named" in search(columns=["nothing"])["detail"]
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_very_long_query_works_on_the_page_with_short_links_and_by_post(mail, client, api_as, reviewer):
     query = " OR ".join([*(f'"other word{n}"' for n in range(1100)), "gas"])
     page = client.post(PAGE, {"q": query}, follow=True)
@@ -143,6 +148,7 @@ def test_a_very_long_query_works_on_the_page_with_short_links_and_by_post(mail, 
     assert ids(api_as(reviewer).post(API, {"q": query}).json()) == "CA"
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_reviewer_reaches_no_score_and_no_export(review, client, search, api_as, pages_as, reviewer, supervisor):
     run_round(review)
     score = f"score{review.pk}"
@@ -160,6 +166,7 @@ def test_a_reviewer_reaches_no_score_and_no_export(review, client, search, api_a
     assert {client.post(f"{PAGE}exports/").status_code, api_as(reviewer).post(f"{API}exports/").status_code} == {404}
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_columns_are_remembered_for_the_person_who_chose_them(mail, client, pages_as, supervisor):
     client.post(f"{PAGE}columns/", {"columns": ["size", "column:Doc Type", "coding:Hot"]})
     assert "<span>Chart</span>" in client.get(PAGE).text
@@ -167,12 +174,14 @@ def test_columns_are_remembered_for_the_person_who_chose_them(mail, client, page
 
 
 @pytest.mark.parametrize("size", [2, 60])
+@pytest.mark.usefixtures("unconfined")
 def test_a_page_takes_the_same_queries_however_many_it_finds(add_texts, client, django_assert_num_queries, size):
     add_texts(**{f"d{n}": "gas" for n in range(size)})
-    with django_assert_num_queries(18):
+    with django_assert_num_queries(19):
         assert "d1" in listed(client.get(PAGE, {"q": "gas"}))
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_page_past_the_end_is_the_last(add_texts, client):
     add_texts(**{f"d{n}": "gas" for n in range(26)})
     assert listed(client.get(PAGE, {"page": 9}, follow=True)) == "d25"
@@ -185,17 +194,20 @@ def test_the_page_says_when_a_load_is_not_yet_indexed(mail, matter, client):
     assert "1 of its documents cannot be found yet" in client.get(PAGE, {"q": "gas"}).text
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_document_opens_by_its_id_and_the_old_list_leads_to_search(mail, client):
     assert client.get("/matters/acme/documents/", {"id": "C"}).url == "/matters/acme/documents/2/"
     assert "No document has the id" in client.get("/matters/acme/documents/", {"id": "Z"}, follow=True).text
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_users_text_stays_text_around_hits(mail, client):
     for path in ("", "results/2/", "results/3/", "results/3/snippet/", "results/3/text/0/"):
         text = client.get(PAGE + path, {"q": f'"{HOSTILE}" OR gas'}).text
         assert ("<mark" in text, "<script>" in text, "\0" in text) == (True, False, False)
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_the_viewer_marks_the_exact_hits_and_leads_to_the_next_result(mail, client, search):
     assert marks(client.get(f"{PAGE}results/2/", {"q": "text:(gas pre/1 pric*)"})) == [("0", "gas"), ("1", "prices")]
     assert marks(client.get(f"{PAGE}results/1/", {"q": '"Doc Type":chart'})) == [("0", "Chart")]
@@ -206,6 +218,7 @@ def test_the_viewer_marks_the_exact_hits_and_leads_to_the_next_result(mail, clie
     assert (answer["hits"], answer["previous"], answer["next"]) == ({"subject": 1, "text": 2}, None, "A")
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_the_words_of_a_saved_search_are_marked_and_ranked(mail, matter, client, search):
     SavedSearch.objects.create(matter=matter, name="Fuel", key="fuel", query="gas AND NOT chart")
     assert (ids(search("saved:fuel")), search("saved:fuel")["reading"]) == ("CA", "saved:fuel")
@@ -213,6 +226,7 @@ def test_the_words_of_a_saved_search_are_marked_and_ranked(mail, matter, client,
 
 
 @pytest.mark.parametrize(("kind", "filler"), [("text", "cafe\u0301 au lait "), ("spreadsheet", "hay\t12\n")])
+@pytest.mark.usefixtures("unconfined")
 def test_hits_are_found_far_into_a_long_text(matter, client, search, kind, filler):
     add(matter, Content(kind, "long", text=f"Sheet\nrusty\n{filler * 30_000}rusty\tneedle\n{filler * 99}needle"))
     build_derived(matter, silent)
@@ -257,6 +271,7 @@ def test_the_export_command_takes_a_query(mail, matter):
         call_command("export", "acme", "--query", "(gas")
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_every_word_of_a_wildcard_can_be_reached(add_texts, client):
     add_texts(one=" ".join(f"w{n:04}" for n in range(1001)))
     assert "All 1,001 words" in client.get(f"{PAGE}expansions/", {"q": "w*"}).text
@@ -264,5 +279,6 @@ def test_every_word_of_a_wildcard_can_be_reached(add_texts, client):
     assert len(set(re.findall(r"<span>(w\d+)", "".join(pages)))) == 1001
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_an_empty_matter_says_so(client):
     assert all("No documents yet" in client.get(PAGE, asked).text for asked in ({}, {"q": "gas*", "sort": "newest"}))
