@@ -78,6 +78,19 @@ def matter(db):
 
 
 @pytest.fixture
+def unconfined(matter):
+    """The matter's reviewers reach every document, so that a test need not have a queue hand each one over."""
+    matter.reviewers_see_all = True
+    matter.save(update_fields=["reviewers_see_all"])
+
+
+@pytest.fixture
+def downloading(matter):
+    matter.reviewers_download = True
+    matter.save(update_fields=["reviewers_download"])
+
+
+@pytest.fixture
 def member(matter):
     """member("ann", Role.SUPERVISOR) makes a user who belongs to the matter."""
 

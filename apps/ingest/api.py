@@ -5,7 +5,7 @@ from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -20,6 +20,7 @@ from apps.ingest.withdrawing import withdraw_load
 from apps.matters.api import JobData
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
+from apps.matters.parsing import StorableJSONParser
 
 
 class OrderData(serializers.Serializer[Load]):
@@ -102,7 +103,7 @@ class LoadEndpoint(MatterEndpoint):
 
 
 class Loads(LoadEndpoint):
-    parser_classes = [MultiPartParser, JSONParser]
+    parser_classes = [MultiPartParser, StorableJSONParser]
 
     @extend_schema(responses=LoadData(many=True))
     def get(self, request: Request) -> Response:

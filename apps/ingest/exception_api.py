@@ -6,7 +6,7 @@ from django.http import FileResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -23,6 +23,7 @@ from apps.matters.api import JobData
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
+from apps.matters.parsing import StorableJSONParser
 
 
 class SelectionData(serializers.Serializer[Any]):
@@ -165,7 +166,7 @@ class Attempts(ExceptionEndpoint):
 
 class Replacements(ExceptionEndpoint):
     serializer_class = ReplacementData
-    parser_classes = [MultiPartParser, JSONParser]
+    parser_classes = [MultiPartParser, StorableJSONParser]
 
     @extend_schema(responses=ReplacementData(many=True))
     def get(self, request: Request) -> Response:

@@ -3,7 +3,7 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -16,6 +16,7 @@ from apps.ingest.previews import change_preview, discard_preview, load_preview, 
 from apps.ingest.transfers import upload_named
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
+from apps.matters.parsing import StorableJSONParser
 
 
 class ReadingChoices(serializers.Serializer[Any]):
@@ -87,7 +88,7 @@ class PreviewEndpoint(MatterEndpoint):
 
 class Previews(PreviewEndpoint):
     serializer_class = PreviewData
-    parser_classes = [MultiPartParser, JSONParser]
+    parser_classes = [MultiPartParser, StorableJSONParser]
 
     @extend_schema(responses=PreviewData(many=True))
     def get(self, request: Request) -> Response:

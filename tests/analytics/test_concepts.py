@@ -125,6 +125,7 @@ def test_new_features_need_new_concepts(matter, api, supervisor, pages_as):
     assert "weld0" in found(api, "concept:pipelines")
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_the_page_takes_a_long_passage_and_keeps_it_text(api, reviewer, pages_as):
     client, passage = pages_as(reviewer), '<script>"weld\\ seam" @5 ' + "corrosion " * 300
     page = client.post(PAGE, {"q": passage}, follow=True)

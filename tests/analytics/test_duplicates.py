@@ -97,6 +97,7 @@ def case(matter, supervisor, reviewer, api_as):
 COPIES = {"letter", "again", "third", "leaked", "laden"}
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_filters_find_duplicates_and_leave_out_nothing_that_is_not_known(case, add_texts, pages_as, reviewer):
     assert case.find("duplicate:later") == set()
     assert len(duplicates_of(case.matter, 0).unchecked) == 10
@@ -124,6 +125,7 @@ def test_filters_find_duplicates_and_leave_out_nothing_that_is_not_known(case, a
     assert not duplicates_of(case.matter, 1).unchecked
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_the_panel_and_the_difference_keep_text_as_text_and_blind_coding_hidden(case, pages_as, reviewer):
     case.analyze()
     case.read("draft", Hot=True)

@@ -124,6 +124,7 @@ def test_filters_never_miss_what_is_newer_than_the_analysis(matter, mailbox, mon
     assert kept and SSN.encode() not in kept
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_values_are_marked_among_other_marks_and_in_tables(matter, mailbox, pages_as, api_as, reviewer, supervisor):
     save_list(matter, name="Calls", colour="red", terms="call", actor=supervisor)
     client = pages_as(reviewer)

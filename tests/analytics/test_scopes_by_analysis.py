@@ -44,6 +44,7 @@ def state(review):
     return ids(review.matter, scope_of(review)), review.scope_trouble
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_scope_says_that_it_waits_and_then_grows(matter, add_texts, scoped, reviewer, pages_as, api_as):
     add_texts(a=MEMO, b=MEMO, ssn="SSN 219-09-9998")
     analyze(matter, silent, ["duplicates", "personal"])

@@ -85,6 +85,7 @@ def test_before_the_analysis_nothing_pretends_to_know(unthreaded, supervisor, ap
     assert refused.status_code == 400 and "not been threaded" in refused.text
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_filters_export_and_api_agree(threaded, reviewer, api_as):
     assert found(threaded, "thread:yes") == found(threaded, "thread:*") == {"ask", "yes", "last", "edit"}
     assert found(threaded, "inclusive:no") == {"ask", "yes"}
@@ -99,6 +100,7 @@ def test_filters_export_and_api_agree(threaded, reviewer, api_as):
     assert api_as(reviewer).get(f"{API}/threads/memo/").status_code == 404
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_an_attachment_that_arrives_later_keeps_its_message(threaded, reviewer, api_as):
     add(threaded, NewDocument(Content("text", text="Terms."), under=documents_numbered(threaded, [0])[0]))
     assert found(threaded, "inclusive:no") == {"yes"}
@@ -136,6 +138,7 @@ def folds(html):
     return re.findall(r'<details class="quoted"([^>]*)>', html)
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_the_viewer_folds_quotations_but_no_hit_and_no_change(threaded, reviewer, pages_as):
     client, (last, edit) = pages_as(reviewer), documents_numbered(threaded, [2, 3])
     page = client.get(last.get_absolute_url()).text

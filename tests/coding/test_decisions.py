@@ -6,6 +6,8 @@ from apps.coding.models import Coding, Decision, Level
 from apps.documents.models import Document
 from apps.modeling.judgments import judgments_of
 
+pytestmark = pytest.mark.usefixtures("unconfined")
+
 
 @pytest.fixture
 def rae(desk, reviewer):

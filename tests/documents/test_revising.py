@@ -44,6 +44,7 @@ def test_what_is_set_aside_is_in_no_queue_until_it_is_brought_back(matter, revie
     assert "pipe0" in rae.next(200)
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_withdrawn_document_is_gone_at_once_and_its_id_is_free(matter, review, rae, add_texts):
     (held,) = rae.next(1)
     withdraw(matter, held)
@@ -54,6 +55,7 @@ def test_a_withdrawn_document_is_gone_at_once_and_its_id_is_free(matter, review,
     rae.decide(held)
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_coded_document_cannot_be_withdrawn(matter, rae):
     rae.decide("pipe0")
     with pytest.raises(Refusal, match="pipe0 has been coded"):

@@ -10,6 +10,8 @@ from apps.ingest.loads import load_paths
 from apps.matters.writes import writing
 from tests.ingest.pictures import pdf, saved, scan
 
+pytestmark = pytest.mark.usefixtures("unconfined")
+
 FIRST = "/matters/acme/documents/0/"
 
 
@@ -66,6 +68,7 @@ def test_a_spreadsheets_text_from_a_load_file_is_shown_as_it_came(matter, client
     assert f'<div class="prose">{text}</div>' in client.get(FIRST).text
 
 
+@pytest.mark.usefixtures("downloading")
 def test_a_native_is_downloaded_and_never_shown_as_a_page(load, client):
     load(data := b"<html><script>alert(1)</script>Words</html>")
     answer = client.get(f"{FIRST}native/")

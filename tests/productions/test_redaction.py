@@ -144,6 +144,7 @@ def test_burning_rounds_outwards_trusts_no_text_of_the_pdf_and_needs_tesseract(m
 
 
 @needs_tesseract
+@pytest.mark.usefixtures("unconfined")
 def test_redacted_words_leave_the_header_and_the_metadata_and_their_repeats_are_reported(
     opened, matter, reviewer, api_as, pages_as
 ):

@@ -34,6 +34,7 @@ def test_a_family_goes_to_one_reviewer_its_best_member_first(family, desk, revie
     assert not {"cover", "locked"} & {*desk(supervisor).next(200), *desk(supervisor).next(queue="no-text")}
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_member_that_is_coded_is_shown_with_its_value_and_not_served(family, desk, reviewer):
     rae = desk(reviewer)
     rae.decide("cover", False)
@@ -49,6 +50,7 @@ def test_a_review_can_serve_documents_singly(family, desk, supervisor):
     assert sam.next(1) == ["report"]
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_document_costs_the_same_however_large_its_family(add_family, pages_as, reviewer):
     costs, client = [], pages_as(reviewer)
     client.get("/matters/acme/documents/0/")

@@ -128,11 +128,13 @@ def test_undo_puts_the_document_first_again(rae):
     assert rae.get()["coded"] == 0
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_nobody_undoes_anothers_decision(rae, bob):
     rae.decide("pipe0", key="k")
     assert "no decision" in bob.post("undo/", 400, key="k")["detail"]
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_question_holds_its_document_until_the_answer_brings_it_back(rae, bob, supervisor, api_as):
     (asked,) = rae.next(1)
     question = rae.post("questions/", 201, document=asked, text="Is a drip a leak?")

@@ -65,6 +65,7 @@ def test_it_warns_when_no_worker_is_alive(review, pages_as, supervisor, silence,
     assert ("No worker is running" in pages_as(supervisor).get(review.get_absolute_url()).text) is warned
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_its_cost_does_not_grow_with_reviewers_or_decisions(sam, desk, member):
     costs = []
     for people in (["ann"], ["bea", "cy", "di", "ed"]):

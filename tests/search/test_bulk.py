@@ -211,6 +211,7 @@ def test_bad_requests_code_nothing(office, reviewer, supervisor, api_as):
     assert not Decision.objects.exists()
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_one_row_is_undone_only_by_whoever_coded_it(office, reviewer, api_as):
     theirs = api_as(reviewer)
     theirs.post(f"{API}documents/pipe0/coding/", {"values": {"Hot": True}, "key": "k"})

@@ -103,6 +103,7 @@ def test_hits_expand_to_their_families(mail, ids):
     assert ids("gas", families=True) == "A-9 A-10"
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_coding_filter_reflects_the_decision_just_made(desk, reviewer, ids):
     values = {"Privilege": "Redact", "Basis": ["Work product", "Common interest"], "Notes": "Ask Ann's counsel"}
     desk(reviewer).decide("pipe1", values=values)

@@ -38,6 +38,7 @@ def test_marks_are_the_indexs_hits_and_the_text_stays_as_it_was(words, queries):
         assert "".join(mark.text() for mark in page.css(f".c{n}")).replace(" ", "") == "".join(hits).replace(" ", "")
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_lists_are_marked_wherever_a_document_is_shown(matter, review, supervisor, reviewer, api_as, pages_as, desk):
     mail = Content(kind="email", identifier="m", sender="Jane Doe", to="Al Roe", text="Roe on the legal\nadvice, Doe")
     with writing(matter, None) as write:

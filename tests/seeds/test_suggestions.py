@@ -65,6 +65,7 @@ def found(desk, query):
     return answer.json()["count"] if answer.status_code == 200 else answer.status_code
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_each_kind_of_field_suggests_and_decides_nothing(review, teach, desk, reviewer, sam):
     privilege = teach("Privilege", advice="Withhold", mixed="Redact", lunch="None")
     teach("Basis", advice=["Attorney-client", "Work product"], mixed=["Common interest"])
@@ -108,6 +109,7 @@ def test_a_field_that_is_only_ever_ticked_can_learn_from_what_was_left_empty(tea
     assert hints(sam, "advice19") == []
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_blind_work_and_a_reviews_own_field_get_no_hint(review, teach, desk, reviewer, sam, pages_as):
     teach("Hot", advice=True, lunch=False)
     teach("Responsive", advice=True, lunch=False)

@@ -5,13 +5,14 @@ from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
+from apps.matters.parsing import StorableJSONParser
 from apps.modeling.reviews import access_review
 from apps.modeling.seeds.models import Seed
 from apps.modeling.seeds.seeding import MAX_TEXT
@@ -71,7 +72,7 @@ class SeedEndpoint(MatterEndpoint):
 
 
 class Seeds(SeedEndpoint):
-    parser_classes = [JSONParser, MultiPartParser]
+    parser_classes = [StorableJSONParser, MultiPartParser]
     pagination_class = None
 
     @extend_schema(responses=SeedData(many=True))

@@ -3,7 +3,7 @@ from typing import Any
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BooleanField, CharField, FloatField, IntegerField, ListField
@@ -11,6 +11,7 @@ from rest_framework.serializers import BooleanField, CharField, FloatField, Inte
 from apps.matters.api import JobData
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
+from apps.matters.parsing import StorableJSONParser
 from apps.modeling.core.learners import LEARNERS
 from apps.modeling.reviews import MAX_REQUEST, access_review
 from apps.reports.api import FILE
@@ -96,7 +97,7 @@ class StudyEndpoint(MatterEndpoint):
 
 class Studies(StudyEndpoint):
     serializer_class = StudySummary
-    parser_classes = [JSONParser, MultiPartParser]
+    parser_classes = [StorableJSONParser, MultiPartParser]
 
     @extend_schema(responses=StudySummary(many=True))
     def get(self, request: Request, pk: int) -> Response:

@@ -5,7 +5,7 @@ from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,6 +14,7 @@ from apps.matters.api import JobData
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
+from apps.matters.parsing import StorableJSONParser
 from apps.search.core.term_lists import MOST_BYTES, MOST_TERMS, TermList
 from apps.search.models import TermReport
 from apps.search.terms import searches
@@ -77,7 +78,7 @@ class TermReportData(TermReportSummary):
 class TermReports(MatterEndpoint):
     read_role = Role.SUPERVISOR
     serializer_class = TermReportSummary
-    parser_classes = [JSONParser, MultiPartParser]
+    parser_classes = [StorableJSONParser, MultiPartParser]
 
     @extend_schema(responses=TermReportSummary(many=True))
     def get(self, request: Request) -> Response:

@@ -12,6 +12,7 @@ def found(matter, query):
     return sorted(Document.objects.numbered(matter, numbers).values_list("identifier", flat=True))
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_topics_are_labelled_searched_and_follow_loads(matter, fit, add_texts, reviewer, api_as):
     with pytest.raises(BadQuery, match="not been analysed"):
         found(matter, "topic:1")

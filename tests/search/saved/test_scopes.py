@@ -97,6 +97,7 @@ def test_loads_follow_the_search_as_chosen_not_as_edited(review, save, scope_to,
     assert (found("scope:leaks@1"), found("scope:leaks@3")) == (ten("golf"), ten("tax") | {"late_tax"})
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_coding_moves_a_scope_neither_way(review, scope_to, desk, reviewer, add_texts, found):
     rae = desk(reviewer)
     rae.decide("golf0")

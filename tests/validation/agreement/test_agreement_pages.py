@@ -1,8 +1,11 @@
 import csv
 
+import pytest
+
 from apps.validation.agreement.urls import ROOT, api, pages
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_supervisor_sends_compares_and_downloads(review, supervisor, pages_as, sam, desks, coded):
     client, root = pages_as(supervisor), f"/matters/acme/reviews/{review.pk}/agreement/"
     assert "Nothing has been sent" in client.get(root).text

@@ -1,10 +1,13 @@
 from datetime import datetime
 
+import pytest
+
 from apps.matters.jobs import run_job
 from apps.matters.models import Job
 from apps.validation.agreement import imports
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_reviewers_work_is_requeued_by_the_matters_days(matter, sam, desks, key, coded):
     matter.time_zone = "America/New_York"
     matter.save()
@@ -45,6 +48,7 @@ def test_the_model_doubts_planted_errors_and_is_compared_out_of_fold(sam, desks,
     assert [each["document"] for each in sam.get("agreement/doubts/")["results"]] == doubted[1:]
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_an_import_is_compared_by_all_that_its_file_says(sam, coded, cells, import_values, monkeypatch):
     # Only tax0 enters the ledger: the others were read here.
     old = import_values({"pipe0": "yes", "pipe1": "no", "weld0": "yes", "golf0": "no", "tax0": "no", "none": "no"})

@@ -1,7 +1,11 @@
+import pytest
+
 from apps.documents.models import Document
 from apps.documents.sets import stored_set
 from apps.matters.signals import sweep
 from apps.validation.core.drawing import draw_sample
+
+pytestmark = pytest.mark.usefixtures("unconfined")
 
 
 def read_all(desk, queue, relevant=("pipe", "weld")):

@@ -1,3 +1,5 @@
+import pytest
+
 from apps.documents.models import Document
 from apps.matters.writes import writing
 from apps.queues.models import SideQueue
@@ -15,6 +17,7 @@ def code_all(desk, queue):
     return keys
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_an_audit_from_the_draw_to_its_adjudication(coded, supervisor, auditor, reviewer, desk, pages_as):
     sam, aud, pages = desk(supervisor), desk(auditor), pages_as(supervisor)
     drawn = sam.post("audits/", 201, auditors=["AUD"], unread=3)

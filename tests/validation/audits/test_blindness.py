@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from apps.coding.blindness import blind_to
 from apps.coding.models import Decision
 from apps.documents.models import Document
@@ -43,6 +45,7 @@ def told_of_pipe0(review, desk, pages, adjudication):
     }
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_an_auditor_is_told_nothing_anywhere_until_the_audit_ends(coded, draw, supervisor, reviewer, desk, pages_as):
     sam, pages = desk(supervisor), pages_as(supervisor)
     sam.next(1)
@@ -64,6 +67,7 @@ def test_an_auditor_is_told_nothing_anywhere_until_the_audit_ends(coded, draw, s
     assert [place for place, told in told_of_pipe0(coded, sam, pages, adjudication).items() if not told] == []
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_other_blind_queues_hide_what_waits_for_a_person(coded, auditor, reviewer, supervisor, desk):
     terms = {"name": "Again", "purpose": Decision.Purpose.BLIND, "fresh_eyes": True}
     with writing(coded.matter, supervisor) as write:
@@ -79,6 +83,7 @@ def test_other_blind_queues_hide_what_waits_for_a_person(coded, auditor, reviewe
     assert hidden() == [[1], [], [2]]
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_stale_save_tells_a_blind_coder_nothing(coded, draw, auditor, reviewer, desk):
     audit, guess = draw(auditor), {"relevant": False, "seen": {coded.field.name: False}}
     assert "changed meanwhile" in desk(reviewer).post("decisions/", 409, document="pipe0", **guess)["detail"]

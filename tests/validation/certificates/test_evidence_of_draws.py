@@ -158,6 +158,7 @@ def test_a_value_that_is_unknown_again_is_counted_against_the_bound(review, draw
     assert after.bound < before.bound
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_an_import_is_unread_until_a_supervisor_vouches_for_it(review, supervisor, reviewer, desk, draw_at):
     rows = "id,Responsive\n" + "".join(f"d{n},{'yes' if n < 20 else 'no'}\n" for n in range(100))
     job = start_import(review.matter, SimpleUploadedFile("old.csv", rows.encode()), replace=False, actor=supervisor)

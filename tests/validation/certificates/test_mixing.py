@@ -156,6 +156,7 @@ def test_a_question_that_outlasts_its_lease_goes_to_someone_else_draw_or_not(rev
     assert set(bob.next(4)[2:]) == set(asked)
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_draw_that_a_blind_sample_holds_stays_there_and_counts_once_coded(
     review, supervisor, reviewer, desk, draw_at
 ):

@@ -13,6 +13,8 @@ from apps.validation.models import Sample
 from apps.validation.samples.checking import sample_faults
 from apps.validation.samples.wording import latest_samples
 
+pytestmark = pytest.mark.usefixtures("unconfined")
+
 PIPES = [f"pipe{n}" for n in range(10)]
 
 
