@@ -10,7 +10,7 @@ from apps.productions.checks.overriding import override_faults, record_override
 from apps.productions.checks.planning import plan
 from apps.productions.core.outgoing import Outgoing
 from apps.productions.models import Clawback, Clawed
-from apps.productions.redaction.changing import redact_found
+from apps.productions.redaction.changing import finish_redacting, redact_found
 from apps.productions.redaction.preparing import prepare
 from tests.productions.cases import Case
 from tests.productions.test_carried_text import ADVICE, QUESTION, SIGNATURE, quoted
@@ -48,7 +48,7 @@ def test_families_are_planned_in_safe_forms_and_unsafe_ones_block(case, monkeypa
     assert case.named(outgoing.native) == "sheet"
     assert case.named(outgoing.images) == "cover book copy enclosure hit half"
     assert case.named(outgoing.withheld) == "memo photo letter"
-    assert {"no-screen", "unanalysed"} < found(case, outgoing).keys()
+    assert "unanalysed" in found(case, outgoing)
 
     case.settle()
     case.screen()
@@ -133,6 +133,8 @@ def test_redactions_must_cover_the_words_everywhere(case, supervisor):
 
     def redact(name, query):
         redact_found(access, case[name], "Attorney-client", find="search", query=query)
+        assert found(case, plan(case.matter, case.of(name)))["unfinished"] == name
+        finish_redacting(access, case[name])
         return found(case, plan(case.matter, case.of()))
 
     assert redact("source", "Zebulon") == {"duplicate": "twin", "carrier": "near"}

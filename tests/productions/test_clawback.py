@@ -15,7 +15,7 @@ from apps.matters.progress import silent
 from apps.modeling.reviews import create_review
 from apps.productions.core.specification import Specification
 from apps.productions.privilege.log import logged
-from apps.productions.redaction.changing import redact_found
+from apps.productions.redaction.changing import finish_redacting, redact_found
 from apps.productions.redaction.preparing import prepare
 from apps.productions.volumes.staging import finalise_volume, stage_volume
 from tests.crawling import crawl
@@ -92,10 +92,13 @@ def test_a_clawback_reaches_every_copy_and_replaces_it(matter, supervisor, membe
     prepare(forward)
     access = access_matter(supervisor, "acme")
     redact_found(access, forward, "Attorney-client", query="zanzibar")
+    assert "and finished" in counsel.refusal("clawbacks/4/replace/")
+    finish_redacting(access, forward)
     counsel.post("clawbacks/4/replace/")
     assert "redacted-carrier" in [each["rule"] for each in counsel.get("clawbacks/4/")["findings"]]
     assert "have not been made" in counsel.refusal("clawbacks/4/volumes/VOL001/corrected.zip", "get")
     redact_found(access, forward, "Attorney-client", query=f'"{ADVICE}"')
+    finish_redacting(access, forward)
     counsel.post("clawbacks/4/replace/")
     assert "Download VOL001, corrected" in pages_as(supervisor).get(f"{PAGES}clawbacks/4/").text
 

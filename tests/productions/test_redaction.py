@@ -168,13 +168,16 @@ def test_redacted_words_leave_the_header_and_the_metadata_and_their_repeats_are_
 
     now = screen.post(find="search", q='"our lawyer thinks that the axolotl contract is void"', reason=WHY)
     assert [(each["text"], each["telling"]) for each in now["repeats"]] == [("axolotl.", True), ("contract", False)]
-    assert (state.leftovers(matter, [0]), listed("leftovers"), listed("waiting")) == ({0: ["page 1"]}, ["one"], [])
+    assert (state.leftovers(matter, [0]), listed("leftovers"), listed("waiting")) == ({0: ["page 1"]}, ["one"], ["one"])
+    rae.post("finish/", 409, version=now["version"] - 1)
+    assert rae.post("finish/", version=now["version"])["finished"] and listed("waiting") == []
     assert order_for(screen.document).metadata == {"date": "2024-03-05T00:00:00+00:00"}
     for path, body in [("remove/", {"ids": now["added"]}), ("metadata/", {"keys": []}), ("released/", {"keys": []})]:
         assert "supervisor" in rae.post(path, 400, **body)["detail"]
     assert screen.post("released/", keys=["axolotl"])["header_boxes"] == []
     assert not state.with_leftovers(matter)
     assert screen.post(words=now["repeats"][0]["words"], reason=WHY)["released"] == []
+    assert list(state.unfinished(matter)) == [0]
     screen.post("metadata/", keys=["subject", "header:Thread"])
     copy = render(order_for(screen.document))
     assert b"axolotl" not in all_that_shows(copy)

@@ -64,8 +64,7 @@ class _Inspection:
         self.kin, self.claims, self.barred = Kin(matter, outgoing.documents), claims_in(matter), barred(matter)
         self.marked, self.screen = redactions.redacted(matter), screen_state(matter)
         self.unredacted = self.claims.redact - redactions.redacted_for_privilege(matter)
-        # Until someone has redacted it, nobody can say which of a document's words are the privileged ones.
-        self.secret = self.claims.withhold | self.barred | self.unredacted
+        self.secret = self.claims.withhold | self.barred | redactions.awaiting_redaction(matter, self.claims.redact)
         self.inside = self.kin.below(self.disclosed) - self.disclosed
         self.unseen_carriers = BitMap()
 
@@ -77,12 +76,10 @@ class _Inspection:
         yield Finding("unredacted", self.disclosed & self.unredacted - forbidden)
         yield Finding("redactions-ignored", self.whole & self.marked - forbidden)
         yield Finding("stale", self.outgoing.redacted & (redactions.stale(self.matter) | self.disclosed - self.marked))
+        yield Finding("unfinished", self.outgoing.redacted & redactions.unfinished(self.matter))
 
     def of_review(self) -> Iterator[Finding]:
-        screen = self.screen
-        yield Finding("screen", self.disclosed & screen.uncleared)
-        if not screen.is_set_up:
-            yield Finding("no-screen", self.disclosed - screen.cleared)
+        yield Finding("screen", self.disclosed & self.screen.uncleared)
         members = BitMap(number for number in self.disclosed & BitMap(self.kin.members) if self.kin.has_family(number))
         # A logo needs no reader. A program or a system file that was set aside unread still travels inside a native.
         aside = self.kin.in_state(Document.State.SET_ASIDE)
@@ -93,11 +90,15 @@ class _Inspection:
 
     def of_texts(self) -> Iterator[Finding]:
         from apps.productions.checks.carriers import find_carriers
+        from apps.productions.checks.naming import naming_attachments
         from apps.productions.checks.relations import Relations
 
         if not (self.secret or self.marked):
             return
-        yield Finding("unanalysed", Relations(self.matter).unanalysed(self.disclosed | self.secret | self.marked))
+        relations = Relations(self.matter)
+        yield Finding("unanalysed", relations.unanalysed(self.disclosed | self.secret | self.marked))
+        naming = naming_attachments(relations, self.kin, self.outgoing, self.secret, self.marked, self._showing)
+        yield _finding("names-withheld", naming, self.disclosed)
         found = find_carriers(
             self.matter,
             self.secret,

@@ -25,14 +25,14 @@ from apps.productions.core.outgoing import Form, Outgoing
 from apps.productions.core.zipping import zipped
 from apps.productions.models import Clawback, Clawed, Correction, Volume
 from apps.productions.privilege.claims import claims_in, privilege_fields
-from apps.productions.redaction.state import redacted, redacted_for_privilege, versions_of
+from apps.productions.redaction.state import awaiting_redaction, boxed_since, redacted, versions_of
 from apps.productions.volumes.packing import files_of, is_intact
 
 JOB = "clawback-replace"
 STILL_IN = "Claw them back, or wait until those that are sequestered have been restored."
 REPLACED = (*CLAIMED, Clawed.Treatment.IMAGE)
 # The other side has had these documents, so how they were first reviewed no longer matters. What they show does.
-OF_REVIEW = ("screen", "no-screen", "unread", "child", "unanalysed", "shared-quotation")
+OF_REVIEW = ("screen", "unread", "child", "unanalysed", "shared-quotation")
 
 
 def make_replacements(clawback: Clawback, *, override: str = "", actor: User) -> None:
@@ -42,7 +42,7 @@ def make_replacements(clawback: Clawback, *, override: str = "", actor: User) ->
         if not clawback.corrections.exists():
             raise Conflict(f"{clawback} is not confirmed, or touches no final volume.")
         if waiting := unredacted(clawback):
-            raise Conflict(f"{len(waiting):,} of its documents have yet to be redacted for privilege.")
+            raise Conflict(f"{len(waiting):,} of its documents have yet to be redacted for privilege and finished.")
         if clawback.job and clawback.job.is_active:
             raise Conflict("Replacement pages are being made already.")
         if override:
@@ -57,11 +57,11 @@ def start_replacing(write: Write, clawback: Clawback) -> None:
 
 
 def unredacted(clawback: Clawback) -> BitMap:
-    """Those that are to be replaced by a redacted copy, and have no redaction for privilege yet."""
+    """Those that are to be replaced by a redacted copy, and have no finished redaction for privilege yet."""
     matter = clawback.matter
     produced = BitMap().union(*(each.volume.outgoing.disclosed for each in clawback.corrections.all()))
     wanted = _numbers(clawback, Clawed.Treatment.REDACT) & produced
-    return wanted and wanted - redacted_for_privilege(matter) - claims_in(matter).withhold
+    return wanted and wanted & awaiting_redaction(matter, wanted) - claims_in(matter).withhold
 
 
 def run_replacing(job: Job, progress: Progress) -> dict[str, Any]:
@@ -143,6 +143,7 @@ def whole_trouble(volume: Volume) -> str:
         return "The corrected volume has not been made. Make the replacement pages again."
     claims, rest = claims_in(volume.matter), volume.outgoing.disclosed.difference(*supplied.values())
     recoded = claims.redact & volume.outgoing.whole & _claimed_since(volume)
+    recoded |= boxed_since(volume.matter, volume.audit_position)
     if secret := rest & (claims.withhold | barred(volume.matter) | recoded):
         return f"{len(secret):,} more of the documents in {volume} are privileged or sequestered now. {STILL_IN}"
     return ""

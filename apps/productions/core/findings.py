@@ -47,6 +47,12 @@ RULES = {
         "Open each one's redactions, and confirm them or make them again. This cannot be overridden.",
         overridable=False,
     ),
+    "unfinished": Rule(
+        "Redactions not finished",
+        "would go out with redactions that nobody has marked as finished.",
+        "Open each one's redactions, complete them and choose Mark as finished. This cannot be overridden.",
+        overridable=False,
+    ),
     "still-showing": Rule(
         "Redacted words still showing",
         "would show, in another place, words that are redacted.",
@@ -83,6 +89,11 @@ RULES = {
         "Code the parent Withhold, or look at its pages and override: a redacted one needs a box over the object, "
         "and any other is set from its text alone.",
     ),
+    "names-withheld": Rule(
+        "The name of a withheld attachment",
+        "would show the file name of an attachment that is withheld or redacted in the same family or thread.",
+        "Redact the name in each, or override if it tells nothing.",
+    ),
     "child": Rule(
         "Parts of withheld documents",
         "would go out though attached to a withheld document, or embedded in a withheld or redacted one.",
@@ -92,11 +103,6 @@ RULES = {
         "Screen hits not cleared",
         "hit by the privilege screen would go out uncleared at second level, or flagged again since.",
         "Decide each in the privilege queue.",
-    ),
-    "no-screen": Rule(
-        "No privilege screen",
-        "would go out without having been screened for privilege.",
-        "List the attorneys, firms and terms on the Privilege page.",
     ),
     "unread": Rule(
         "Family members that nobody has read",

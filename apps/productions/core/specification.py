@@ -9,7 +9,7 @@ from zoneinfo import available_timezones
 
 from apps.productions.core.columns import COLUMNS, DEFAULT, FIELD, HEADER, source_and_heading
 
-IMAGE_FORMATS = {"pdf": "Searchable PDF, a file a document", "tiff": "Group 4 TIFF, a file a page"}
+IMAGE_FORMATS = {"pdf": "Searchable PDF, one per document", "tiff": "Group 4 TIFF, one per page"}
 DATE_FORMATS = {
     "YYYY-MM-DD": "{0:04}-{1:02}-{2:02}",
     "MM/DD/YYYY": "{1:02}/{2:02}/{0:04}",

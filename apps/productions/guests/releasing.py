@@ -32,6 +32,7 @@ from apps.productions.models import Release, Released
 
 JOB = "release"
 AT_ONCE = 50
+OF_IMAGING = ("no-libreoffice", "no-tesseract", "no-font")
 
 
 def access_release(matter: Matter, number: int) -> Release:
@@ -137,7 +138,7 @@ def run_release(job: Job, progress: Progress) -> dict[str, Any]:
 def _check(release: Release, outgoing: Outgoing, progress: Progress) -> list[Finding]:
     findings = check(release.matter, outgoing, subject=_subject(release), progress=progress)
     # Nearly all go out as text. One that needs pages and cannot have them says so in their place.
-    return [finding for finding in findings if finding.rule != "cannot-image"]
+    return [finding for finding in findings if finding.rule not in OF_IMAGING]
 
 
 def _block(release: Release, findings: list[Finding]) -> None:

@@ -24,7 +24,7 @@ from apps.productions.checks.carriers import find_carriers
 from apps.productions.checks.kin import Kin
 from apps.productions.models import Markup, Release, Released
 from apps.productions.privilege.claims import claims_in
-from apps.productions.redaction.state import redacted, redacted_for_privilege, versions_of
+from apps.productions.redaction.state import awaiting_redaction, redacted, versions_of
 from apps.productions.volumes.packing import is_intact
 
 CODINGS = {"relevant": True, "not-relevant": False}
@@ -58,9 +58,9 @@ def hidden_now(release: Release) -> BitMap:
 
 
 def wholly_secret(matter: Matter) -> BitMap:
-    """Until a document that is coded Redact has been redacted, any of its words may be the privileged ones."""
+    """Until a document that is coded Redact is finished, any of its words may be the privileged ones."""
     claims = claims_in(matter)
-    return claims.withhold | barred(matter) | (claims.redact - redacted_for_privilege(matter))
+    return claims.withhold | barred(matter) | awaiting_redaction(matter, claims.redact)
 
 
 @dataclass

@@ -13,6 +13,7 @@ from apps.productions.guests import releasing
 from apps.productions.guests.forms import GuestsForm, ReleaseForm
 from apps.productions.guests.standing import Standing
 from apps.productions.models import Release
+from apps.productions.privilege.screen import screen_caveats
 
 
 @matter_page(Role.SUPERVISOR)
@@ -21,6 +22,7 @@ def releases(request: HttpRequest, access: Access) -> HttpResponse:
     context = {
         "standings": [Standing(access, release) for release in kept.reverse()],
         "guests": releasing.guests_of(access.matter),
+        "caveats": screen_caveats(access.matter),
         "has_reviews": access.matter.reviews.exists(),
     }
     return render(request, "guests/releases.html", context)
@@ -36,6 +38,7 @@ def new_release(request: HttpRequest, access: Access) -> HttpResponse:
         "heading": "Release documents to guests",
         "lead": "Privileged documents are held back, and the rest must pass the check before producing. "
         "If it finds nothing, the guests can read them at once.",
+        "caveats": screen_caveats(access.matter),
         "action": "Check and release",
         "back": reverse("releases", args=[access.matter.slug]),
         "form": form,

@@ -20,6 +20,7 @@ class Markup(models.Model):
     version = models.PositiveBigIntegerField(default=0, help_text="The audit position of its latest change.")
     count = models.PositiveIntegerField(default=0, help_text="Of redactions in force.")
     privileged = models.BooleanField(default=False, help_text="One of them is for privilege.")
+    finished = models.BooleanField(default=False, help_text="Someone has said that these are all that it needs.")
     repeats = models.PositiveIntegerField(default=0, help_text="How many `leftovers` it has.")
     reasons = models.JSONField(default=list)
     passages = models.JSONField(default=list, help_text="The words that are redacted.")

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from apps.coding.blindness import blind_to
 from apps.coding.fields import panel_version, value_in_words
@@ -50,6 +51,8 @@ def review(request: HttpRequest, access: Access) -> HttpResponse:
     context = {"queue": queue, "name": name, "field": field, "choices": choices, "panel": panel_version(fields.every)}
     context["basis"] = fields.basis if fields.basis in others else None
     context["fields"] = sorted(others, key=lambda each: each != fields.basis)
+    if url_has_allowed_host_and_scheme(back := request.GET.get("back", ""), None):
+        context["back"] = back
     return render(request, "privilege/review.html", context)
 
 

@@ -16,6 +16,11 @@ from apps.productions.privilege.claims import Claims, PrivilegeFields, claims_in
 from apps.productions.privilege.hits import Hits, hits_of
 from apps.search.searching import Searcher
 
+NO_SCREEN = (
+    "No privilege screen is set up, so only what has been coded as privileged is held back. "
+    "List the attorneys, firms and terms on the Privilege page."
+)
+
 
 @dataclass(frozen=True)
 class ScreenState:
@@ -90,6 +95,12 @@ def screen_state(matter: Matter) -> ScreenState:
         revised=BitMap(number for number, at in revisions if number in decided and at > calls.audit[number]),
         newly_listed=newly_listed & decided,
     )
+
+
+def screen_caveats(matter: Matter) -> list[str]:
+    """For wherever documents are about to leave. It blocks nothing, or every new matter would teach overriding."""
+    screen = matter.privilege_screens.last()
+    return [] if screen and screen.entries else [NO_SCREEN]
 
 
 def _modelled(fields: PrivilegeFields, live: BitMap) -> tuple[BitMap, BitMap]:

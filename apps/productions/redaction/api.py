@@ -97,6 +97,15 @@ class Confirmation(RedactionEndpoint):
         return self.state(document)
 
 
+class Finishing(RedactionEndpoint):
+    @extend_schema(request=data.RedactionVersionData)
+    def post(self, request: Request, identifier: str) -> Response:
+        """Say that these are all the redactions it needs. Adding or removing one reopens it."""
+        document = self.document(identifier)
+        changing.finish_redacting(self.access, document, **self.valid(data.RedactionVersionData))
+        return self.state(document)
+
+
 class ClearedMetadata(RedactionEndpoint):
     @extend_schema(request=data.RedactionKeysData)
     def put(self, request: Request, identifier: str) -> Response:

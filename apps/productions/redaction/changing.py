@@ -20,7 +20,7 @@ MOST_REDACTIONS = 10_000
 MOST_PLACES = 20
 CHANGING = (
     *("drawn_for", "version", "count", "privileged", "repeats", "reasons", "passages", "leftovers", "header_boxes"),
-    *("released", "cleared"),
+    *("released", "cleared", "finished"),
 )
 
 
@@ -71,6 +71,18 @@ def confirm_redactions(access: Access, document: Document) -> None:
         renewed.append(Redaction(markup=working.markup, source=working.markup.source, **same))
     working.markup.drawn_for, working.markup.released = working.markup.prepared_for, []
     _save(access, working, "redaction.confirmed", add=renewed, remove=working.redactions)
+
+
+def finish_redacting(access: Access, document: Document, *, version: int | None = None) -> None:
+    """Until then it cannot go out. `version` is that of the redactions that the person saw."""
+    working = _current(document)
+    if version not in (None, working.markup.version):
+        raise Conflict("This document's redactions have changed since you saw them. Look at them, and try again.")
+    if not working.redactions:
+        raise Refusal("This document has no redactions. If it needs none, change its coding.")
+    if not working.markup.finished:
+        working.markup.finished = True
+        _save(access, working, "redaction.finished", redactions=len(working.redactions))
 
 
 def clear_metadata(access: Access, document: Document, keys: Collection[str]) -> None:
@@ -140,6 +152,7 @@ def _save(
         if not Markup.objects.filter(**seen).exists():
             raise Conflict("Someone else has just changed this document's redactions. Look at them, and try again.")
         if add or remove:
+            markup.finished = False
             details |= {"added": len(add), "removed": len(remove), "source": markup.source}
             details |= {"reasons": sorted({each.reason for each in (*add, *remove)})}
             details |= {"parts": sorted({each.part for each in (*add, *remove)}), "marks": marks_digest(add)}

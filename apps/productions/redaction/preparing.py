@@ -37,7 +37,11 @@ from apps.productions.redaction.workings import (
 
 T = TypeVar("T")
 
-VALUES_ONLY = "The copy has these values only: no formulas, formatting, comments, charts or pictures."
+VALUES_ONLY = (
+    "The copy has these values only: no formulas, formatting, comments, charts or pictures. "
+    "A total or other result keeps its value, and can give away a redacted cell that it was computed from: "
+    "redact it too."
+)
 NOT_BY_CELL = "This spreadsheet's cells cannot be read as a workbook's, so it is redacted and produced as pages."
 
 

@@ -90,6 +90,8 @@ class RedactedFieldData(Data):
 class RedactionStateData(Data):
     by_cell = BooleanField()
     stale = BooleanField()
+    finished = BooleanField(help_text="The check blocks it until then.")
+    version = IntegerField(help_text="Rises with each change.")
     sizes = ListField(
         child=ListField(child=FloatField()), help_text="Of pages in points, of sheets in columns and rows."
     )
@@ -133,6 +135,10 @@ class RedactionIdsData(Data):
     ids = ListField(child=IntegerField())
 
 
+class RedactionVersionData(Data):
+    version = IntegerField(required=False, help_text="The one that you saw. If it has changed, the answer is 409.")
+
+
 class RedactionKeysData(Data):
     keys = ListField(child=CharField(trim_whitespace=False))
 
@@ -157,4 +163,5 @@ class RedactedDocumentData(Data):
     count = IntegerField()
     reasons = ListField(child=CharField())
     leftovers = IntegerField()
+    finished = BooleanField()
     stale = BooleanField()

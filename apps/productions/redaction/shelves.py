@@ -18,7 +18,7 @@ WORDING = {
     "waiting": (
         "To redact",
         "Nothing waits to be redacted",
-        "A document that is coded Redact is listed here until it has a redaction for privilege.",
+        "A document that is coded Redact, or has a redaction, is listed here until its redactions are finished.",
     ),
     "redacted": ("Redacted", "Nothing is redacted yet", "Open a document, and choose Redact beside it."),
     "leftovers": (
@@ -47,7 +47,7 @@ def shelves_for(access: Access) -> dict[str, Shelf]:
     # Being listed would tell how a document was coded.
     visible = numbers_for_review(matter) - blind_to(matter, access.user)
     sets = {
-        "waiting": claims_in(matter).redact - state.redacted_for_privilege(matter),
+        "waiting": state.awaiting_redaction(matter, claims_in(matter).redact) | state.unfinished(matter),
         "redacted": state.redacted(matter),
         "leftovers": state.with_leftovers(matter),
         "stale": state.stale(matter),
@@ -67,5 +67,5 @@ def rows_of(matter: Matter, numbers: Sequence[int]) -> list[dict[str, Any]]:
     for document in documents_numbered(matter, numbers):
         markup = markups.get(document.number, Markup())
         facts = {"count": markup.count, "reasons": markup.reasons, "leftovers": markup.repeats}
-        rows.append({"document": document, "stale": is_stale(document, markup), **facts})
+        rows.append({"document": document, "stale": is_stale(document, markup), "finished": markup.finished, **facts})
     return rows

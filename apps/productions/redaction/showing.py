@@ -37,6 +37,8 @@ def state_of(working: Working, added: Sequence[int] = ()) -> dict[str, Any]:
     markup, layout = working.markup, working.layout
     return {
         **{name: getattr(markup, name) for name in ("source", "by_cell", "header_boxes", "released")},
+        "finished": markup.finished,
+        "version": markup.version,
         "stale": working.is_stale,
         "sizes": layout.sizes,
         "sheets": [item.text for item in layout.items if not item.area],

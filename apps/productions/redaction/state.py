@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 from pyroaring import BitMap
 
 from apps.matters.models import Matter
-from apps.productions.models import Markup
+from apps.productions.models import Markup, Redaction
 
 
 def redacted(matter: Matter) -> BitMap:
@@ -19,6 +19,23 @@ def redacted(matter: Matter) -> BitMap:
 def redacted_for_privilege(matter: Matter) -> BitMap:
     """A box over a phone number does not answer a claim of privilege, and needs no entry in the log."""
     return _numbers(_in_force(matter).filter(privileged=True))
+
+
+def unfinished(matter: Matter) -> BitMap:
+    """Those with redactions that nobody has marked as finished since one was last added or removed."""
+    return _numbers(_in_force(matter).filter(finished=False))
+
+
+def awaiting_redaction(matter: Matter, coded: BitMap) -> BitMap:
+    """Those `coded` Redact, or with a box for privilege, of which nobody can yet say which words are the secret."""
+    boxed = redacted_for_privilege(matter)
+    return (coded | boxed) - (boxed - unfinished(matter))
+
+
+def boxed_since(matter: Matter, position: int) -> BitMap:
+    """Those with a redaction for privilege, still in force, that was made after this audit position."""
+    made = Redaction.objects.filter(markup__matter=matter, privileged=True, removed=None, made__gt=position)
+    return BitMap(made.values_list("markup__number", flat=True))
 
 
 def stale(matter: Matter) -> BitMap:

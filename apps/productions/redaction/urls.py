@@ -20,6 +20,7 @@ api = [
     path(f"{_ROUTE}prepare/", routes.Preparation.as_view()),
     path(f"{_ROUTE}remove/", routes.Removal.as_view()),
     path(f"{_ROUTE}confirm/", routes.Confirmation.as_view()),
+    path(f"{_ROUTE}finish/", routes.Finishing.as_view()),
     path(f"{_ROUTE}metadata/", routes.ClearedMetadata.as_view()),
     path(f"{_ROUTE}released/", routes.ReleasedWords.as_view()),
     path(f"{_ROUTE}record/", routes.Record.as_view()),

@@ -11,6 +11,7 @@ from apps.productions.checks.planning import plan
 from apps.productions.core.outgoing import Outgoing
 from apps.productions.core.specification import Specification
 from apps.productions.models import Volume
+from apps.productions.privilege.screen import screen_caveats
 from apps.productions.volumes.records import STANDING, standing_forms
 from apps.search.searching import Searcher
 
@@ -22,7 +23,7 @@ class Choice:
     before: BitMap  # Left out, since another volume has them.
     released: BitMap  # Going out again, since more of them may be seen than when they last did.
     unfinished: list[Volume]  # Those among the other volumes that are not final.
-    caveats: list[str]  # Why the search may have missed documents.
+    caveats: list[str]  # Why the search may have missed documents, or privileged ones may be among them.
 
 
 def choose(matter: Matter, query: str, specification: Specification) -> Choice:
@@ -33,7 +34,7 @@ def choose(matter: Matter, query: str, specification: Specification) -> Choice:
     if unfinished and (before or released):
         _refuse_split_families(matter, outgoing, unfinished)
     unfinished = [volume for volume in unfinished if before.intersect(volume.outgoing.documents)]
-    return Choice(found, outgoing, before, released, unfinished, searcher.caveats())
+    return Choice(found, outgoing, before, released, unfinished, [*searcher.caveats(), *screen_caveats(matter)])
 
 
 def still_owed(

@@ -27,9 +27,8 @@ from apps.productions.volumes.editions import Edition
 from apps.productions.volumes.facts import coded_cells, custodians_of, redacted_facts, whole_facts
 
 BATCH = 100
-SHORTEST_TELLING_NAME = 6
 NOT_IMAGED = "This document could not be imaged"
-NAMES_WITHHELD = "Its subject or text has the name of an attachment that is withheld or redacted."
+STILL_HIDES = "Hidden content is turned off, but its native or redacted copy has it."
 
 
 class _Begun(NamedTuple):
@@ -113,6 +112,8 @@ class _Reader:
                     whole_facts(document, custodians.get(number, ())),
                     self._whole(document, next(sources), facts),
                 )
+            if document.hidden and not self.agreed.hidden_content and form != Form.IMAGES:
+                begun.warnings.append(STILL_HIDES)
             cells = cells_of(said, self.agreed)
             if self._held_below(number):  # A loaded column may list the attachments.
                 cells = {source: value for source, value in cells.items() if not source.startswith(HEADER)}
@@ -124,13 +125,7 @@ class _Reader:
             extension = extension_of(document.name) or ("eml" if document.kind == "email" else "bin")
             facts["native"] = {"sha256": document.sha256, "extension": extension}
             return _Begun(facts, Slip((self.agreed.native_wording,), source.text), [])
-        warnings = []
-        if below := self._held_below(document.number):
-            said = f"{document.subject}\n{source.text}".casefold()
-            names = Document.objects.numbered(self.matter, list(below[:BATCH])).values_list("name", flat=True)
-            if any(len(name) >= SHORTEST_TELLING_NAME and name.casefold() in said for name in names):
-                warnings.append(NAMES_WITHHELD)
-        return _Begun(facts, source, warnings)
+        return _Begun(facts, source, [])
 
     def _redacted(self, document: Document, facts: dict[str, Any]) -> tuple[Facts, _Begun]:
         order = order_for(document)

@@ -20,7 +20,9 @@ from apps.productions.core.loadfiles import MANIFEST, manifest_entries
 from apps.productions.core.zipping import Altered, checked_blocks, zipped
 from apps.productions.models import Volume
 from apps.productions.privilege.claims import claims_in
+from apps.productions.redaction.state import boxed_since
 from apps.productions.volumes.changes import refuse_if_changed
+from apps.productions.volumes.late_claims import refuse_late_carriers
 from apps.productions.volumes.records import WRITTEN
 
 
@@ -105,6 +107,8 @@ def is_intact(path: Path, sha256: str) -> bool:
 def _let_leave(volume: Volume, actor: User | None, event: str, **details: Any) -> None:
     volume.refresh_from_db()
     refuse_if_held(volume)
+    if volume.state == Volume.State.FINAL:
+        refuse_late_carriers(volume)
     with writing(volume.matter, actor) as write:
         volume.refresh_from_db()
         if volume.blocked_by or volume.state not in WRITTEN:
@@ -117,7 +121,8 @@ def _let_leave(volume: Volume, actor: User | None, event: str, **details: Any) -
 def _claimed_since(volume: Volume) -> BitMap:
     matter, outgoing, claims = volume.matter, volume.outgoing, claims_in(volume.matter)
     unredacted = not_overridden(matter, [Finding("unredacted", outgoing.whole & claims.redact)], volume.subject)
-    return (outgoing.disclosed & (claims.withhold | barred(matter))).union(*(each.documents for each in unredacted))
+    secret = claims.withhold | barred(matter) | boxed_since(matter, volume.audit_position)
+    return (outgoing.disclosed & secret).union(*(each.documents for each in unredacted))
 
 
 def _altered(volume: Volume, path: str) -> Conflict:

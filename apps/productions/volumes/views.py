@@ -15,6 +15,7 @@ from apps.productions.core.columns import COLUMNS
 from apps.productions.core.specification import IMAGE_FORMATS, Specification
 from apps.productions.models import ProductionCheck, Volume
 from apps.productions.privilege.claims import privilege_fields
+from apps.productions.privilege.screen import screen_caveats
 from apps.productions.volumes import asking, presenting
 from apps.productions.volumes.downloads import download_overlay, download_volume
 from apps.productions.volumes.finding import FORMS
@@ -235,6 +236,7 @@ def _volume_page(request: HttpRequest, access: Access, shown: Volume) -> HttpRes
         "forms": presenting.forms_of(shown),
         "format": IMAGE_FORMATS[shown.agreed.image_format],
         "warnings": presenting.rows_in(shown, "warnings").count(),
+        "caveats": screen_caveats(access.matter) if shown.state == Volume.State.STAGED else [],
         "only": only,
         "page": page,
         "rows": presenting.rows_shown(access, shown, page, only),

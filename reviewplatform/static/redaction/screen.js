@@ -122,6 +122,8 @@ function draw() {
   $("repeats-card").hidden = !state.redactions.length;
   $("leftovers").textContent = state.leftovers ? `${state.leftovers} to settle` : "";
   $("stale").hidden = !state.stale;
+  $("finish").disabled = state.finished || state.stale || !state.redactions.length;
+  $("finish").firstChild.textContent = state.finished ? "Finished" : "Mark as finished";
   document.querySelector('[data-do="undo"]').disabled = !undoing.length;
   if (focus && !document.activeElement.dataset.focus) (document.querySelector(`[data-focus="${CSS.escape(focus)}"]`) ?? $("surface")).focus();
 }
@@ -152,6 +154,7 @@ const actions = {
   leave: () => desk.release(telling("keys")),
   clear: () => desk.remove(state.redactions),
   confirm: () => change(async () => ((state = await call(`${url}confirm/`, {})), "Confirmed.")),
+  finish: () => change(async () => ((state = await call(`${url}finish/`, { version: state.version })), "Finished.")),
   help: () => $("keys").showModal(),
 };
 const keys = {

@@ -29,7 +29,7 @@ from apps.productions.core.redaction.marks import Kind, Mark
 from apps.productions.core.specification import Specification
 from apps.productions.core.zipping import Altered
 from apps.productions.models import BatesRange, Volume
-from apps.productions.redaction.changing import add_redactions
+from apps.productions.redaction.changing import add_redactions, finish_redacting
 from apps.productions.redaction.preparing import prepare
 from apps.productions.volumes.building import write_again
 from apps.productions.volumes.changes import Changed
@@ -172,6 +172,7 @@ def test_a_redacted_workbook_goes_out_as_its_copy_with_no_name_or_hash(matter, s
     book, access = Document.objects.of(matter).last(), Access(matter, supervisor, Role.SUPERVISOR)
     prepare(book)
     add_redactions(access, book, [Mark(Kind.CELLS, 1, (0, 0, 0, 0), "Attorney-client")])
+    finish_redacting(access, book)
     volume = stage("", specification=Specification(natives=("spreadsheet", "email")))
     parent, row = rows_of(dat(volume))
     assert (row["REDACTED"], row["FILENAME"], row["MD5HASH"], parent["NATIVEPATH"]) == ("Yes", "", "", "")

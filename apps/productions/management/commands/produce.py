@@ -12,6 +12,7 @@ from apps.matters.progress import terminal_progress
 from apps.productions.checks.checking import Blocked
 from apps.productions.checks.kin import rows_of
 from apps.productions.core.specification import IMAGE_FORMATS, Specification
+from apps.productions.privilege.screen import screen_caveats
 from apps.productions.volumes.delivering import RECIPIENT, Order, abandon, deliver
 from apps.productions.volumes.specifications import specification_from, specification_named
 from apps.search.searching import Searcher
@@ -55,6 +56,8 @@ class Command(commands.Command):
             volume = abandon(matter, order)
             self.stdout.write(f"{volume} is discarded." + f" {volume.bates_range} are void." * bool(volume.first))
             return
+        for caveat in screen_caveats(matter):
+            self.stderr.write(caveat)
         try:
             with terminal_progress() as progress:
                 volume, folder = deliver(matter, order, progress)
