@@ -154,7 +154,7 @@ class _Inspection:
         kind = self.kin.members[parent].kind
         if kind in ("email", "calendar", "contact", "chat"):
             return self.kin.members[child].kind == "image" and parent in self._with_pages
-        return kind != "pdf"
+        return parent in self._with_pages if kind == "archive" else kind != "pdf"
 
     @cached_property
     def _with_pages(self) -> BitMap:
