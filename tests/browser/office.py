@@ -17,6 +17,22 @@ def accept(page, link, username=None):
     return page
 
 
+def open_section(page, group, label):
+    """Follow a sidebar link, unfolding its group if need be."""
+    links = page.locator(".sidebar details", has=page.locator("summary", has_text=group))
+    if links.get_attribute("open") is None:
+        links.locator("summary").click()
+    links.get_by_role("link", name=label, exact=True).click()
+
+
+def download(page, control, folder):
+    with page.expect_download() as started:
+        control.click()
+    path = folder / started.value.suggested_filename
+    started.value.save_as(path)
+    return path
+
+
 def shown(page):
     return page.get_attribute(".document", "data-id")
 

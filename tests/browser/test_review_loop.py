@@ -6,7 +6,7 @@ from email.message import EmailMessage
 from playwright.sync_api import expect
 
 from benchmarks.site import wait_until
-from tests.browser.office import accept, press, shown, wait_for_job, wait_until_saved
+from tests.browser.office import accept, open_section, press, shown, wait_for_job, wait_until_saved
 
 # Nothing ties the welding mail to the request, except what the attorneys decide about the leak mail.
 TOPICS = {
@@ -34,7 +34,7 @@ def topic_shown(page):
 
 
 def invite(admin, new_page, name, role):
-    admin.get_by_role("link", name="People").click()
+    open_section(admin, "Administer", "People")
     admin.get_by_label("Role", exact=True).select_option(role)
     admin.get_by_role("button", name="Create link").click()
     return accept(new_page(), admin.locator("input[readonly]").input_value(), name)

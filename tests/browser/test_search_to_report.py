@@ -6,7 +6,7 @@ import zipfile
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
-from tests.browser.office import press, wait_for_job, wait_until_saved
+from tests.browser.office import download, open_section, press, wait_for_job, wait_until_saved
 
 FORMULA = '=HYPERLINK("#A1","leak")'
 MAIL = [
@@ -16,14 +16,6 @@ MAIL = [
     ("B1", "Kim", "Rumour", "I hear of a pipeline leak."),
     ("B2", "Kim", "Golf", "We tee off at nine."),
 ]
-
-
-def download(page, control, folder):
-    with page.expect_download() as started:
-        control.click()
-    path = folder / started.value.suggested_filename
-    started.value.save_as(path)
-    return path
 
 
 def test_a_search_is_saved_scopes_a_review_and_is_reported_on(case, new_page, tmp_path):
@@ -63,7 +55,7 @@ def test_a_search_is_saved_scopes_a_review_and_is_reported_on(case, new_page, tm
     wait_until_saved(page)
 
     page.get_by_role("link", name="Back to the matter").click()
-    sidebar.get_by_role("link", name="Search terms").click()
+    open_section(page, "Supervise", "Search terms")
     page.get_by_role("link", name="New report").click()
     page.get_by_label("Terms", exact=True).fill("pipeline leak\nleak*\nsoup")
     page.get_by_label("Scope").fill('saved:"Lee on leaks"')

@@ -18,3 +18,14 @@ def section(context: RequestContext, name: str, label: str, also: str = "") -> s
     return format_html(
         '<a href="{}"{}>{}</a>', url, format_html(' aria-current="{}"', "page") if current else "", label
     )
+
+
+@register.simple_block_tag
+def section_group(content: str, label: str) -> str:
+    """Sidebar links under a heading. Only the current page's group starts open, so that all fit a laptop's screen."""
+    return format_html(
+        '<details name="sections"{}><summary class="eyebrow">{}</summary><div>{}</div></details>',
+        " open" if "aria-current" in content else "",
+        label,
+        content,
+    )
