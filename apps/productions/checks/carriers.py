@@ -97,6 +97,7 @@ class _Search:
     ) -> None:
         self.matter, self.withheld, self.hidden, self.showing = matter, withheld, hidden, showing
         self.relations, self.secrets = Relations(matter), Secrets()
+        self.redacted_families = Kin(matter, BitMap(hidden)).members
         self.quoting, self.quoted = self.relations.quoting(withheld), self.relations.quoted_by(withheld)
         self.same: dict[Hashable, BitMap] = defaultdict(BitMap)
         # Words too few to tell anything in a stranger, which do in a relative.
@@ -118,7 +119,7 @@ class _Search:
 
     def learn(self, writing: Writing, sha256: str) -> None:
         number, wording = writing.number, wording_of(writing.subject, writing.text)
-        groups, parts = self.relations.groups_of(number), list(parts_of(writing))
+        groups, parts = self._groups_of(number), list(parts_of(writing))
         own = " ".join(parts[0][1])
         # Two messages that have only a signature, or only forward a third, are alike only under one subject.
         words = wording.digest if own.strip("-_*= ") else (wording.digest, in_words(writing.subject))
@@ -150,7 +151,7 @@ class _Search:
         number, digest = writing.number, wording_of(writing.subject, writing.text).digest
         keys = (sha256, digest, (digest, in_words(writing.subject)))
         same = BitMap().union(*(self.same[key] for key in keys if key in self.same))
-        groups, quoted = self.relations.groups_of(number), self.quoting.get(number, BitMap())
+        groups, quoted = self._groups_of(number), self.quoting.get(number, BitMap())
         if number in self.hidden and self.showing:
             # With no words to go by, nothing shows that its redactions cover what is withheld.
             quoted, same = quoted | same, BitMap() if digest else same & self.withheld
@@ -174,6 +175,11 @@ class _Search:
         if causes:
             self.passages[number] |= causes
         return writing
+
+    def _groups_of(self, number: int) -> list[Group]:
+        """Its family too, where a redacted word may stand again as a file's name or in the covering message."""
+        member = self.redacted_families.get(number)
+        return self.relations.groups_of(number) + ([("family", member.head)] if member else [])
 
     def _scraps_in(self, writing: Writing, keys: list[Hashable], quoted: BitMap) -> BitMap:
         """The relatives whose hidden words it has, and those of the short messages `quoted` that it has whole."""

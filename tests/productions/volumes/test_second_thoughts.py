@@ -8,7 +8,7 @@ from apps.matters.access import access_matter
 from apps.matters.errors import Conflict
 from apps.productions.checks.checking import check
 from apps.productions.checks.planning import plan
-from apps.productions.redaction.changing import redact_found, remove_redactions
+from apps.productions.redaction.changing import finish_redacting, redact_found, remove_redactions
 from apps.productions.redaction.preparing import prepare
 from apps.productions.volumes.packing import zip_of
 from tests.productions.cases import Case
@@ -58,3 +58,16 @@ def test_a_withheld_attachments_name_blocks_its_family_and_thread(case):
     case.settle()
     [finding] = check(case.matter, plan(case.matter, case.of()))
     assert (finding.rule, case.named(finding.documents)) == ("names-withheld", "cover reply sent")
+
+
+def test_a_redacted_word_blocks_the_attachment_that_is_named_after_it(case):
+    case.add("cover", "We will buy Zebulon soon.")
+    case.add("model", "Sums", under="cover", kind="text", subject="")
+    Document.objects.filter(identifier="model").update(name="Zebulon_model.txt")
+    case.settle()
+    prepare(case["cover"])
+    access = access_matter(case.supervisor, "acme")
+    redact_found(access, case["cover"], "Attorney-client", query="zebulon")
+    finish_redacting(access, case["cover"])
+    [finding] = check(case.matter, plan(case.matter, case.of()))
+    assert (finding.rule, case.named(finding.documents)) == ("carrier", "model")
