@@ -26,8 +26,8 @@ KEYS = {Treatment.NONE: "n", Treatment.REDACT: "d", Treatment.WITHHOLD: "w"}
 LABELS = {"None": "Not privileged", "No": "Not privileged", "Yes": "Privileged"}
 
 
-def queue_url(matter: Matter, name: str) -> str:
-    return f"{reverse('privilege-review', args=[matter.slug])}?{urlencode({'queue': name})}"
+def queue_url(matter: Matter, name: str, *, back: str) -> str:
+    return f"{reverse('privilege-review', args=[matter.slug])}?{urlencode({'queue': name, 'back': back})}"
 
 
 @matter_page()
@@ -69,6 +69,6 @@ def panel(request: HttpRequest, access: Access, document: Document) -> str:
         "uncleared": number in state.uncleared,
         "cleared": number in state.cleared,
         "is_set_up": state.is_set_up,
-        "url": queue_url(matter, f"document:{number}:{Stamp.now(matter).ledger}"),
+        "url": queue_url(matter, f"document:{number}:{Stamp.now(matter).ledger}", back=document.get_absolute_url()),
     }
     return render_to_string("privilege/document_panel.html", context, request)

@@ -26,7 +26,7 @@ FORMS = {
     Form.IMAGES: "Images",
     Form.NATIVE: "Native",
     Form.REDACTED: "Redacted",
-    Form.WITHHELD: "Withheld, with a slip sheet",
+    Form.WITHHELD: "Withheld (slip sheet)",
 }
 
 

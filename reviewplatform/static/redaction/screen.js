@@ -120,7 +120,7 @@ function draw() {
   $("accept-found").hidden = !found.length;
   $("all-repeats").hidden = !telling.length;
   $("repeats-card").hidden = !state.redactions.length;
-  $("leftovers").textContent = state.leftovers ? `${state.leftovers} to settle` : "";
+  $("leftovers").textContent = state.leftovers ? `${state.leftovers} left over` : "";
   $("stale").hidden = !state.stale;
   $("finish").disabled = state.finished || state.stale || !state.redactions.length;
   $("finish").firstChild.textContent = state.finished ? "Finished" : "Mark as finished";
