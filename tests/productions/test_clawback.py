@@ -102,6 +102,10 @@ def test_a_clawback_reaches_every_copy_and_replaces_it(matter, supervisor, membe
     counsel.post("clawbacks/4/replace/")
     assert "Download VOL001, corrected" in pages_as(supervisor).get(f"{PAGES}clawbacks/4/").text
 
+    assert f"{PAGES}clawbacks/4/" in pages_as(supervisor).get(f"{PAGES}productions/volumes/{volume.pk}/").text
+    tallied = counsel.get("privilege-log/reconciliation/")["volumes"]
+    assert [(each["withheld"], each["redacted"]) for each in tallied] == [(1, 1)]
+
     overlay = files_in(counsel.get("clawbacks/4/volumes/VOL001/replacements.zip"))
     whole = files_in(counsel.get("clawbacks/4/volumes/VOL001/corrected.zip"))
     for files, count in ((overlay, 3), (whole, 4)):

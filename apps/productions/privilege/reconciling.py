@@ -19,7 +19,7 @@ from apps.productions.privilege.log_editing import chunks
 from apps.productions.privilege.log_export import refuse_if_partly_hidden
 from apps.productions.privilege.log_lines import log_id
 from apps.productions.redaction.state import redacted_for_privilege
-from apps.productions.volumes.records import WRITTEN, bates_of, standing_forms
+from apps.productions.volumes.records import WRITTEN, bates_of, standing_forms, standing_in
 from apps.search.coded import coded_with
 from apps.search.spreadsheets import check_format, table_response
 
@@ -94,7 +94,7 @@ def reconcile(matter: Matter) -> Reconciliation:
         count("Whole in a volume", out.whole),
         count("In no volume", log.any - out.documents),
     ]
-    forms = ((volume, volume.outgoing) for volume in matter.volumes.filter(state__in=WRITTEN))
+    forms = ((volume, standing_in([volume])) for volume in matter.volumes.filter(state__in=WRITTEN))
     volumes = [Count(f"{volume} ({volume.state})", len(each.withheld), len(each.redacted)) for volume, each in forms]
     recall = "Claw it back or, if the volume is only staged, stage it again."
     mismatches = [
@@ -115,7 +115,7 @@ def reconcile(matter: Matter) -> Reconciliation:
         Mismatch(
             "uncoded",
             "It has a redaction for privilege, but is not coded for redaction.",
-            "Code it, or remove the redaction.",
+            "Code its Privilege as Redact, or remove the redaction.",
             log.redact - coded.redact,
         ),
         Mismatch("baseless", "Logged with no basis.", "Code its basis.", log.any - with_basis),

@@ -44,8 +44,11 @@ def produced(matter: Matter, states: Collection[str] = FINAL) -> BitMap:
 
 def standing_forms(matter: Matter, states: Collection[str] = FINAL, *, besides: Volume | None = None) -> Outgoing:
     """The most that the other side has, and may keep, of each document: replacements count in place of originals."""
+    return standing_in([volume for volume in matter.volumes.filter(state__in=states) if volume != besides])
+
+
+def standing_in(volumes: Collection[Volume]) -> Outgoing:
     forms: dict[str, BitMap] = {form: BitMap() for form in Form}
-    volumes = [volume for volume in matter.volumes.filter(state__in=states) if volume != besides]
     replaced: dict[int, BitMap] = defaultdict(BitMap)
     replacements = Produced.objects.filter(volume__in=volumes).exclude(replaced_as="")
     for key, number, form in replacements.values_list("volume", "number", "replaced_as"):

@@ -56,8 +56,9 @@ def section(pack: Pack) -> Iterator[Block]:
     yield heading("The screen", 2)
     screen = pack.counts_of(SCREEN)
     lists = [counted(screen[f"{kind}s"], kind) for kind in ("attorney", "firm", "term") if screen[f"{kind}s"]]
+    sought = " and ".join(filter(None, [", ".join(lists[:-1]), *lists[-1:]]))
     yield paragraph(
-        f"The screen looks for {', '.join(lists)}." if lists else "No list of attorneys, firms or terms was set up.",
+        f"The screen looks for {sought}." if lists else "No list of attorneys, firms or terms was set up.",
         "A reviewer's claim flags a document too, and so does a model of privilege if one was trained.",
         "A flagged document goes out only after a decision at second level, or on an override.",
     )
@@ -83,6 +84,8 @@ def _volumes(pack: Pack) -> Iterator[Block]:
         counts = (figures["images"] + figures["native"], figures["redacted"], figures["withheld"], volume.pages)
         rows.append((volume.name, day(volume.produced_on) if volume.produced_on else "", span, *counts))
     if rows:
+        if _numbered(pack, CLAWBACK):
+            yield paragraph("Each volume is counted here as it was first produced, before any clawback.")
         yield table(["Volume", "Date", "Bates numbers", "In full", "Redacted", "Slip sheets", "Pages"], rows, wide=2)
     else:
         yield paragraph("No volume has been finalised.")
