@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from apps.coding.blindness import blind_to
 from apps.coding.fields import panel_version, value_in_words
@@ -25,8 +26,8 @@ KEYS = {Treatment.NONE: "n", Treatment.REDACT: "d", Treatment.WITHHOLD: "w"}
 LABELS = {"None": "Not privileged", "No": "Not privileged", "Yes": "Privileged"}
 
 
-def queue_url(matter: Matter, name: str) -> str:
-    return f"{reverse('privilege-review', args=[matter.slug])}?{urlencode({'queue': name})}"
+def queue_url(matter: Matter, name: str, *, back: str) -> str:
+    return f"{reverse('privilege-review', args=[matter.slug])}?{urlencode({'queue': name, 'back': back})}"
 
 
 @matter_page()
@@ -50,6 +51,8 @@ def review(request: HttpRequest, access: Access) -> HttpResponse:
     context = {"queue": queue, "name": name, "field": field, "choices": choices, "panel": panel_version(fields.every)}
     context["basis"] = fields.basis if fields.basis in others else None
     context["fields"] = sorted(others, key=lambda each: each != fields.basis)
+    if url_has_allowed_host_and_scheme(back := request.GET.get("back", ""), None):
+        context["back"] = back
     return render(request, "privilege/review.html", context)
 
 
@@ -66,6 +69,6 @@ def panel(request: HttpRequest, access: Access, document: Document) -> str:
         "uncleared": number in state.uncleared,
         "cleared": number in state.cleared,
         "is_set_up": state.is_set_up,
-        "url": queue_url(matter, f"document:{number}:{Stamp.now(matter).ledger}"),
+        "url": queue_url(matter, f"document:{number}:{Stamp.now(matter).ledger}", back=document.get_absolute_url()),
     }
     return render_to_string("privilege/document_panel.html", context, request)
