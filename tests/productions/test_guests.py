@@ -24,6 +24,8 @@ from tests.productions.counsel import ADVICE, API, PAGES, Counsel
 
 SEAM = "The weld seam at the Tulsa compressor station cracked twice in March, and nobody told the county inspector."
 OWN = {"/", "/account/", "/sign-in/", "/api/v1/matters/", "/api/v1/schema/", "/api/v1/docs/"}
+OWN |= {"/sign-in/code/", "/sign-in/forgotten/", "/account/second-factor/", "/account/activity/"}
+OWN |= {"/api/v1/tokens/", "/api/v1/tokens/<int:pk>/"}
 
 
 @pytest.fixture

@@ -66,7 +66,7 @@ class PasswordChangeForm(PlainPasswordHelp, Guarded, auth_forms.PasswordChangeFo
     old_password = password_box("Old password")
 
     def clean_old_password(self) -> str:
-        return self.confirm(self.user, self.cleaned_data["old_password"])  # type: ignore[arg-type]
+        return self.confirm(self.user, self.cleaned_data["old_password"])
 
 
 class ConfirmForm(Guarded):
@@ -86,6 +86,9 @@ class ConfirmForm(Guarded):
 
 class CodeForm(Guarded, AuthenticateForm):
     code = forms.CharField(max_length=40, widget=forms.TextInput({**CODE_BOX, "autofocus": True}))
+
+    def __init__(self, data: Any, *, user: User) -> None:
+        AuthenticateForm.__init__(self, data, user=user)
 
     def clean_code(self) -> str:
         def is_right() -> bool:
