@@ -68,7 +68,7 @@ def test_it_warns_when_no_worker_is_alive(review, pages_as, supervisor, silence,
 @pytest.mark.usefixtures("unconfined")
 def test_its_cost_does_not_grow_with_reviewers_or_decisions(sam, desk, member):
     costs = []
-    sam.get("dashboard/")  # A token's first use is written down.
+    sam.get("")  # A token's first use is written down.
     for people in (["ann"], ["bea", "cy", "di", "ed"]):
         for n, name in enumerate(people):
             desk(member(name)).decide(f"pipe{n}")
