@@ -6,6 +6,7 @@ Keys only grow, since much is ordered by them.
 """
 
 import secrets
+from contextlib import nullcontext
 from typing import Any
 
 from django.apps import apps
@@ -56,8 +57,10 @@ def start_afresh(above: int = 0, using: str = DEFAULT_DB_ALIAS) -> None:
     kept = [each for each in kept if each._meta.db_table in tables]
     highest = max([above, *(last_issued(each, using) for each in kept)])
     start = highest // ROUND * ROUND + secrets.choice(GAPS)
-    for model in kept:
-        _advance(model, start, 0, using)
+    # One commit on SQLite. On PostgreSQL one each, since holding many sequences' locks could deadlock with writers.
+    with transaction.atomic(using) if connections[using].vendor == "sqlite" else nullcontext():
+        for model in kept:
+            _advance(model, start, 0, using)
 
 
 def start_after_migrating(*, using: str, plan: Any = (), **_: Any) -> None:

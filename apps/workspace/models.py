@@ -47,7 +47,8 @@ class Operation(models.Model):
 
     @property
     def can_be_retried(self) -> bool:
-        return self.state == self.State.FAILED and not self.arguments.get("here")
+        """A command's restore only to take out what it has left, since no worker knows its file."""
+        return self.state == self.State.FAILED and bool(self.result or not self.arguments.get("here"))
 
     @property
     def hidden_slug(self) -> str:

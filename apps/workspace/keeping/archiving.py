@@ -4,7 +4,6 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
 
@@ -133,8 +132,7 @@ def _add_site(archive: ArchiveWriter, listing: IO[bytes], progress: Progress) ->
 
 
 def _heading(holds: str, database: Database) -> Manifest:
-    made = {"made_at": timezone.now().isoformat(), "made_by": f"reviewplatform {version('reviewplatform')}"}
-    return {"holds": holds, **made, "migrations": applied_migrations(database), "tables": {}}
+    return {"holds": holds, "made_at": timezone.now().isoformat(), "migrations": applied_migrations(database), "tables": {}}
 
 
 def _alone(table: Table, rows: Iterable[Row], matter: Matter, people: set[int]) -> Iterator[Row]:

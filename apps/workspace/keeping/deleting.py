@@ -18,7 +18,8 @@ from apps.matters.readings import waiting_entries
 from apps.workspace.keeping import contents
 from apps.workspace.keeping.contents import references
 
-ROWS_AT_ONCE = 2000
+FIRST_ROWS, ROWS_AT_ONCE = 8, 2000
+STEP_SECONDS = 0.2
 
 
 def shut(matter: Matter, hidden_slug: str) -> None:
@@ -64,13 +65,17 @@ def _delete(rows: QuerySet[Any]) -> None:
             rows.filter(**{f"{field.attname}__gt": F("pk")}).update(**{field.attname: None})
     quote, left = connection.ops.quote_name, rows.order_by(f"-{key.attname}").values_list("pk", flat=True)
     statement = f"DELETE FROM {quote(table._meta.db_table)} WHERE {quote(key.column)} IN "
-    doomed = list(left[:ROWS_AT_ONCE])
+    size = min(FIRST_ROWS, ROWS_AT_ONCE)
+    doomed = list(left[:size])
     while doomed:
         began = time.monotonic()
         with connection.cursor() as cursor:
             cursor.execute(f"{statement}({', '.join(['%s'] * len(doomed))})", doomed)
-        if len(doomed) < ROWS_AT_ONCE:
+        if len(doomed) < size:
             return
+        took = time.monotonic() - began
         if connection.vendor == "sqlite":
-            time.sleep(time.monotonic() - began)  # Its lock has no queue, so other matters' writers need a gap.
-        doomed = list(left.filter(pk__lt=doomed[-1])[:ROWS_AT_ONCE])
+            time.sleep(took)  # Its lock has no queue, so other matters' writers need a gap.
+        # Some rows are slow to delete: for each job, the database looks through every matter's copies.
+        size = min(size * 4, ROWS_AT_ONCE) if took < STEP_SECONDS else max(size // 2, 1)
+        doomed = list(left.filter(pk__lt=doomed[-1])[:size])

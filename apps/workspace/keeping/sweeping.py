@@ -9,6 +9,8 @@ from apps.matters.jobs import ACTIVE, RESEND_AFTER
 from apps.matters.workers import send_task
 from apps.workspace.models import Operation
 
+TASK = "apps.workspace.tasks.operate"
+
 
 def resend_lapsed_operations() -> None:
     lapsed = Operation.objects.filter(state__in=ACTIVE, sent_at__lt=timezone.now() - RESEND_AFTER)
@@ -21,9 +23,15 @@ def resend_lapsed_operations() -> None:
             send(operation)
 
 
+def owed_operations(queue: str, **_: object) -> list[tuple[str, int]]:
+    """For workers that have no broker."""
+    owed = Operation.objects.filter(state__in=ACTIVE, sent_at__lt=timezone.now() - RESEND_AFTER)
+    return [(TASK, pk) for pk in owed.values_list("pk", flat=True)] if queue == "jobs" else []
+
+
 def lease_of(operation: Operation) -> FileLock:
     return FileLock(settings.DATA_FOLDER / "operations" / f"{operation.pk}.lock")
 
 
 def send(operation: Operation) -> None:
-    transaction.on_commit(lambda: send_task("apps.workspace.tasks.operate", operation.pk))
+    transaction.on_commit(lambda: send_task(TASK, operation.pk))
