@@ -40,10 +40,12 @@ services:
   training:
     <<: *reviewplatform
     command: ["worker", "training"]
+    cpu_shares: 128 # Reviewers' requests come first. Niceness counts for nothing between containers.
 
   jobs:
     <<: *reviewplatform
     command: ["worker", "jobs"]
+    cpu_shares: 64
     deploy:
       replicas: 2 # So that a short job never waits behind a long load.
 

@@ -164,7 +164,7 @@ def run(options: argparse.Namespace) -> bool:
     if (attorneys := options.attorneys or prepared.attorneys) > prepared.attorneys:
         raise SystemExit(f"That site was prepared with {prepared.attorneys} attorneys.")
     with firm_site(options.data, embedded=prepared.embedded) as firm:
-        firm.start(options.web_processes)
+        firm.start()
         join(firm)
         from apps.validation.certificates.standing import certificate_status
 
@@ -221,7 +221,6 @@ def main() -> None:
     )
     second.add_argument("--steps", type=int, choices=range(len(PACES) + 1), default=len(PACES), help="faster ones")
     second.add_argument("--step-seconds", type=_above_zero(float, 300), default=40)
-    second.add_argument("--web-processes", type=_above_zero(int, 64), help="on PostgreSQL (default: that of `web`)")
     options = parser.parse_args()
     options.data = options.data.resolve()
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]

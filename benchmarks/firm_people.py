@@ -16,8 +16,7 @@ import orjson
 
 from benchmarks.firm_preparing import MATTER, verdict
 
-# These four are the scripts' own: queue.js, api.js, app.js and dashboard.js.
-HELD, TIMEOUT, ACTIVITY_EVERY, DASHBOARD_EVERY = 5, 20, 30, 2
+HELD, TIMEOUT, ACTIVITY_EVERY = 5, 20, 30  # As in queue.js, api.js and app.js.
 SEARCH_EVERY = 30
 
 
@@ -127,11 +126,12 @@ class Attorney:
 
 
 def watch_dashboard(tab: Tab, review: int, record: Record, start: float, end: float) -> None:
-    due = start + tab.chance.uniform(0, DASHBOARD_EVERY)
+    """The page says how long its script waits between an answer and the next call."""
+    due = start + tab.chance.uniform(0, 10)
     while due < end:
         _sleep_until(due)
-        tab.call(record, "dashboard", f"/matters/{MATTER}/reviews/{review}/")
-        due = time.monotonic() + DASHBOARD_EVERY
+        page = tab.call(record, "dashboard", f"/matters/{MATTER}/reviews/{review}/")
+        due = time.monotonic() + (int(re.findall(rb'data-every="(\d+)"', page)[0]) if page else 2)
 
 
 def search(tab: Tab, queries: Sequence[str], record: Record, start: float, end: float) -> None:

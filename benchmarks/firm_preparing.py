@@ -120,7 +120,7 @@ def _read_far(request: str, relevant: set[str], decisions: int, attorneys: int) 
     from django.db import connection
 
     from apps.coding import ledger
-    from apps.coding.models import Decision, Level
+    from apps.coding.models import Coding, Decision, Level
     from apps.documents.models import Document
     from apps.matters.accounts import create_user
     from apps.matters.members import set_role
@@ -129,14 +129,18 @@ def _read_far(request: str, relevant: set[str], decisions: int, attorneys: int) 
     from apps.modeling.ranking import newest_round
     from apps.modeling.reviews import create_review
     from apps.modeling.rounds import run_round
-    from apps.queues.models import Queue
+    from apps.queues.models import Assignment, Queue
     from apps.queues.refill import lease_documents
     from apps.validation.certificates.changing import change_settings
+    from apps.validation.models import Draw
 
-    def update_statistics(*more: str) -> None:
+    growing = ", ".join(model._meta.db_table for model in (Assignment, Coding, Decision, Draw))
+
+    def maintain(statement: str) -> None:
         if connection.vendor == "postgresql":  # Autovacuum would have, in the weeks that this reading stands for.
-            connection.cursor().execute(" ".join([*more, "ANALYZE"]))
+            connection.cursor().execute(statement)
 
+    maintain(f"ANALYZE {Document._meta.db_table}")
     matter, chance = Matter.objects.get(slug=MATTER), Random(0)
     people = [create_user(name) for name in (*attorney_names(attorneys), *supervisor_names())]
     for place, person in enumerate(people):
@@ -151,8 +155,8 @@ def _read_far(request: str, relevant: set[str], decisions: int, attorneys: int) 
         if made >= next_round:
             run_round(review)
             round_, next_round = newest_round(review), made + min(max(made, AT_ONCE), MOST_BETWEEN_ROUNDS)
-            if made > MOST_BETWEEN_ROUNDS // 10 and made < MOST_BETWEEN_ROUNDS // 4:
-                update_statistics()
+            if made <= MOST_BETWEEN_ROUNDS:
+                maintain(f"ANALYZE {growing}")
         person, count = next(turns), min(AT_ONCE, max(decisions // attorneys, 1), decisions - made)
         numbers = lease_documents(review, round_, person, count=count, queue=Queue.RANKED, side=None)
         if not numbers:
@@ -163,6 +167,6 @@ def _read_far(request: str, relevant: set[str], decisions: int, attorneys: int) 
             ledger.append(write, calls, "decisions.made")
         made += len(calls)
     run_round(review)
-    update_statistics("VACUUM")
+    maintain("VACUUM ANALYZE")
     connection.close()
     return review.pk

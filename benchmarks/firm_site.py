@@ -20,23 +20,17 @@ HASTE += ["shared_buffers=1GB", "autovacuum=off"]
 
 
 class FirmSite:
-    def __init__(self, site: Site, *, embedded: bool) -> None:
-        self.site, self.embedded = site, embedded
+    def __init__(self, site: Site) -> None:
+        self.site = site
         self.roots: dict[str, psutil.Process] = {}
 
-    def start(self, web_processes: int | None) -> None:
-        """As docs/configuration.md has it: `serve`, or the compose file's three commands."""
-        site = self.site
-        if self.embedded:
-            site.start()
-            wait_until(lambda: site.processes("worker", "training"), "the training worker")
-            for process in psutil.Process(site.server.pid).children():
-                self.roots[f"{process.name()} ({process.pid})"] = process
-            return
-        for queue in ("training", "jobs"):
-            self.roots[f"worker {queue}"] = psutil.Process(site.spawn("worker", queue).pid)
-        options = ["--processes", web_processes] if web_processes else []
-        self.roots["web"] = psutil.Process(site.spawn_server("web", "--port", site.port, *options).pid)
+    def start(self) -> None:
+        """`serve` runs the web server and each worker as processes of their own, on either back end."""
+        site = self.site.start()
+        wait_until(lambda: site.processes("worker", "training"), "the training worker")
+        for process in psutil.Process(site.server.pid).children():
+            name = process.name()
+            self.roots[f"another {name}" if name in self.roots else name] = process
 
     def cpu_seconds(self) -> dict[str, float]:
         """Of each program so far, with its children."""
@@ -59,7 +53,7 @@ def firm_site(folder: Path, *, embedded: bool, hasty: bool = False) -> Iterator[
             servers["Redis"], environment["REDIS_URL"] = cleanup.enter_context(_redis())
         site = cleanup.enter_context(Site(environment={"DATABASE_URL": ""}))
         site.environment |= environment | {"REVIEWPLATFORM_DATA": str(folder / "data")}
-        firm = FirmSite(site, embedded=embedded)
+        firm = FirmSite(site)
         firm.roots |= servers
         yield firm
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from django.db.models import QuerySet
+
 from apps.coding import ledger
 from apps.coding.blindness import blind_to
 from apps.coding.fields import checked_value, unmet_requirement, value_in_words
@@ -11,6 +13,7 @@ from apps.coding.models import Coding, Decision, Field, Level
 from apps.documents.models import Document
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter, User
+from apps.matters.recurring import recurring
 from apps.matters.writes import Write, writing
 
 
@@ -44,7 +47,7 @@ def code_document(
     unless the actor has the document to code blind: a refusal would tell them the value.
     """
     with writing(matter, actor) as write:
-        fields = {field.name.casefold(): field for field in matter.fields.all()}
+        fields = {field.name.casefold(): field for field in fields_of(matter.pk)}
         if unknown := [name for name in values if name.casefold() not in fields]:
             raise Refusal(f"There is no field named {unknown[0]!r}.")
         given = {fields[name.casefold()]: value for name, value in values.items()}
@@ -98,20 +101,37 @@ def refuse_if_coded(matter: Matter, numbers: Sequence[int]) -> None:
 
 
 def codings_of(fields: Sequence[Field], numbers: Sequence[int]) -> list[Coding]:
-    return [
-        coding for coding in Coding.objects.filter(field__in=fields, number__in=numbers) if coding.value is not None
-    ]
+    return [coding for coding in _codings([field.pk for field in fields], numbers) if coding.value is not None]
+
+
+@recurring
+def fields_of(matter: int) -> QuerySet[Field]:
+    return Field.objects.filter(matter=matter)
 
 
 def values_in_force(matter: Matter, numbers: Sequence[int]) -> dict[int, dict[str, Any]]:
     """Each document's values, by field name."""
-    fields = {field.pk: field for field in matter.fields.all()}
+    return values_in(list(matter.fields.all()), numbers)
+
+
+def values_in(fields: Sequence[Field], numbers: Sequence[int]) -> dict[int, dict[str, Any]]:
+    names = {field.pk: field.name for field in fields}
     values: dict[int, dict[str, Any]] = {number: {} for number in numbers}
-    for coding in codings_of(list(fields.values()), numbers):
-        values[coding.number][fields[coding.field_id].name] = coding.value
+    for coding in codings_of(fields, numbers):
+        values[coding.number][names[coding.field_id]] = coding.value
     return values
 
 
 def _saved_as(write: Write, queue: str, key: str) -> list[Decision]:
-    saved = write.matter.decisions.filter(author=write.actor, queue=queue, key=key, undoes=None)
+    saved = _saved(write.matter.pk, write.actor.pk, queue, key) if write.actor else []
     return sorted(saved, key=lambda decision: decision.position)
+
+
+@recurring
+def _saved(matter: int, author: int, queue: str, key: str) -> QuerySet[Decision]:
+    return Decision.objects.filter(matter=matter, author=author, queue=queue, key=key, undoes=None)
+
+
+@recurring
+def _codings(fields: Sequence[int], numbers: Sequence[int]) -> QuerySet[Coding]:
+    return Coding.objects.filter(field__in=fields, number__in=numbers)

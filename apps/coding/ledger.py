@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any
 
 from django.db import connection
-from django.db.models import TextField
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
@@ -19,6 +19,7 @@ from apps.coding.signals import decisions_recorded
 from apps.documents.bulk import insert_rows, upsert_rows
 from apps.matters.audit import hashed_time, kept_ledger, time_text
 from apps.matters.models import Counters, Matter
+from apps.matters.recurring import recurring
 from apps.matters.writes import Write
 
 DERIVED = ["value", "decision_id", "trains", "trains_instead_id", "first_read", "changed"]
@@ -42,7 +43,7 @@ def append(
 
     histories: dict[tuple[int, int], list[Decision]] = defaultdict(list)
     touched = {(decision.field_id, decision.number) for decision in decisions}
-    for decision in Decision.objects.filter(field__in={f for f, _ in touched}, number__in={n for _, n in touched}):
+    for decision in _decisions_on({field for field, _ in touched}, {number for _, number in touched}):
         histories[decision.field_id, decision.number].append(decision)
     codings = [in_force(histories[pair]) for pair in sorted(touched)]
     rest = attrgetter(*DERIVED[1:])
@@ -182,3 +183,8 @@ def _digest(sealed: Sequence[Any]) -> str:
 def _mark(row: Sequence[Any]) -> str:
     """The digest shows that one of an entry's decisions was changed. This, a part of each one's own, shows which."""
     return _digest(row)[:MARK]
+
+
+@recurring
+def _decisions_on(fields: set[int], numbers: set[int]) -> QuerySet[Decision]:
+    return Decision.objects.filter(field__in=fields, number__in=numbers)

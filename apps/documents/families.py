@@ -9,6 +9,7 @@ from django.db.models.functions import Coalesce, RowNumber
 
 from apps.documents.models import Document, document_key
 from apps.matters.models import Matter
+from apps.matters.recurring import recurring
 
 SHOWN = 200
 
@@ -48,8 +49,7 @@ def family_key(document: Document) -> int:
 def families_of(documents: Sequence[Document]) -> dict[int, Family]:
     """By `family_key`."""
     keys = {family_key(document) for document in documents}
-    counted = Document.objects.filter(head__in=keys).values_list("head").annotate(Count("pk"))
-    families = dict.fromkeys(keys, Family()) | {head: Family([], below + 1) for head, below in counted}
+    families = dict.fromkeys(keys, Family()) | {head: Family([], below + 1) for head, below in _counted(keys)}
     if large := [key for key, family in families.items() if family.size > 1]:
         place = Window(
             RowNumber(), partition_by=Coalesce("head", "id"), order_by=[F("head").asc(nulls_first=True), "id"]
@@ -64,16 +64,12 @@ def families_of(documents: Sequence[Document]) -> dict[int, Family]:
 def members_by_family(matter: Matter, numbers: Sequence[int], *, alone: bool = False) -> dict[int, list[int]]:
     """For each of these numbers that is for review, those of its family that are, in order; or with `alone`, itself."""
     keys = [document_key(matter.pk, number) for number in numbers]
-
-    def live(keys: Sequence[int]) -> list[tuple[int, int, int | None]]:
-        return list(whole_families(keys).filter(state=Document.State.LIVE).values_list("number", "pk", "head"))
-
-    rows, wanted = live(keys), set(numbers)
+    rows, wanted = _live(keys), set(numbers)
     heads = {number: head or key for number, key, head in rows if number in wanted}
     if alone:
         return {number: [number] for number in heads}
     if not set(heads.values()) <= set(keys):  # Some are attachments, whose families were not among the rows.
-        rows = live(list(heads.values()))
+        rows = _live(list(heads.values()))
     members = defaultdict(list)
     for number, key, head in rows:
         members[head or key].append(number)
@@ -82,3 +78,13 @@ def members_by_family(matter: Matter, numbers: Sequence[int], *, alone: bool = F
 
 def whole_families(keys: Sequence[int]) -> QuerySet[Document]:
     return Document.objects.filter(Q(pk__in=keys) | Q(head__in=keys)).order_by("pk")
+
+
+@recurring
+def _live(keys: Sequence[int]) -> QuerySet[Document, tuple[int, int, int | None]]:
+    return whole_families(keys).filter(state=Document.State.LIVE).values_list("number", "pk", "head")
+
+
+@recurring
+def _counted(keys: set[int]) -> QuerySet[Document, tuple[int, int]]:
+    return Document.objects.filter(head__in=keys).values_list("head").annotate(Count("pk"))

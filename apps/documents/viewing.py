@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
 from django.db.models.functions import Substr
 from django.http import Http404, HttpRequest
-from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -16,10 +16,11 @@ from django.utils.safestring import SafeString
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.families import Family, families_of, family_key
-from apps.documents.models import Document, Text
+from apps.documents.models import Document, Text, document_key
 from apps.documents.reach import within_reach
 from apps.matters.access import Access, require
 from apps.matters.models import Counters, Matter
+from apps.matters.recurring import recurring
 
 PART = 100_000
 TABLE_ROWS = 100
@@ -104,9 +105,11 @@ def access_document(access: Access, **lookup: Any) -> Document:
         raise Http404
     if "number" in lookup:
         documents = Document.objects.of(access.matter, lookup["number"], lookup["number"] + 1)
+        found = list(documents.filter(matter=access.matter, **lookup))
     else:
-        documents = Document.objects.all()
-    document = get_object_or_404(documents.exclude(state=Document.State.WITHDRAWN), matter=access.matter, **lookup)
+        found = _identified(access.matter.pk, lookup["identifier"])
+    require(bool(found) and found[0].state != Document.State.WITHDRAWN)
+    document = found[0]
     require(document.number in within_reach(access, [document.number]))
     document.matter = access.matter
     return document
@@ -128,16 +131,15 @@ def numbers_for_review(matter: Matter) -> BitMap:
 
 def documents_numbered(matter: Matter, numbers: Sequence[int]) -> list[Document]:
     """In the order given."""
-    found = {document.number: document for document in Document.objects.numbered(matter, list(numbers))}
+    found = {each.number: each for each in _documents([document_key(matter.pk, number) for number in numbers])}
     for document in found.values():
         document.matter = matter
     return [found[number] for number in numbers if number in found]
 
 
 def open_documents(documents: Sequence[Document], offset: int = 0) -> list[Opened]:
-    # Cut by the database, so that a huge text opens as fast as a small one.
-    texts = Text.objects.filter(pk__in=[document.pk for document in documents])
-    parts = dict(texts.values_list("pk", Substr("content", min(offset, LONGEST_TEXT) + 1, PART + 1)))
+    keys = [document.pk for document in documents]
+    parts = dict(_parts(keys, offset) if offset else _first_parts(keys))
     families = families_of(documents)
     return [Opened(each, _part(parts.get(each.pk, ""), offset), families[family_key(each)]) for each in documents]
 
@@ -187,3 +189,23 @@ def _part(text: str, offset: int) -> TextPart:
         return TextPart(text, offset, None)
     end = text.rfind("\n", PART // 2, PART) + 1 or PART
     return TextPart(text[:end], offset, offset + end)
+
+
+@recurring
+def _documents(keys: Sequence[int]) -> QuerySet[Document]:
+    return Document.objects.filter(pk__in=keys)
+
+
+def _parts(keys: Sequence[int], offset: int = 0) -> QuerySet[Text, tuple[int, str]]:
+    # Cut by the database, so that a huge text opens as fast as a small one.
+    return Text.objects.filter(pk__in=keys).values_list(
+        "pk", Substr("content", min(offset, LONGEST_TEXT) + 1, PART + 1)
+    )
+
+
+_first_parts = recurring(_parts)
+
+
+@recurring
+def _identified(matter: int, identifier: str) -> QuerySet[Document]:
+    return Document.objects.filter(matter=matter, identifier=identifier)

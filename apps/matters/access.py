@@ -16,6 +16,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from apps.matters.errors import Refusal
 from apps.matters.models import Job, Matter, Membership, Role, User
+from apps.matters.recurring import recurring
 
 View = Callable[..., HttpResponseBase]
 
@@ -77,8 +78,8 @@ def matters_visited_by(user: User) -> QuerySet[Matter]:
 def access_matter(user: User, slug: str, role: Role = Role.REVIEWER) -> Access:
     if user.is_superuser:
         return Access(get_object_or_404(Matter, slug=slug), user, Role.ADMIN)
-    membership = get_object_or_404(Membership.objects.select_related("matter"), matter__slug=slug, user=user)
-    if not Role(membership.role).covers(role):
+    membership = next(iter(_memberships(slug, user.pk)), None)
+    if not membership or not Role(membership.role).covers(role):
         raise Http404
     return Access(membership.matter, user, Role(membership.role), membership.sees_all, membership.downloads)
 
@@ -119,3 +120,8 @@ def back(request: HttpRequest, access: Access) -> HttpResponse:
     """Return to the page that a form was posted from, or else to the matter's home."""
     origin = request.headers.get("Referer", "") if request.method == "POST" else ""
     return redirect(origin if url_has_allowed_host_and_scheme(origin, request.get_host()) else access.home)
+
+
+@recurring
+def _memberships(slug: str, user: int) -> QuerySet[Membership]:
+    return Membership.objects.select_related("matter").filter(matter__slug=slug, user=user)

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from apps.matters import audit
 from apps.matters.models import Counters, Matter, User
+from apps.matters.recurring import recurring
 
 
 @dataclass
@@ -25,10 +27,17 @@ class Write:
 def writing(matter: Matter, actor: User | None) -> Iterator[Write]:
     """Do not nest this: pass the `Write` on instead. Keep it short, since reviewers wait for the same lock."""
     with transaction.atomic():
-        counters = Counters.objects.select_for_update().get(pk=matter.pk)
+        if not (locked := _locked(matter.pk)):
+            raise Counters.DoesNotExist
+        counters = locked[0]
         before = counters.audit, counters.audit_hash
         yield Write(matter, actor, counters)
         after = counters.audit, counters.audit_hash
         if after != before:
             counters.save(force_update=True)
             transaction.on_commit(lambda: audit.keep_head(matter, before, after, counters.ledger), robust=True)
+
+
+@recurring
+def _locked(matter: int) -> QuerySet[Counters]:
+    return Counters.objects.select_for_update().filter(pk=matter)

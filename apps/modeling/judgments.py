@@ -1,8 +1,11 @@
 """What is known about a review's documents. Each process keeps it in memory and reads only what has changed."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from threading import Lock
 from typing import Any
 from uuid import UUID
 
@@ -14,10 +17,12 @@ from pyroaring import FrozenBitMap
 from apps.coding.holding_out import held_out
 from apps.coding.models import Coding, Decision
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
+from apps.matters.recurring import recurring
 from apps.modeling.models import Request, Review
 
 ROW = np.dtype([("number", "i8"), ("relevant", "?"), ("trains", "?"), ("doubted", "?"), ("first_read", "i8")])
 RECORD = np.dtype((np.void, ROW.itemsize))
+FEW_CHANGES = 50
 DOUBTS = {Request.Change.WIDENING: [False], Request.Change.NARROWING: [True], Request.Change.BOTH: [False, True]}
 
 
@@ -31,7 +36,7 @@ class Judgments:
     @cached_property
     def settled(self) -> np.ndarray:
         """The rows that no change of the request has put in doubt."""
-        return self.rows.compress(~self.rows["doubted"])
+        return self.rows.compress(~self.rows["doubted"]) if self.rows["doubted"].any() else self.rows
 
     @property
     def training(self) -> np.ndarray:
@@ -52,12 +57,17 @@ class Judgments:
 
 def judgments_of(review: Review) -> Judgments:
     """Never call this in a transaction that has made decisions: a rollback would leave them in memory."""
-    memory = _memory(review.matter.uuid, review.pk, review.field_id, review.request_version)
+    memory, first_reading = _memory(review.matter.uuid, review.pk, review.field_id, review.request_version)
+    # After a restart a whole team asks at once, and each thread would otherwise read every decision.
+    with nullcontext() if memory[0].ledger_position else first_reading:
+        return _caught_up(review, memory)
+
+
+def _caught_up(review: Review, memory: list[Judgments]) -> Judgments:
     known = memory[0]
-    changed = Coding.objects.filter(field=review.field_id, changed__gt=known.ledger_position)
-    # After bulk coding there may be very many, so their JSON is not parsed, and the ledger is joined only if need be.
-    columns: list[Any] = ["changed", "number", Cast("value", TextField()), "trains", "first_read", "trains_instead"]
-    changes = list(changed.values_list(*columns, *_made("decision") * (review.request_version > 1)))
+    since = review.field_id, known.ledger_position
+    # The ledger is joined only if need be.
+    changes = list(_changes(*since, *_made("decision"))) if review.request_version > 1 else _plain_changes(*since)
     if not changes:
         return known
     revisions = revisions_to(review, review.request_version)
@@ -66,7 +76,9 @@ def judgments_of(review: Review) -> Judgments:
         return doubted(revisions, relevant, position, version if queue.partition("/")[0] == review.queue else None)
 
     # A bulk or imported value would otherwise pass off a reading under an earlier request as one under this.
-    stale = _read_before(changed, max(revision.ledger_position for revision in revisions)) if revisions else set()
+    stale = (
+        _read_before(_changed(*since), max(revision.ledger_position for revision in revisions)) if revisions else set()
+    )
     fresh = [
         (
             number,
@@ -79,7 +91,7 @@ def judgments_of(review: Review) -> Judgments:
         if value is not None
     ]
     position, numbers = max(change[0] for change in changes), np.array([change[1] for change in changes])
-    covering = _covering(changed.filter(changed__lte=position)) if any(change[5] for change in changes) else []
+    covering = _covering(_changed(*since).filter(changed__lte=position)) if any(change[5] for change in changes) else []
     covered = [(number, value, True, in_doubt(value, *made), 0) for number, value, *made in covering]
     known = memory[0] = Judgments(
         review.field_id, position, _updated(known.rows, numbers, fresh), _updated(known.covered, numbers, covered)
@@ -89,6 +101,19 @@ def judgments_of(review: Review) -> Judgments:
 
 def revisions_to(review: Review, version: int) -> list[Request]:
     return list(review.requests.filter(change__in=DOUBTS, version__lte=version)) if version > 1 else []
+
+
+def _changed(field: int, position: int) -> QuerySet[Coding]:
+    return Coding.objects.filter(field=field, changed__gt=position)
+
+
+def _changes(field: int, position: int, *more: str) -> QuerySet[Coding, tuple[Any, ...]]:
+    # After bulk coding there may be very many, so their JSON is not parsed.
+    columns: list[Any] = ["changed", "number", Cast("value", TextField()), "trains", "first_read", "trains_instead"]
+    return _changed(field, position).values_list(*columns, *more)
+
+
+_plain_changes = recurring(_changes)
 
 
 def _made(decision: str) -> list[str]:
@@ -106,8 +131,21 @@ def _covering(codings: QuerySet[Coding]) -> list[tuple[Any, ...]]:
 
 
 def _updated(rows: np.ndarray, changed: np.ndarray, fresh: Sequence[tuple[Any, ...]]) -> np.ndarray:
+    if len(changed) <= FEW_CHANGES:
+        return _spliced(rows, np.sort(changed), _in_order(np.array(fresh, ROW)))
     # `compress` and `take` copy whole records, several times faster than indexing does.
     return _in_order(rows.compress(np.isin(rows["number"], changed, invert=True)), np.array(fresh, ROW))
+
+
+def _spliced(rows: np.ndarray, changed: np.ndarray, fresh: np.ndarray) -> np.ndarray:
+    """One copy and no sorting, as nearly every `next` follows a decision or two. All three are in order."""
+    records, new, parts, done = rows.view(RECORD), fresh.view(RECORD), [], 0
+    numbers, new_numbers = rows["number"], fresh["number"]
+    for number in changed.tolist():
+        parts.append(records[done : bisect_left(numbers, number)])
+        parts.append(new[bisect_left(new_numbers, number) : bisect_right(new_numbers, number)])
+        done = bisect_right(numbers, number)
+    return np.concatenate([*parts, records[done:]]).view(ROW)
 
 
 def _in_order(*parts: np.ndarray) -> np.ndarray:
@@ -125,5 +163,5 @@ def doubted(revisions: Sequence[Request], relevant: bool, position: int, version
 
 
 @lru_cache(maxsize=64)
-def _memory(matter: UUID, review: int, field: int, request_version: int) -> list[Judgments]:
-    return [Judgments(field, 0, np.empty(0, ROW), np.empty(0, ROW))]
+def _memory(matter: UUID, review: int, field: int, request_version: int) -> tuple[list[Judgments], Lock]:
+    return [Judgments(field, 0, np.empty(0, ROW), np.empty(0, ROW))], Lock()

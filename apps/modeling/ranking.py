@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from django.db.models import QuerySet
 from filelock import Timeout
 from pyroaring import AbstractBitMap
 
 from apps.documents.core.bitmaps import numbers_in
 from apps.matters.errors import Unavailable
 from apps.matters.models import Matter
+from apps.matters.recurring import recurring
 from apps.modeling.core import ranker
 from apps.modeling.core.explain import driving_words
 from apps.modeling.core.scale import shown
@@ -27,7 +29,10 @@ logger = logging.getLogger(__name__)
 
 
 def newest_round(review: Review) -> Round | None:
-    return review.rounds.defer("manifest").order_by("-number").first()
+    for round_ in _newest_round(review.pk):
+        round_.review = review
+        return round_
+    return None
 
 
 def round_to_serve(review: Review) -> Round | None:
@@ -106,3 +111,8 @@ def _files_of(round_: Round) -> Iterator[None]:
                 "The files of round %s of review %s are unreadable: %s", round_.number, round_.review_id, error
             )
             call_for_rounds(Review.objects.filter(pk=round_.review_id))
+
+
+@recurring
+def _newest_round(review: int) -> QuerySet[Round]:
+    return Round.objects.filter(review=review).defer("manifest").order_by("-number")[:1]

@@ -5,13 +5,13 @@ from itertools import chain, count
 from typing import Any
 
 from django.db.models import Q, QuerySet
-from django.shortcuts import get_object_or_404
 
 from apps.coding.fields import RESPONSIVE, add_field
 from apps.coding.models import Field
 from apps.matters.access import Access, require
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
+from apps.matters.recurring import recurring
 from apps.matters.writes import Write, writing
 from apps.modeling.core.protocol_names import CAL, NAMES
 from apps.modeling.models import CONFIDENCE, MODEL, TARGET, Request, Review, Scope
@@ -26,7 +26,9 @@ SETTINGS = ("name", "batch", "families", "order", "order_argument", "hourly_rate
 
 
 def access_review(access: Access, pk: int) -> Review:
-    review = get_object_or_404(access.matter.reviews.select_related("field"), pk=pk)
+    require(bool(found := _reviews(access.matter.pk, pk)))
+    review: Review = found[0]
+    review.matter = access.matter
     require(not review.assigned_only or reviews_open_to(access).filter(pk=pk).exists())
     return review
 
@@ -167,3 +169,8 @@ def _unused_field(write: Write, name: str) -> Field:
     taken = {field.name.casefold() for field in fields.all()}
     names = chain([name[:90]], (f"{name[:90]} {suffix}" for suffix in count(2)))
     return add_field(write, name=next(n for n in names if n.casefold() not in taken), kind=Field.Kind.YES_NO)
+
+
+@recurring
+def _reviews(matter: int, pk: int) -> QuerySet[Review]:
+    return Review.objects.select_related("field").filter(matter=matter, pk=pk)

@@ -11,6 +11,7 @@ from django.utils import timezone
 from apps.coding.models import Coding
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
+from apps.matters.recurring import recurring
 from apps.matters.workers import send_task
 from apps.modeling.models import Review
 
@@ -18,14 +19,9 @@ RESEND_AFTER = timedelta(seconds=3)
 
 
 @transaction.atomic(savepoint=False)
-def call_for_rounds(reviews: QuerySet[Review], *, full_batches_only: bool = False) -> None:
+def call_for_rounds(reviews: QuerySet[Review]) -> None:
     for review in reviews.select_for_update():
-        if full_batches_only and not _batch_is_full(review):
-            continue
-        if review.calls == review.calls_answered:
-            _send(review)
-        review.calls += 1
-        review.save(update_fields=["calls", "sent_at"])
+        _call(review)
 
 
 def answer_calls(review: Review, calls: int) -> None:
@@ -37,8 +33,11 @@ def answer_calls(review: Review, calls: int) -> None:
     current.save(update_fields=["calls_answered", "sent_at"])
 
 
+@transaction.atomic(savepoint=False)
 def train_on(codings: Sequence[Coding]) -> None:
-    call_for_rounds(Review.objects.filter(field__in={coding.field_id for coding in codings}), full_batches_only=True)
+    for review in _locked_reviews({coding.field_id for coding in codings}):
+        if _batch_is_full(review):
+            _call(review)
 
 
 def rank_new_documents(matter: Matter, progress: Progress) -> None:
@@ -55,6 +54,22 @@ def resend_lapsed_rounds() -> None:
 def owed_rounds(queue: str, **_: object) -> list[tuple[str, int]]:
     owed = Review.objects.filter(calls__gt=F("calls_answered"), matter__away=False).values_list("pk", flat=True)
     return [("apps.modeling.tasks.train", pk) for pk in owed] if queue == "training" else []
+
+
+@recurring
+def _locked_reviews(fields: set[int]) -> QuerySet[Review]:
+    return (
+        Review.objects.filter(field__in=fields)
+        .only("batch", "field", "calls", "calls_answered", "sent_at")
+        .select_for_update()
+    )
+
+
+def _call(review: Review) -> None:
+    if review.calls == review.calls_answered:
+        _send(review)
+    review.calls += 1
+    review.save(update_fields=["calls", "sent_at"])
 
 
 def _batch_is_full(review: Review) -> bool:

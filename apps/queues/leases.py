@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 
+from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.coding.models import Coding, Level
+from apps.documents.bulk import upsert_rows
 from apps.documents.models import Document
 from apps.documents.reach import give
 from apps.documents.sets import stored_set
@@ -20,6 +22,10 @@ LEASE = timedelta(minutes=30)
 SKIP = timedelta(hours=8)
 
 LEASED, ASKED, CLOSED = Assignment.State.LEASED, Assignment.State.ASKED, Assignment.State.CLOSED
+PLACE, TERMS = (
+    ["field_id", "level", "lane", "number"],
+    ["review_id", "queue", "holder_id", "state", "expires_at", "turn"],
+)
 
 
 def hand_back(
@@ -85,13 +91,17 @@ def close_coded(codings: Sequence[Coding]) -> None:
         if coding.decision and coding.value is not None and coding.decision.position == coding.changed:
             coded[coding.field_id, coding.decision.level].append(coding.number)
     for (field, level), numbers in coded.items():
-        Assignment.objects.filter(field=field, level=level, lane=0, number__in=numbers).update(state=CLOSED)
-        Skip.objects.filter(field=field, number__in=numbers).delete()
+        # Plain SQL: every decision comes this way, under the lock.
+        among = f"field_id = {field:d} AND number IN ({', '.join(f'{number:d}' for number in numbers)})"
+        with connection.cursor() as cursor:
+            close = f"UPDATE {Assignment._meta.db_table} SET state = %s WHERE level = %s AND lane = 0 AND {among}"
+            cursor.execute(close, [CLOSED.value, int(level)])
+            cursor.execute(f"DELETE FROM {Skip._meta.db_table} WHERE {among}")
 
 
 def assignments(review: Review, side: SideQueue | None = None) -> QuerySet[Assignment]:
     """Those that keep people off the documents of this queue: the review's own, or a side queue."""
-    return Assignment.objects.filter(field=review.field_id, **_lane(side))
+    return Assignment.objects.filter(field=review.field_id, **lane_of(side))
 
 
 def held_by(review: Review, user: User) -> QuerySet[Assignment]:
@@ -114,18 +124,14 @@ def grant(
     lease: timedelta,
 ) -> None:
     give(review.matter, user, numbers)
-    place = {"field_id": review.field_id, **_lane(side)}
-    terms = {"review": review, "queue": queue, "holder": user, "state": LEASED, "expires_at": timezone.now() + lease}
-    Assignment.objects.bulk_create(
-        [Assignment(number=n, turn=turn + rank, **place, **terms) for rank, n in enumerate(numbers)],
-        update_conflicts=True,
-        update_fields=[*terms, "turn"],
-        unique_fields=["field", "level", "lane", "number"],
-    )
+    place, until = (review.field_id, *lane_of(side).values()), timezone.now() + lease
+    terms = review.pk, str(queue), user.pk, LEASED.value, connection.ops.adapt_datetimefield_value(until)
+    if rows := [(*place, int(number), *terms, turn + rank) for rank, number in enumerate(numbers)]:
+        upsert_rows(Assignment, PLACE, TERMS, rows)
 
 
-def _lane(side: SideQueue | None) -> dict[str, int]:
-    return {"level": side.level, "lane": side.lane} if side else {"level": Level.FIRST, "lane": 0}
+def lane_of(side: SideQueue | None) -> dict[str, int]:
+    return {"level": int(side.level), "lane": side.lane} if side else {"level": Level.FIRST.value, "lane": 0}
 
 
 def _queue_for(review: Review, number: int, came_from: str) -> str | None:

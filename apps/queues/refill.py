@@ -1,25 +1,28 @@
 """Filling a reviewer's queue from the newest ranking, less what is coded or held."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import islice
+from typing import Any
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.families import members_by_family
 from apps.documents.models import Document
 from apps.matters.models import User
+from apps.matters.recurring import recurring
 from apps.matters.writes import writing
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Round
 from apps.modeling.orders import first_in_order, order_of
 from apps.modeling.ranking import best_numbers
 from apps.modeling.scopes import scope_of, within_scope
-from apps.queues.leases import ASKED, CLOSED, LEASE, LEASED, assignments, grant, skips
+from apps.queues.leases import ASKED, CLOSED, LEASE, LEASED, grant, lane_of
 from apps.queues.mixers import Source, mixings_for
-from apps.queues.models import Queue, SideQueue
+from apps.queues.models import Assignment, Queue, SideQueue, Skip
 from apps.queues.side_queues import answers_in, coded_by, reserved, servable
 from apps.queues.steering import steering
 
@@ -46,28 +49,30 @@ def lease_documents(
         if side:
             side.refresh_from_db(fields=["closed_at"])
         allowed = servable(review, side) if side else scope_of(review)
-        mine = assignments(review, side).filter(state=LEASED, holder=user, review=review, queue=queue)
-        held = list(mine.order_by("turn").values_list("number", "expires_at"))
+        lane = review.field_id, *lane_of(side).values()
+        mine = *lane, user.pk, review.pk, queue
+        held = _held(*mine)
         if allowed is not None and (outside := {number for number, _ in held if number not in allowed}):
-            mine.filter(number__in=outside).update(state=CLOSED)
+            _leases(*mine).filter(number__in=outside).update(state=CLOSED)
             write.audit("leases.out_of_scope", review=review.pk, numbers=sorted(outside))
             held = [lease for lease in held if lease[0] not in outside]
         # Renewing only now and then spares most calls a write to disk.
         if any(expires_at < now + LEASE * 0.9 for _, expires_at in held):
-            mine.filter(expires_at__lt=now + LEASE).update(expires_at=now + LEASE)
+            _leases(*mine).filter(expires_at__lt=now + LEASE).update(expires_at=now + LEASE)
         numbers = [number for number, _ in held]
         if len(numbers) >= count:
             return numbers
 
-        taken = assignments(review, side).filter(Q(state=ASKED) | Q(expires_at__gt=now), state__in=[LEASED, ASKED])
         if side:  # What a person holds in the review's own queue follows them here.
-            taken = taken.exclude(state=LEASED, holder=user, review=review, queue__in=Queue.values)
+            taken = list(_taken(*lane, now).exclude(state=LEASED, holder=user, review=review, queue__in=Queue.values))
+        else:
+            taken = _all_taken(*lane, now)
         busy = BitMap(numbers)
         if review.matter.coded_blind and not (side and side.is_list):
             busy |= reserved(review)
         if side and side.fresh_eyes:
             busy |= coded_by(review, user)
-        busy.update(taken.values_list("number", flat=True), skips(review, user).values_list("number", flat=True))
+        busy.update([number for (number,) in (*taken, *_skipped(review.field_id, user.pk, now))])
         unavailable = busy | (BitMap(answers_in(review, side)) if side else judgments.coded)
         fresh: list[int] = []
         source = _side_source(review, side) if side else _own_source(review, queue, round_, order)
@@ -119,3 +124,26 @@ def _families(review: Review, source: Source, unavailable: BitMap, batch: int, *
                 unavailable.update(families[number])
         unavailable.update(best)
         batch = min(batch * 2, MAX_GRANT)
+
+
+def _leases(field: int, level: int, lane: int, user: int, review: int, queue: str) -> QuerySet[Assignment]:
+    in_lane = Assignment.objects.filter(field=field, level=level, lane=lane)
+    return in_lane.filter(state=LEASED, holder=user, review=review, queue=queue)
+
+
+@recurring
+def _held(*whose: Any) -> QuerySet[Assignment, tuple[int, datetime]]:
+    return _leases(*whose).order_by("turn").values_list("number", "expires_at")
+
+
+def _taken(field: int, level: int, lane: int, now: datetime) -> QuerySet[Assignment, tuple[int]]:
+    held = Assignment.objects.filter(field=field, level=level, lane=lane, state__in=[LEASED, ASKED])
+    return held.filter(Q(state=ASKED) | Q(expires_at__gt=now)).values_list("number")
+
+
+_all_taken = recurring(_taken)
+
+
+@recurring
+def _skipped(field: int, user: int, now: datetime) -> QuerySet[Skip, tuple[int]]:
+    return Skip.objects.filter(field=field, user=user, until__gt=now).values_list("number")

@@ -4,17 +4,18 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import prefetch_related_objects
+from django.db.models import QuerySet, prefetch_related_objects
 from django.template.loader import render_to_string
 from django.utils import timezone
 from pyroaring import BitMap
 
 from apps.coding.blindness import blind_to
-from apps.coding.decisions import values_in_force
+from apps.coding.decisions import fields_of, values_in
 from apps.coding.fields import panel_version
 from apps.coding.models import Decision, Level
 from apps.documents.viewing import Opened, Setting, documents_numbered, open_documents
 from apps.matters.models import User
+from apps.matters.recurring import recurring
 from apps.modeling.models import MODEL, Request, Review
 from apps.modeling.ranking import highlights, round_to_serve
 from apps.modeling.scopes import scope_of
@@ -58,15 +59,16 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
     held = documents_numbered(review.matter, numbers[:MAX_LEASES])
     opened = open_documents([document for document in held if document.identifier not in have])
     texts = {each.document.number: f"{each.document.subject}\n{each.part.text}" for each in opened}
-    prefetch_related_objects([review.matter], "fields")
+    fields = fields_of(review.matter.pk)
     relatives = {member.number: member for each in opened for member in each.family.members}
     named = {document.number: document.identifier for document in (*held, *relatives.values())}
-    values = values_in_force(review.matter, list(named))
+    values = values_in(fields, list(named))
     words = highlights(round_, texts) if round_ else {}
-    questions = list(review.questions.filter(number__in=texts).prefetch_related("asked_by", "answered_by"))
+    questions = _questions(review.pk, texts)
+    prefetch_related_objects(questions, "asked_by", "answered_by")
     if side and side.blind:
         own = review.field.name
-        kept = [] if side.changes_nothing else [field.name for field in review.matter.fields.all() if field.name != own]
+        kept = [] if side.changes_nothing else [field.name for field in fields if field.name != own]
         values = {n: {name: each[name] for name in kept if name in each} for n, each in values.items()}
         # An answer to the reader's own question in this queue is the only thing that they may be told.
         questions = [q for q in questions if q.asked_by_id == user.pk and q.asked_at > side.created_at]
@@ -95,7 +97,7 @@ def serve(review: Review, user: User, *, count: int, queue: str, have: Collectio
         order=[document.identifier for document in held],
         documents=served,
         values={identifier: values[number] for number, identifier in named.items()},
-        panel_version=panel_version(review.matter.fields.all()),
+        panel_version=panel_version(fields),
         request=request,
         closed=bool(side.closed_at if side else review.closed_at),
         confirmed_version=request.version if known else confirmed_version(review, user),
@@ -118,3 +120,8 @@ def _competing(review: Review, numbers: Collection[int]) -> dict[int, list[Decis
         if decision.undoes is None and decision.position not in undone:
             standing[decision.number].append(decision)
     return standing
+
+
+@recurring
+def _questions(review: int, numbers: Collection[int]) -> QuerySet[Question]:
+    return Question.objects.filter(review=review, number__in=numbers)

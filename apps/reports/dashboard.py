@@ -27,6 +27,11 @@ def dashboard_of(review: Review) -> dict[str, Any]:
     return {**figures, **PresentData(_present(review, status)).data}
 
 
+def refresh_seconds(data: dict[str, Any]) -> int:
+    """A larger review's figures take longer to work out, and move more slowly."""
+    return int(min(max(data["read"] / 10_000 + data["documents"] / 500_000, 2), 10))
+
+
 def freeze(closing: Closing) -> None:
     """Inside the write that closes the review, so that no decision comes between."""
     figures = figures_of(closing.review, certificate_status(closing.review))

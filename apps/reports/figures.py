@@ -58,9 +58,9 @@ class Figures:
 
 def figures_of(review: Review, status: CertificateStatus) -> Figures:
     terms, team, estimated = terms_of(review), team_of(review), has_estimate(status)
-    with reader_of(review, terms.certificate, terms.request_version).at(status.ledger_position) as evidence:
-        tally = evidence.tally(terms.scope, unopenable_in(review))
-        read, found = evidence.coded & terms.scope, evidence.relevant & terms.scope
+    evidence, _ = reader_of(review, terms.certificate, terms.request_version).copy_at(status.ledger_position)
+    tally = evidence.tally(terms.scope, unopenable_in(review))
+    read, found = evidence.coded & terms.scope, evidence.relevant & terms.scope
     ranked, scores = tally.relevant[~tally.was_drawn], all_scores(review)
     unread, yes, no = (_scores_of(scores, numbers) for numbers in (terms.scope - read, found, read - found))
     standing = Standing(

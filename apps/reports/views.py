@@ -10,7 +10,7 @@ from apps.modeling.reviews import access_review
 from apps.modeling.status import status_of
 from apps.queues.culling import culling_of
 from apps.queues.remainder import remainder_of
-from apps.reports.dashboard import dashboard_of
+from apps.reports.dashboard import dashboard_of, refresh_seconds
 from apps.reports.forms import MissedForm
 from apps.reports.missed import calculate, own_inputs
 
@@ -18,7 +18,8 @@ from apps.reports.missed import calculate, own_inputs
 @matter_page(Role.SUPERVISOR)
 def dashboard(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review = access_review(access, pk)
-    context = {"review": review, "data": dashboard_of(review)}
+    data = dashboard_of(review)
+    context = {"review": review, "data": data, "every": refresh_seconds(data)}
     if not review.closed_at:
         context |= {
             "status": status_of(review),

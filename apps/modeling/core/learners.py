@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 DEFAULT = "svm"
+MANY_EXAMPLES = 20_000  # With more, liblinear would keep the ranking seconds behind the reviewers.
 TREE_TERMS = 1000
 BAYES_SMOOTHING = 100  # Spread over all the terms, where a class's own add up to 1.
 KERNEL_EXAMPLES = 6000  # Their kernel matrix takes 290 MB.
@@ -57,6 +58,10 @@ class Learner:
 
 
 def _linear_svm(lesson: Lesson) -> Plane:
+    if len(lesson.labels) > MANY_EXAMPLES:
+        from apps.modeling.core.descent import descend
+
+        return Plane(*descend(lesson.matrix, lesson.labels, lesson.cost * lesson.importance, lesson.seed))
     from sklearn.svm import LinearSVC
 
     svm = _fitted(LinearSVC(C=lesson.cost, dual=True, tol=lesson.tolerance, random_state=lesson.seed), lesson)

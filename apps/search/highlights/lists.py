@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils.text import Truncator
 
 from apps.documents.core.names import plain
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
+from apps.matters.recurring import recurring
 from apps.matters.writes import writing
 from apps.search.core.evaluation import ZONES, sought
 from apps.search.core.marking import Marker, Style, Term
@@ -47,7 +50,7 @@ def delete_list(deleted: HighlightList, *, actor: User) -> None:
 
 def marker_of(matter: Matter) -> Callable[[str], str] | None:
     """It costs one small query: the lists are read and parsed again only when one has changed."""
-    revisions = tuple(matter.highlight_lists.values_list("revision", flat=True))
+    revisions = tuple(revision for (revision,) in _revisions(matter.pk))
     return _marker(matter.uuid, revisions) if revisions else None
 
 
@@ -117,3 +120,8 @@ def _meaning(typed: str) -> FieldMeaning:
     if (name := ALIASES.get(plain(typed), plain(typed))) not in ZONES:
         raise LookupError(f"A highlight list marks words, in any field or in one of {', '.join(filter(None, ZONES))}.")
     return FieldMeaning(name, True)
+
+
+@recurring
+def _revisions(matter: int) -> QuerySet[HighlightList, tuple[Any]]:
+    return HighlightList.objects.filter(matter=matter).values_list("revision")

@@ -1,7 +1,7 @@
 """What a process needs in order to mix draws into a review's queue. It is worked out now and then, outside the lock."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from uuid import UUID
 
@@ -51,11 +51,17 @@ def prepared_for(review: Review) -> Prepared | None:
     memory = _memory(review.matter.uuid, review.pk)
     position, documents = counters_of(review)
     prepared = memory.get(_state(review))
-    if prepared is None or prepared.lapsed(position, documents):
-        prepared = None if is_loading(review) else _prepare(review, documents)
-        memory.clear()
-        if prepared:
-            memory[_state(review)] = prepared
+    if prepared and not prepared.lapsed(position, documents):
+        return prepared
+    if prepared and prepared.documents == documents:
+        # One thread plans anew. The others go by the old plan meanwhile, which only sets the share of draws.
+        memory[_state(review)] = replace(
+            prepared, until_position=position + FEWEST_DECISIONS, until_time=time.monotonic() + 1
+        )
+    prepared = None if is_loading(review) else _prepare(review, documents)
+    memory.clear()
+    if prepared:
+        memory[_state(review)] = prepared
     return prepared
 
 
@@ -69,8 +75,8 @@ def _prepare(review: Review, documents: int) -> Prepared | None:
     if not (certificate := terms.certificate) or review.closed_at or not review.certify:
         return None
     reader, unopenable = reader_of(review, certificate, terms.request_version), unopenable_in(review)
-    with reader.at(counters_of(review)[0]) as evidence:
-        tally = evidence.tally(terms.scope, unopenable)
+    evidence, position = reader.copy_at(counters_of(review)[0])
+    tally = evidence.tally(terms.scope, unopenable)
     goal = {"target": certificate.target, "confidence": certificate.confidence}
     plan, certified = plan_for(tally, **goal, complete=terms.complete), is_certified(tally, **goal)
     ordered = ordered_documents(review)
@@ -90,7 +96,7 @@ def _prepare(review: Review, documents: int) -> Prepared | None:
         pilot=plan.pilot,
         unfinished=terms.complete and not certified,
         documents=documents,
-        until_position=reader.position + min(max(len(tally.relevant) // 100, FEWEST_DECISIONS), MOST_DECISIONS),
+        until_position=position + min(max(len(tally.relevant) // 100, FEWEST_DECISIONS), MOST_DECISIONS),
         until_time=time.monotonic() + SECONDS,
     )
 

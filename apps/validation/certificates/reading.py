@@ -60,6 +60,11 @@ class Reader:
                 self.position = position
             yield self.evidence
 
+    def copy_at(self, position: int) -> tuple[Evidence, int]:
+        """With the position reached. For slow work: a refill waits for `at` while it has the matter's lock."""
+        with self.at(position) as evidence:
+            return evidence.copy(), self.position
+
     def _histories(self, position: int) -> dict[int, list[Entry]]:
         histories: dict[int, list[Entry]] = defaultdict(list)
         unread = BitMap()

@@ -147,9 +147,9 @@ def thawed(figures: Any) -> CertificateStatus:
 def _tally(review: Review, reader: Reader, position: int, scope: AbstractBitMap) -> tuple[Tally, dict[str, Any]]:
     """With what it is as of."""
     marked = unopenable_in(review)
-    with reader.at(position) as evidence:
-        basis = {"ledger_position": reader.position, "vouchings": len(reader.vouched_at), "marked": list(marked)}
-        return evidence.tally(scope, marked), basis
+    evidence, position = reader.copy_at(position)
+    basis = {"ledger_position": position, "vouchings": len(reader.vouched_at), "marked": list(marked)}
+    return evidence.tally(scope, marked), basis
 
 
 def _status(

@@ -7,6 +7,7 @@ of the frame but has no position of its own.
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
@@ -146,6 +147,12 @@ class Evidence:
         for move in sorted(moves):
             self._moves.extend(move)
         self.moment = moment
+
+    def copy(self) -> "Evidence":
+        """As it now stands. That takes far less time than a tally."""
+        copied = Evidence()
+        vars(copied).update({name: copy(part) for name, part in vars(self).items()})
+        return copied
 
     def frame(self, scope: AbstractBitMap) -> BitMap:
         """What the next draw is taken from."""

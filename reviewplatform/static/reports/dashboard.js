@@ -1,6 +1,5 @@
 import { drawCharts } from "./figures.js";
 
-const EVERY = 2000;
 const CONTROLS = "a, button, [tabindex]";
 const byId = (id) => document.getElementById(id);
 
@@ -36,6 +35,6 @@ async function refresh() {
 
 draw();
 for (;;) {
-  await new Promise((resolve) => setTimeout(resolve, EVERY));
+  await new Promise((resolve) => setTimeout(resolve, byId("data").dataset.every * 1000));
   if (!document.hidden) byId("stale").hidden = await refresh().then(() => true, () => false);
 }

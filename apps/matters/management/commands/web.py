@@ -1,3 +1,4 @@
+import sys
 import threading
 from argparse import ArgumentParser
 from functools import partial
@@ -31,6 +32,9 @@ class Command(commands.Command):
         WorkerProcess._spawn_method = "fork"  # Granian has no option for it, and each would import every view again.
         threading.Thread(target=self.announce, args=[listener, first_admin_link()], daemon=True).start()
         connections.close_all()
+        # A request lets go of the GIL at each query, even while it has the matter's lock. Beside a dashboard it would
+        # wait Python's usual 5 ms to get it back, twenty times over.
+        sys.setswitchinterval(0.0005)
         log_uncaught()
         Granian(
             "reviewplatform.wsgi:application",
