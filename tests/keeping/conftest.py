@@ -2,6 +2,7 @@ import io
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
 
 from apps.ingest.loads import load_paths
 from apps.matters.matters import create_matter
@@ -20,6 +21,8 @@ def data(settings, tmp_path):
 def run(transactional_db, monkeypatch):
     """A snapshot has a connection of its own, which sees only what is committed."""
     monkeypatch.setattr("apps.matters.commands.prepare_database", lambda: None)  # It is migrated, and asking is slow.
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA journal_mode=WAL")  # As that would have.
 
     def command(*arguments):
         call_command(*map(str, arguments), stdout=(out := io.StringIO()))

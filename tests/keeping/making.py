@@ -43,15 +43,20 @@ def make(name, folder):
 
     connection.cursor().execute("VACUUM")
     connection.close()
-    left = {*contents.TEMPORARY}
-    with tarfile.open(FIXTURES / f"{name}.site.tar.xz", "w:xz") as site:
-        for top in ("database.sqlite3", "matters"):
-            for path in [settings.DATA_FOLDER / top, *sorted((settings.DATA_FOLDER / top).rglob("*"))]:
-                inside = path.relative_to(settings.DATA_FOLDER)
-                if path.is_file() and path.suffix != ".lock" and not left & set(inside.parts):
-                    site.add(path, str(inside), filter=lambda each: each.replace(uid=0, gid=0, uname="", gname=""))
+    pack_folder(settings.DATA_FOLDER, FIXTURES / f"{name}.site.tar.xz", {*contents.TEMPORARY})
     if empty := [label for label, entry in tables.items() if not entry["rows"]]:
         sys.exit(f"These tables have no row. Give them one in everything.py: {', '.join(empty)}")
+
+
+def pack_folder(data, target, left_out):
+    def unowned(member):
+        return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
+
+    with tarfile.open(target, "w:xz") as site:
+        for path in [data / "database.sqlite3", *sorted((data / "matters").rglob("*"))]:
+            inside = path.relative_to(data)
+            if path.is_file() and path.suffix != ".lock" and not left_out & set(inside.parts):
+                site.add(path, str(inside), filter=unowned)
 
 
 if __name__ == "__main__":

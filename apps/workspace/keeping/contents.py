@@ -85,9 +85,10 @@ def references(table: Table) -> list[Any]:
 
 def in_order(tables: Iterable[Table]) -> list[Table]:
     """Each comes after those that it refers to."""
-    chosen = sorted(tables, key=label_of)
-    needs = {each: [f.related_model for f in references(each) if f.related_model is not each] for each in chosen}
-    return [each for each in TopologicalSorter(needs).static_order() if each in needs]
+    # By label, as a migration's state may hold several classes for one model.
+    chosen = {label_of(each): each for each in sorted(tables, key=label_of)}
+    needs = {label: sorted({label_of(f.related_model) for f in references(t)} - {label}) for label, t in chosen.items()}
+    return [chosen[label] for label in TopologicalSorter(needs).static_order() if label in chosen]
 
 
 def path_to_matter(table: Table) -> list[str] | None:

@@ -84,7 +84,7 @@ def write_table(archive: ArchiveWriter, table: Table, rows: Iterable[Row]) -> di
 def batches(table: Table, parts: Iterable[IO[bytes]]) -> Iterator[list[Row]]:
     """A batch never ends between a row and a later one that it refers to, so that each can be committed."""
     key, batch, size, awaited = table._meta.pk.attname, [], 0, 0
-    inward = [field.attname for field in references(table) if field.related_model is table]
+    inward = [field.attname for field in references(table) if label_of(field.related_model) == label_of(table)]
     for part in parts:
         for line in lines_of(part):
             batch.append(row := orjson.loads(line))
