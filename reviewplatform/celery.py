@@ -27,6 +27,7 @@ if settings.REDIS_URL:
         "socket_connect_timeout": 1,
         "socket_timeout": 3,
         "max_retries": 0,
+        "ack_emulation": False,  # The sweeper sends again what is lost.
         # Sites that share a Redis must not take each other's tasks, which name rows by id.
         "global_keyprefix": f"reviewplatform-{hashlib.sha256(settings.SECRET_KEY.encode()).hexdigest()[:12]}:",
     }

@@ -100,7 +100,7 @@ def _catch_up(matter: Matter, features: Features | None, version: PreparationVer
         return
     try:
         _publish(_written(features_folder(matter), version, progress, afresh=afresh), version, progress)
-    except OSError:
+    except Exception:
         # Or what was begun would keep a full disk full.
         published = _readable(matter)
         remove_other_arrays(features_folder(matter), published.manifest if published else Manifest())

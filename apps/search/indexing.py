@@ -105,7 +105,7 @@ def update_index(matter: Matter, progress: Progress, *, afresh: bool = False) ->
             _index_custodians(matter, manifest)
             if manifest.marks != before:
                 publish(folder, manifest)
-        except OSError:
+        except Exception:
             remove_other_segments(folder, _published(folder))  # Or what was begun would keep a full disk full.
             raise
 

@@ -38,6 +38,8 @@ class Command(commands.Command):
             # The solo pool lets a job start processes of its own, and keeps a review's state warm between rounds.
             pool_cls="solo",
             concurrency=1,
+            # Celery's event loop can lose Redis without noticing, and then never listens again.
+            use_eventloop=False,
             without_mingle=True,
             without_gossip=True,
             without_heartbeat=True,
