@@ -67,10 +67,17 @@ class Finder:
         if self.positions is None and self.events is not None:
             return self._merged(self.events, low, high, rising, count)
         rows = self._narrowed().order_by(_order(rising)).values_list("position", flat=True)
-        if self.positions is None:
-            return list(rows.filter(position__range=(low, high))[:count])
-        left = iter(sorted((each for each in self.positions if low <= each <= high), reverse=not rising))
         found: list[int] = []
+        if self.positions is None:
+            # A stretch at a time: before it has statistics, PostgreSQL would sort all of a range to find its end.
+            width = count
+            while len(found) < count and low <= high:
+                stretch = (low, min(low + width - 1, high)) if rising else (max(high - width + 1, low), high)
+                found += rows.filter(position__range=stretch)[: count - len(found)]
+                low, high = (stretch[1] + 1, high) if rising else (low, stretch[0] - 1)
+                width *= 2
+            return found
+        left = iter(sorted((each for each in self.positions if low <= each <= high), reverse=not rising))
         while len(found) < count and (some := list(islice(left, AT_ONCE))):
             # Events and people are compared here, or the database might take their index for the better one.
             for position, event, actor in rows.filter(position__in=some).values_list("position", "event", "actor"):
@@ -114,7 +121,9 @@ class Finder:
     def _first_from(self, moment: datetime) -> int:
         times = self.matter.audit_entries.order_by("position").values_list("at", flat=True)
         positions = range(1, self.head + 1)
-        return 1 + bisect_left(positions, moment, key=lambda n: times.filter(position__gte=n).first() or moment)
+        return 1 + bisect_left(
+            positions, moment, key=lambda n: times.filter(position__range=(n, n + 9)).first() or moment
+        )
 
 
 def people_in(matter: Matter) -> list[str]:
