@@ -1,0 +1,185 @@
+"""From responsive documents to a downloaded production, privilege log and pack, through the pages alone."""
+
+import csv
+import hashlib
+import re
+import zipfile
+from email.message import EmailMessage
+
+import pypdfium2
+from playwright.sync_api import expect
+from python_calamine import CalamineWorkbook
+
+from tests.browser.office import download, open_section, press, wait_for_job, wait_until_saved
+from tests.ingest.pictures import needs_tesseract
+
+LEE, KIM, COUNSEL = "Lee Ames <lee@acme.test>", "Kim Bell <kim@acme.test>", "Dana Orr <dana@law.test>"
+MAIL = [
+    ("Inspection", LEE, KIM, "The pipeline passed its inspection in May."),
+    ("Zanzibar exposure", COUNSEL, LEE, "Expect treble damages if the pipeline claim reaches a jury."),
+    ("Repairs", LEE, COUNSEL, "Welders start on the pipeline tomorrow.\n\nShould we offer the wombat settlement?"),
+    ("Site visit", COUNSEL, KIM, "Which gate leads to the pipeline yard?"),
+    ("Lunch", KIM, LEE, "Soup is on the menu."),
+]
+ATTACHED = "Dana Orr advises against admitting the quokka corrosion."
+# By title, the key that each hit of the screen gets at second level.
+RULINGS = {"Zanzibar exposure": "w", "Repairs": "d", "Site visit": "n", "memo.txt": "w"}
+SECRETS = ["zanzibar", "treble", "wombat", "quokka", "memo.txt", "soup"]
+
+
+def write_mail(folder):
+    folder.mkdir()
+    for day, (subject, sender, recipient, text) in enumerate(MAIL, 1):
+        message = EmailMessage()
+        message["Subject"], message["From"], message["To"] = subject, sender, recipient
+        message["Date"] = f"{day} Jun 2021 09:00 +0000"
+        message.set_content(text)
+        if subject == "Inspection":
+            message.add_attachment(ATTACHED, filename="memo.txt")
+        (folder / f"{day}.eml").write_bytes(bytes(message))
+    return folder
+
+
+def code_queue(page, count, key_for, ending):
+    for left in reversed(range(count)):
+        key = key_for(page.locator(".document h2").inner_text())
+        press(page, key) if left else page.keyboard.press(key)
+    expect(page.get_by_role("heading", name=ending)).to_be_visible()
+    wait_until_saved(page)
+
+
+def submit(page, button):
+    """Returns once the page that answers has loaded, and any job on it has ended."""
+    with page.expect_navigation():
+        page.get_by_role("button", name=button, exact=True).click()
+    wait_for_job(page)
+
+
+def text_of(name, data):
+    if not name.endswith(".pdf"):
+        return data.decode("utf-8-sig")
+    with pypdfium2.PdfDocument(data) as pdf:
+        return "\n".join(page.get_textpage().get_text_range() for page in pdf)
+
+
+def unzipped(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def secrets_in(*texts):
+    return [word for word in SECRETS if any(word in text.lower() for text in texts)]
+
+
+@needs_tesseract
+def test_responsive_documents_become_a_production_a_privilege_log_and_a_pack(case, new_page, tmp_path):
+    case.run("load", write_mail(tmp_path / "mail"), "--custodian", "Ames")
+    case.run("analyze", "--only", "threads", "--only", "duplicates")
+    page = case.sign_in(new_page(viewport={"width": 1024, "height": 600}), "pat", "supervisor")
+
+    page.get_by_role("link", name="Start a review").click()
+    page.get_by_label("Name").fill("Pipeline")
+    page.get_by_label("Request for production").fill("All about the pipeline")
+    page.get_by_role("button", name="Create review").click()
+    page.get_by_role("link", name="Review documents").click()
+    code_queue(page, 6, lambda title: "n" if title == "Lunch" else "r", "Every document is coded")
+    page.get_by_role("link", name="Back to the matter").click()
+
+    open_section(page, "Produce", "Privilege")
+    expect(page.get_by_role("link", name="Disclosure packs")).to_be_in_viewport(ratio=1)
+    page.get_by_role("link", name="Set up the screen").click()
+    page.get_by_label("Attorneys", exact=True).fill(COUNSEL)
+    submit(page, "Save the screen")
+
+    open_section(page, "Produce", "Productions")
+    page.get_by_role("link", name="New production").first.click()
+    expect(page.get_by_label("Documents")).to_have_value("Responsive:yes")
+    page.get_by_label("Bates prefix").fill("ACME")
+    submit(page, "Check")
+    expect(page.locator("[data-rule=screen]")).to_contain_text("4 documents")
+    expect(page.get_by_role("button", name="Stage the volume")).to_have_count(0)
+
+    page.get_by_role("link", name="Review for privilege").click()
+    code_queue(page, 4, RULINGS.get, "This queue is finished")
+    page.locator("#finished").get_by_role("button", name="Finish").click()
+    expect(page.get_by_role("heading", name="Check before producing")).to_be_visible()
+    submit(page, "Check again")
+    expect(page.locator(".finding h2")).to_have_text(["Coded Redact, with no redaction"])
+
+    page.get_by_role("link", name="Go to redactions").click()
+    page.get_by_role("link", name="Open the first").click()
+    expect(page.locator("#surface img")).to_be_visible()
+    page.get_by_label("Words to find").fill('"wombat settlement"')
+    page.keyboard.press("Enter")
+    page.locator("#accept-found").click()
+    expect(page.locator("#redaction-count")).to_have_text("1")
+    page.get_by_role("button", name="Mark as finished").click()
+    expect(page.locator("#finish span")).to_have_text("Finished")
+    page.get_by_role("link", name="Redactions", exact=True).click()
+
+    open_section(page, "Produce", "Productions")
+    page.get_by_role("row", name="Blocked by 1 finding").get_by_role("link").click()
+    submit(page, "Check again")
+    page.get_by_role("button", name="Stage the volume").click()
+    expect(page.get_by_role("link", name="Finalise")).to_be_visible()
+    wait_for_job(page)
+    page.get_by_role("link", name="Finalise").click()
+    page.get_by_label("Recipient").fill("Brill LLP")
+    page.get_by_label("I have checked this volume").check()
+    page.get_by_role("button", name="Finalise").click()
+    expect(page.get_by_text("produced to Brill LLP")).to_be_visible()
+    wait_for_job(page)
+    volume = unzipped(download(page, page.get_by_role("button", name="Download", exact=True), tmp_path))
+
+    open_section(page, "Produce", "Privilege log")
+    page.get_by_role("link", name="Reconciliation").click()
+    expect(page.get_by_text("Everything tallies.")).to_be_visible()
+    page.get_by_role("link", name="Entries").click()
+    log = download(page, page.get_by_role("button", name="Export to Excel"), tmp_path)
+
+    open_section(page, "Produce", "Disclosure packs")
+    submit(page, "Make a pack")
+    pack = download(page, page.get_by_role("link", name="Download the pack"), tmp_path)
+
+    check_volume({name.removeprefix("VOL001/"): data for name, data in volume.items()})
+    check_log(log)
+    report = next(text_of(name, data) for name, data in unzipped(pack).items() if name.endswith("report.pdf"))
+    assert "Produced so far: 3 documents, in 1 volume. The privilege log has 3 documents." in " ".join(report.split())
+    assert "ACME0000001 to ACME0000004" in report
+    assert secrets_in(*(text_of(name, data) for name, data in unzipped(pack).items())) == []
+    fingerprint = page.locator("main code").inner_text()
+    assert "is sound" in case.site.run("verify", "--pack", pack, "--fingerprint", fingerprint)
+
+
+def check_volume(files):
+    listed = {line[66:]: line[:64] for line in files.pop("MANIFEST.sha256").decode().splitlines()}
+    assert listed == {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+    texts = {name: text_of(name, data) for name, data in files.items()}
+    assert secrets_in(*texts.values()) == []
+
+    rows = list(csv.DictReader(texts["DATA/VOL001.dat"].splitlines(), delimiter="\x14", quotechar="þ"))
+    columns = ("BEGBATES", "PARENTBATES", "SUBJECT", "REDACTED", "WITHHELD")
+    assert [tuple(row[column] for column in columns) for row in rows] == [
+        ("ACME0000001", "", "Inspection", "No", "No"),
+        ("ACME0000002", "ACME0000001", "", "No", "Yes"),
+        ("ACME0000003", "", "", "Yes", "No"),
+        ("ACME0000004", "", "Site visit", "No", "No"),
+    ]
+    shown = ["passed its inspection", "withheld for privilege", "Welders start", "Which gate"]
+    for line, row, words in zip(csv.reader(texts["DATA/VOL001.opt"].splitlines()), rows, shown, strict=True):
+        image, text = (texts[path.replace("\\", "/")] for path in (line[2], row["TEXTPATH"]))
+        assert line[0] == row["BEGBATES"] and line[0] in image
+        assert words in image and words in text
+    assert re.search(r"offer the\s+\[Redacted", texts["TEXT/001/ACME0000003.txt"])
+
+
+def check_log(path):
+    heading, *rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    entries = [dict(zip(heading, row, strict=True)) for row in rows]
+    columns = ("Bates range", "Author", "To", "Treatment", "Basis")
+    assert sorted(tuple(entry[column] for column in columns) for entry in entries) == [
+        ("", f"{COUNSEL}*", LEE, "Withheld", "Attorney-client"),
+        ("ACME0000002", "", "", "Withheld", "Attorney-client"),
+        ("ACME0000003", LEE, f"{COUNSEL}*", "Redacted", "Attorney-client"),
+    ]
+    assert secrets_in(str(entries)) == []
