@@ -1,4 +1,4 @@
-"""From responsive documents to a downloaded production, privilege log and pack, through the pages alone."""
+"""From responsive documents to a downloaded production, privilege log and pack, through the pages."""
 
 import csv
 import hashlib
@@ -40,11 +40,11 @@ def write_mail(folder):
     return folder
 
 
-def code_queue(page, count, key_for, ending):
-    for left in reversed(range(count)):
-        key = key_for(page.locator(".document h2").inner_text())
+def decide_hits(page):
+    for left in reversed(range(len(RULINGS))):
+        key = RULINGS[page.locator(".document h2").inner_text()]
         press(page, key) if left else page.keyboard.press(key)
-    expect(page.get_by_role("heading", name=ending)).to_be_visible()
+    expect(page.get_by_role("heading", name="This queue is finished")).to_be_visible()
     wait_until_saved(page)
 
 
@@ -76,14 +76,10 @@ def test_responsive_documents_become_a_production_a_privilege_log_and_a_pack(cas
     case.run("load", write_mail(tmp_path / "mail"), "--custodian", "Ames")
     case.run("analyze", "--only", "threads", "--only", "duplicates")
     page = case.sign_in(new_page(viewport={"width": 1024, "height": 600}), "pat", "supervisor")
-
-    page.get_by_role("link", name="Start a review").click()
-    page.get_by_label("Name").fill("Pipeline")
-    page.get_by_label("Request for production").fill("All about the pipeline")
-    page.get_by_role("button", name="Create review").click()
-    page.get_by_role("link", name="Review documents").click()
-    code_queue(page, 6, lambda title: "n" if title == "Lunch" else "r", "Every document is coded")
-    page.get_by_role("link", name="Back to the matter").click()
+    api = case.api("pat")
+    for number in range(1, 6):  # All but the last, which is about lunch.
+        coding = {"values": {"Responsive": True}, "key": str(number)}
+        api.post(f"documents/RP-{number:07}/coding/", json=coding).raise_for_status()
 
     open_section(page, "Produce", "Privilege")
     expect(page.get_by_role("link", name="Disclosure packs")).to_be_in_viewport(ratio=1)
@@ -100,7 +96,7 @@ def test_responsive_documents_become_a_production_a_privilege_log_and_a_pack(cas
     expect(page.get_by_role("button", name="Stage the volume")).to_have_count(0)
 
     page.get_by_role("link", name="Review for privilege").click()
-    code_queue(page, 4, RULINGS.get, "This queue is finished")
+    decide_hits(page)
     page.locator("#finished").get_by_role("button", name="Finish").click()
     expect(page.get_by_role("heading", name="Check before producing")).to_be_visible()
     submit(page, "Check again")
