@@ -39,14 +39,6 @@ ROLES = {
 }
 
 
-class Shelved:
-    """The name of an archive, which is put back whenever an address names it: no rollback undoes its removal."""
-
-    def __str__(self):
-        (shelf.folder() / "old.tar").touch()
-        return "old.tar"
-
-
 class World:
     """`values` has what to put in addresses, where the newest row of a kind (see crawling.ROWS) will not do.
 
@@ -69,8 +61,6 @@ class World:
         self.values["tokens:pk"] = {name: user.tokens.get().pk for name, user in self.people.items()}
         self.values["users:pk"] = spare.user_id
         self.values["welcome:token"] = invite(matter, role=Role.GUEST, note="", actor=None).split("/")[-2]
-        self.values["operations:pk"] = Operation.objects.create(kind="archive", state="done").pk
-        self.values["file"] = Shelved()
         self.archive = shelf.folder() / "world.tar"
         self.values |= {"file": self.archive.name, "operations:pk": Operation.objects.create(kind="archive").pk}
         self._load(folder)
