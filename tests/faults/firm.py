@@ -15,7 +15,7 @@ import psycopg2
 from benchmarks.site import CHECKOUT, wait_until
 from tests.running.reviewer import truth
 
-PACE_SECONDS = 0.5
+PACE_SECONDS = 0.7
 HANG_SECONDS = 60
 SEARCHES = [{"q": "the"}, {"q": '"please let" OR meeting*'}, {"q": "score:>-1000"}]
 
@@ -131,7 +131,7 @@ class Firm:
     def wait(self, condition, what):
         """Ends at once if somebody has had a bad answer."""
         return wait_until(
-            lambda: any(each.done() and each.result() for each in self._work) or condition(), what, every=0.1
+            lambda: any(each.done() and each.result() for each in self._work) or condition(), what, every=0.2
         )
 
     def gets_on(self, people):

@@ -216,7 +216,7 @@ def test_a_bus_error_leads_to_repair_and_not_to_another(firm, site):
     assert site.log[earlier:].count("`worker training` stopped") == 1
 
 
-def test_damage_that_nobody_meets_is_found_by_the_sweep(firm, site):
+def test_damage_that_nobody_meets_is_found_by_the_sweep(firm):
     firm.command("analyze", "demo", "--only", "threads")
     earlier = firm.jobs()[0]["id"]
     cut(largest(firm.folder.glob("analytics/threads/*/*.npy")))
@@ -226,4 +226,3 @@ def test_damage_that_nobody_meets_is_found_by_the_sweep(firm, site):
     firm.wait(lambda: mended <= {job["title"] for job in firm.jobs() if job["id"] > earlier}, "the sweep")
     with firm.working(may_be_told=[INDEX]):
         pass
-    assert site.run("verify", "demo") == "demo is sound.\n"

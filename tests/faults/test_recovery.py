@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from django.conf import settings
 from django.db import OperationalError, connection, transaction
 
 from apps.analytics.analyses import analysis_faults, analyze, edition_of, failure_of
@@ -117,6 +118,7 @@ def test_the_sweep_has_each_kind_of_file_mended_once_and_leaves_whole_ones_alone
     catch_up(review.field_id)
     done = analyze(matter, silent, ["threads"])
     Job.objects.create(matter=matter, kind=KIND, state=Job.State.DONE, result=done)
+    (settings.DATA_FOLDER / "analyses-due" / str(matter.uuid)).unlink()  # As that job would have.
     look_for_damage(matter)
     assert not matter.jobs.filter(kind="mend")
 
