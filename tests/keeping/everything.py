@@ -180,7 +180,8 @@ def claim(world):
 
 
 def dispute(world):
-    world.call("guest/releases/1/disputes/", by="guest", place=1, reason="It is responsive.")
+    shown = world.call("guest/releases/1/documents/", "get", by="guest")["results"]
+    world.call("guest/releases/1/disputes/", by="guest", place=shown[0]["place"], reason="It is responsive.")
 
 
 def correct(world):

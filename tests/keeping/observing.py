@@ -27,6 +27,8 @@ def observed(matter, reviewer=None):
             seen["next"] = [
                 d["id"] for d in api.post(f"{at}reviews/{first.pk}/next/", {"count": 8}).json()["documents"]
             ]
+            token = issue_token(matter.memberships.filter(role="supervisor").first().user)
+            api = APIClient(headers={"Authorization": f"Token {token}"}, SERVER_NAME="localhost")
             for search in matter.saved_searches.all():
                 found = api.get(f"{at}search/", {"q": f'saved:"{search.name}"'}).json()
                 seen[f"saved {search.name}"] = [each["id"] for each in found["results"]]
