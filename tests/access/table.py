@@ -55,6 +55,7 @@ def parameters(world, route):
             [part for part in re.split(r"[/.]", route[: found.start()]) if part and "<" not in part],
         )
         keys = [f"{'/'.join(before[-2:])}:{name}", f"{before[-1]}:{name}", name]
+        keys.append(f"{name}>{route[found.end() :]}")
         own, word = ([known[key] for key in keys if key in known] for known in (world.values, WORDS))
         if not own and not word and (row := ROWS.get(keys[1]) or ROWS.get(before[-1])):
             model, way, column = row

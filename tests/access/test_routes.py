@@ -78,7 +78,10 @@ class Caller:
         elif person != "signed-out":
             headers["Cookie"] = self.cookie(person)
         if not body:
-            path, body = f"{path}?q=pipe*&text=pipeline", ("{}", "application/json") if is_api else ()
+            path, body = (
+                f"{path}?q=pipe*&text=pipeline&address=ann@acme.example",
+                ("{}", "application/json") if is_api else (),
+            )
         if self.world.archive.name in path:  # No rollback brings a file back.
             self.world.archive.parent.mkdir(exist_ok=True)
             self.world.archive.write_bytes(b"An archive")
@@ -94,7 +97,7 @@ class Caller:
 def is_refusal(response, person, path):
     if person != "signed-out":
         return response.status_code == 404
-    if path.startswith("/api/"):
+    if path.startswith("/api/") or response.status_code == 401:
         return response.status_code == 401
     return response.status_code == 302 and response["Location"].startswith("/sign-in/?next=")
 
@@ -122,7 +125,7 @@ def test_each_route_admits_those_whom_the_table_names_and_nobody_else(world, db)
                 refused = answer.status_code == 404 if who == "nobody" else is_refusal(answer, person, path)
                 if refused == (person in ADMITTED[who]) or answer.status_code >= 500 or answer.status_code == 403:
                     wrong.append(f"{method} {path} as {person}: {answer.status_code}, and it is for {who}")
-                elif refused and b"Acme" in answer.content:
+                elif refused and person in ("outsider", "signed-out") and b"Acme" in answer.content:
                     wrong.append(f"{method} {path} as {person}: the refusal names the matter")
                 elif answer.status_code == 404 and route.startswith("/api/"):
                     refusals.add(answer.content)

@@ -42,7 +42,8 @@ ROLES = {
 class World:
     """`values` has what to put in addresses, where the newest row of a kind (see crawling.ROWS) will not do.
 
-    Its keys are a parameter's name, or "the word before it:its name". A dict has a value for each person who owns one.
+    Its keys are a parameter's name, "the word before it:its name" or "its name>the rest of the route".
+    A dict has a value for each person who owns one.
     """
 
     def __init__(self, folder):
@@ -85,12 +86,14 @@ class World:
         files = {
             "rows.jsonl": jsonl(*rows, {"id": "twin", "text": f"{topics[0]} word"}),
             "m/a.eml": letter,
+            "m/b.eml": b"From: ann@acme.example\nSubject: Bold\nContent-Type: text/html\n\n<b>Good news</b>",
             "m/locked.pdf": pdf("Shut", password="no"),
         }
         load_paths(self.matter, [put(folder, files), folder / "m"], custodian="ann")
         documents = Document.objects.of(self.matter)
         self.paper, self.letter = documents.get(name="seam.pdf"), documents.get(subject="Leak")
         self.locked = documents.get(name="locked.pdf")
+        self.values["number>/formatted/"] = documents.get(subject="Bold").number
         files = [{"path": "a.txt", "size": 3}]
         self.values["uploads:name"] = {by: self.call("uploads/", by=by, files=files)["id"] for by in ADMINS}
         table = SimpleUploadedFile("more.csv", b"id,text\nx,words\n")
@@ -107,7 +110,7 @@ class World:
         review = create_review(self.matter, name="Leaks", request="pipeline", complete=True, actor=None)
         self.review, at, call = review, f"reviews/{review.pk}/", self.call
         call(at + "assignees/", "put", members=["reviewer", "trusted", "spare"])
-        give(self.matter, self.people["reviewer"], [self.paper.number])
+        give(self.matter, self.people["reviewer"], [self.paper.number, self.values["number>/formatted/"]])
         run_round(review)
         self.values["seeds:seed"] = call(at + "seeds/", kind="synthetic", text="A leak", relevant=True)[0]["id"]
         call(at + "next/", count=1)
