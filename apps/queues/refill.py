@@ -49,7 +49,8 @@ def lease_documents(
         if side:
             side.refresh_from_db(fields=["closed_at"])
         allowed = servable(review, side) if side else scope_of(review)
-        lane = review.field_id, *lane_of(side).values()
+        level, own_lane = lane_of(side).values()
+        lane = review.field_id, level, own_lane
         mine = *lane, user.pk, review.pk, queue
         held = _held(*mine)
         if allowed is not None and (outside := {number for number, _ in held if number not in allowed}):
