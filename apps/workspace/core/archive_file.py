@@ -135,7 +135,7 @@ def table_of(name: str) -> str | None:
 
 def lines_of(part: IO[bytes]) -> Iterator[bytes]:
     with _reading(), gzip.open(part) as file:
-        yield from io.BufferedReader(file, BLOCK)  # type: ignore[arg-type]
+        yield from io.BufferedReader(file, BLOCK)
 
 
 @contextmanager

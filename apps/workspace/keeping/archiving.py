@@ -132,7 +132,12 @@ def _add_site(archive: ArchiveWriter, listing: IO[bytes], progress: Progress) ->
 
 
 def _heading(holds: str, database: Database) -> Manifest:
-    return {"holds": holds, "made_at": timezone.now().isoformat(), "migrations": applied_migrations(database), "tables": {}}
+    return {
+        "holds": holds,
+        "made_at": timezone.now().isoformat(),
+        "migrations": applied_migrations(database),
+        "tables": {},
+    }
 
 
 def _alone(table: Table, rows: Iterable[Row], matter: Matter, people: set[int]) -> Iterator[Row]:

@@ -133,7 +133,7 @@ def _upgraded(old: Opened, scratch: Path) -> Opened:
 
         executor = MigrationExecutor(database)
         registry = executor.migrate(executor.loader.graph.leaf_nodes()).apps
-        manifest = old.manifest | {"migrations": tables.applied_migrations(database), "tables": {}}
+        manifest = dict[str, Any](old.manifest, migrations=tables.applied_migrations(database), tables={})
         if "people" in manifest:
             manifest["people"] = people_in(database, {person["id"] for person in manifest["people"]})
         path = scratch / f"format-{archive_file.VERSION}.tar"

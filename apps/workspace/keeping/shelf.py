@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
@@ -50,7 +50,7 @@ def path_or_404(name: str) -> Path:
     return folder() / name
 
 
-def add(upload: "UploadedFile[Any]") -> str:
+def add(upload: UploadedFile) -> str:
     if not NAME.fullmatch(name := upload.name or "") or len(name.encode()) > 200:
         raise Refusal("Give the file a short name of letters, digits, dots and hyphens.")
     try:
