@@ -150,4 +150,6 @@ class Dealer:
 
     def _roll(self) -> int:
         self.rolls += 1
-        return chance(self.prepared.seed, f"place:{self.write.counters.audit}:{self.rolls}")
+        # By the review's state and not the audit log's length, so that a restored matter deals the same documents.
+        state = f"{self.write.counters.ledger}:{self.turn}:{len(self.busy)}"
+        return chance(self.prepared.seed, f"place:{state}:{self.rolls}")
