@@ -180,6 +180,8 @@ def claim(world):
 
 
 def dispute(world):
+    if world.matter.releases.get().state == "blocked":
+        world.call("releases/1/check/", hold_back=True)
     shown = world.call("guest/releases/1/documents/", "get", by="guest")["results"]
     world.call("guest/releases/1/disputes/", by="guest", place=shown[0]["place"], reason="It is responsive.")
 
