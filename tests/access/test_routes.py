@@ -27,9 +27,7 @@ ADMITTED = {
     "signed-in": {"outsider", "guest", *STAFF},
     "reviewer": STAFF,
     **dict.fromkeys(["given", "assigned"], STAFF - {"stranded"}),
-    **dict.fromkeys(
-        ["unconfined", "downloader", "privilege", "author", "starter"], frozenset({"trusted", *SUPERVISORS})
-    ),
+    **dict.fromkeys(["unconfined", "downloader", "privilege", "starter"], frozenset({"trusted", *SUPERVISORS})),
     "guests": {"guest", *SUPERVISORS},
     "supervisor": SUPERVISORS,
     "admin": {"admin", "site-admin"},
@@ -80,7 +78,7 @@ class Caller:
         if not body:
             path, body = (
                 f"{path}?q=pipe*&text=pipeline&address=ann@acme.example",
-                ("{}", "application/json") if is_api else (),
+                ("{}", "application/json") if is_api else ("step=choose", "application/x-www-form-urlencoded"),
             )
         if self.world.archive.name in path:  # No rollback brings a file back.
             self.world.archive.parent.mkdir(exist_ok=True)

@@ -117,6 +117,7 @@ class World:
         for identifier in [*(f"d{n}" for n in range(9)), self.paper.identifier]:
             call(at + "decisions/", document=identifier, relevant=identifier[-1] not in "1245", key=identifier)
         run_round(review)
+        self.values["comparison:other"] = review.rounds.earliest("number").number
         call(at + "questions/", by="reviewer", document=self.paper.identifier, text="Is this ours?")
         search = call("saved-searches/", by="trusted", name="Lunch", query="lunch")["id"]
         call(at + "queues/", search=search)
