@@ -5,6 +5,7 @@ So rounds and jobs go on whether the broker is stopped, hangs, or has quietly lo
 
 import time
 from threading import Lock
+from typing import Any
 
 from celery.signals import task_postrun, task_prerun
 from django.db import close_old_connections
@@ -48,7 +49,8 @@ class Unprompted:
                 log_failure("Looking for work", error)
 
     def _owed(self) -> set[Task]:
-        return {task for _, tasks in owed_work.send(None, queue=self.queue) for task in tasks}
+        answers: list[tuple[Any, Any]] = owed_work.send(None, queue=self.queue)
+        return {task for _, tasks in answers for task in tasks}
 
     def _do(self, task: Task) -> bool:
         name, argument = task

@@ -43,8 +43,8 @@ def search(request: HttpRequest, access: Access) -> HttpResponse:
     except BadQuery as mistake:
         return render(request, "search/search.html", context | {"mistake": presenting.pointed_at(mistake)})
     except Refusal as refusal:
-        page = render(request, "search/search.html", context | {"refusal": refusal})
-        return as_unavailable(page) if isinstance(refusal, Unavailable) else page
+        refused = render(request, "search/search.html", context | {"refusal": refusal})
+        return as_unavailable(refused) if isinstance(refusal, Unavailable) else refused
 
     count, parameters = len(listing.found.documents), parameters_of(access.matter, asked)
     page = Paginator(range(count), PAGE_SIZE).get_page(wanted)
