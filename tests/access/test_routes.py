@@ -78,7 +78,7 @@ class Caller:
         if not body:
             path, body = (
                 f"{path}?q=pipe*&text=pipeline&address=ann@acme.example",
-                ("{}", "application/json") if is_api else ("step=choose", "application/x-www-form-urlencoded"),
+                ("{}", "application/json") if is_api else ("step=settings", "application/x-www-form-urlencoded"),
             )
         if self.world.archive.name in path:  # No rollback brings a file back.
             self.world.archive.parent.mkdir(exist_ok=True)
