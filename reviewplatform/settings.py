@@ -9,7 +9,7 @@ from csp.constants import NONE, SELF
 
 from reviewplatform import security
 from reviewplatform.datafolder import data_folder, secret_key
-from reviewplatform.environment import count_setting, switch_setting, url_setting
+from reviewplatform.environment import bucket_setting, count_setting, switch_setting, url_setting
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -41,6 +41,8 @@ else:
 DATABASES["default"]["CONN_MAX_AGE"] = None
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+BUCKET = bucket_setting()
+KEEP_SCORES_SECONDS = count_setting("REVIEWPLATFORM_KEEP_SCORES_SECONDS")
 EXTRACTORS = count_setting("REVIEWPLATFORM_EXTRACTORS")
 ANALYZE_LOADS = switch_setting("REVIEWPLATFORM_ANALYZE_LOADS")
 

@@ -4,24 +4,30 @@ import logging
 import shutil
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from django.conf import settings
 from django.db.models import Max
 from django.utils import timezone
 from django.utils.module_loading import import_string
-from filelock import FileLock
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from apps.analytics.core.editions import Edition, current_edition, edition_fault, publish
+from apps.analytics.sharing import help_is_wanted, inviting, pause
 from apps.documents.models import Document
 from apps.documents.viewing import numbers_issued
+from apps.ingest.core.machine import usual_extractors
+from apps.ingest.core.seats import take_seat
 from apps.matters.errors import Refusal
+from apps.matters.helping import Turn
 from apps.matters.models import Matter
-from apps.matters.outages import outage_behind
-from apps.matters.progress import Progress
+from apps.matters.outages import log_failure, outage_behind
+from apps.matters.progress import Progress, silent
 from apps.search.saved.for_reviews import follow_loads
 
 logger = logging.getLogger(__name__)
@@ -36,9 +42,10 @@ class Analysis:
     label: str
     build: str  # The dotted path of `function(work)`, which returns a Result.
     basis: str = ""  # That of `function(matter)`: a text that, when it changes, has the analysis made afresh.
+    after: str = ""  # The analysis whose edition it reads.
 
 
-# In the order in which they run. Each may read the editions of those before it.
+# In the order in which one worker runs them.
 ANALYSES: list[Analysis] = [
     Analysis("threads", "E-mail threads", "apps.analytics.threads.building.build"),
     Analysis("duplicates", "Near-duplicates", "apps.analytics.duplicates.building.build"),
@@ -49,8 +56,10 @@ ANALYSES: list[Analysis] = [
         "people", "Correspondents", "apps.analytics.people.building.build", "apps.analytics.people.building.basis"
     ),
     Analysis("concepts", "Concepts", "apps.analytics.concepts.space.build", "apps.analytics.concepts.space.basis"),
-    Analysis("clusters", "Clusters", "apps.analytics.clusters.building.build"),
-    Analysis("topics", "Topics", "apps.analytics.topics.fitting.build", "apps.analytics.topics.fitting.basis"),
+    Analysis("clusters", "Clusters", "apps.analytics.clusters.building.build", after="concepts"),
+    Analysis(
+        "topics", "Topics", "apps.analytics.topics.fitting.build", "apps.analytics.topics.fitting.basis", "concepts"
+    ),
 ]
 
 
@@ -122,35 +131,76 @@ def analyze(
     """Returns each analysis's summary, by its label. One that fails does not stop the rest, but ends in a Refusal.
 
     With `afresh` they start from nothing, and the old results serve until the new are whole. `should_pause` is asked
-    after each that had work to do.
+    after each that had work to do. When all are to catch up, idle workers may make some of them.
     """
-    summaries, failures, has_changed = {}, [], False
-    for analysis in (each for each in ANALYSES if not only or each.name in only):
-        failure = _failure_file(matter, analysis.name)
-        with _lock(matter, analysis):
-            before = edition_of(matter, analysis.name)
-            try:
-                summaries[analysis.label] = _bring_up_to_date(matter, analysis, None if afresh else before, progress)
-            except Exception as error:
-                if outage_behind(error):
-                    raise  # No fault of the analysis. Its job is tried again.
-                logger.exception("The analysis %s of %s failed", analysis.name, matter.slug)
-                reason = str(error) if isinstance(error, Refusal) else f"{type(error).__name__}: {error}"
-                failures.append(f"{analysis.label} failed: {reason}")
-                failure.parent.mkdir(exist_ok=True)
-                failure.write_text(reason, errors="replace")
-            else:
-                failure.unlink(missing_ok=True)
-        if edition_of(matter, analysis.name) is not before:
-            has_changed = True
-            if should_pause():
+    summaries, failures = {}, []
+    chosen = [each for each in ANALYSES if not only or each.name in only]
+    editions = {each.name: edition_of(matter, each.name) for each in chosen}
+    with nullcontext(progress) if only or afresh else inviting(matter, progress) as progress:
+        left = list(chosen)
+        while left:
+            if not (lease := _take_one(matter, left)):
+                progress("Waiting for another worker's analysis", 0)
+                pause()
+                continue
+            analysis, lock = lease
+            failure = _failure_file(matter, analysis.name)
+            with lock:
+                before = edition_of(matter, analysis.name)
+                try:
+                    summaries[analysis] = _bring_up_to_date(matter, analysis, None if afresh else before, progress)
+                except Exception as error:
+                    if outage_behind(error):
+                        raise  # No fault of the analysis. Its job is tried again.
+                    logger.exception("The analysis %s of %s failed", analysis.name, matter.slug)
+                    reason = str(error) if isinstance(error, Refusal) else f"{type(error).__name__}: {error}"
+                    failures.append(f"{analysis.label} failed: {reason}")
+                    failure.parent.mkdir(exist_ok=True)
+                    failure.write_text(reason, errors="replace")
+                else:
+                    failure.unlink(missing_ok=True)
+            if edition_of(matter, analysis.name) is not before and should_pause():
                 break
+    has_changed = any(edition_of(matter, name) is not edition for name, edition in editions.items())
     # A scope or an order that names an analysis was last run before it caught up, perhaps in a job that was cut off.
     if has_changed or matter.reviews.exclude(scope_trouble="").exists():
         follow_loads(matter, progress)
     if failures:
         raise Refusal(" ".join(failures))
-    return summaries
+    return {each.label: summaries[each] for each in chosen if each in summaries}
+
+
+class _GiveWay(BaseException):
+    """A job waits for this worker."""
+
+
+def help_analyze(matter: Matter, place: Path, turn: Turn) -> bool:
+    """Makes those that nobody is at. One that it drops or that fails is left to the worker that invited it."""
+
+    def give_way(stage: str, done: int, total: int | None = None, failed: int = 0) -> None:
+        if turn.is_needed_elsewhere():
+            raise _GiveWay
+
+    if not (seat := take_seat(settings.DATA_FOLDER / "seats", settings.EXTRACTORS or usual_extractors())):
+        return False
+    left, has_changed = list(ANALYSES), False
+    with seat, suppress(_GiveWay):
+        while left and help_is_wanted(place) and not turn.is_over():
+            if not (lease := _take_one(matter, left)):
+                pause()
+                continue
+            analysis, lock = lease
+            with lock:
+                before = edition_of(matter, analysis.name)
+                try:
+                    _bring_up_to_date(matter, analysis, before, give_way)
+                except Exception as error:
+                    log_failure(f"Help with the analysis {analysis.name} of {matter.slug}", error)
+                    return False
+                has_changed |= edition_of(matter, analysis.name) is not before
+    if has_changed and not help_is_wanted(place):  # The other worker has paused or died.
+        follow_loads(matter, silent)
+    return bool(left) and help_is_wanted(place)
 
 
 def failure_of(matter: Matter, name: str) -> str:
@@ -178,6 +228,17 @@ def analysis_faults(matter: Matter) -> Iterator[str]:
         if fault:
             cure = f"`analyze {matter.slug} --only {analysis.name} --afresh` mends this."
             yield f"The results of the analysis {analysis.label!r} are damaged: {fault}. {cure}"
+
+
+def _take_one(matter: Matter, left: list[Analysis]) -> tuple[Analysis, AcquireReturnProxy] | None:
+    """Takes out of `left` the first that nobody is at and that rests on none still there, with its lock."""
+    for analysis in left:
+        if not any(each.name == analysis.after for each in left):
+            with suppress(Timeout):
+                lock = _lock(matter, analysis).acquire(blocking=False)
+                left.remove(analysis)
+                return analysis, lock
+    return None
 
 
 def _bring_up_to_date(matter: Matter, analysis: Analysis, before: Edition | None, progress: Progress) -> str:

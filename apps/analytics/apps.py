@@ -10,6 +10,7 @@ class AnalyticsConfig(AppConfig):
         from apps.documents.exporting import register_columns
         from apps.documents.reach import register_threads
         from apps.documents.viewing import register_marker, register_panel, register_threading
+        from apps.matters.helping import register_helper
         from apps.matters.jobs import register_job
         from apps.matters.mending import register_mender
         from apps.matters.signals import sweep
@@ -30,6 +31,7 @@ class AnalyticsConfig(AppConfig):
         register_suppressor(f"{here}.threads.reading.suppressed_among")
         register_columns(f"{here}.threads.exporting.columns", "thread", "inclusive")
         register_job(scheduling.KIND, f"{here}.scheduling.run_analysis")
+        register_helper("analyses", f"{here}.analyses.help_analyze")
         sweep.connect(lambda **_: scheduling.start_called_jobs(), weak=False)
         features_switched.connect(lambda matter, **_: scheduling.call_for_analysis(matter), weak=False)
         features_mended.connect(lambda matter, **_: scheduling.call_if_analysed(matter), weak=False)

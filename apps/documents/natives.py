@@ -2,15 +2,16 @@
 
 Small ones are packed together, since an fsync for each message would cost more than reading it. A pack never
 changes and is named by its SHA-256, so a load that is run again after a crash writes the same pack, not a second.
+Packs lie in the matter's folder or in a bucket, and no code but this module's needs to know which.
 """
 
 import hashlib
 import io
-import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple, Protocol
 
@@ -18,8 +19,9 @@ from django.db import transaction
 from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
 
 from apps.documents.bulk import insert_rows, rows_having
-from apps.documents.core.disk import sync
 from apps.documents.models import Copy, Document, Native, Page, document_key
+from apps.documents.packs import BLOCK, Packs
+from apps.matters.errors import Refusal
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
 
@@ -85,12 +87,21 @@ def open_stored(matter: Matter, sha256: str) -> BinaryIO:
 
 
 def stored_bytes_or_path(matter: Matter, sha256: str) -> bytes | Path:
-    """A native's bytes or, if it has a pack to itself, the path of that, which is only to be read."""
+    """A native's bytes or, if it is large, the path of a file that holds it alone, which is only to be read."""
     native = Native.objects.get(matter=matter, sha256=sha256)
-    if native.pack == native.sha256 and native.size >= OWN_PACK_BYTES:
-        return _pack_path(matter, native.pack)
-    with _open(matter, native) as file:
-        return file.read()
+    if _is_large(native):
+        return Packs(matter).path_to_read(native.pack)
+    try:
+        return Packs(matter).read(native.pack, native.offset, native.size)
+    except FileNotFoundError:
+        with open_stored(matter, sha256) as file:
+            return file.read()
+
+
+def open_here(matter: Matter, sha256: str) -> BinaryIO:
+    """In memory or a real file, as another process needs for its input."""
+    held = stored_bytes_or_path(matter, sha256)
+    return held.open("rb") if isinstance(held, Path) else io.BytesIO(held)
 
 
 def remove_unused_natives(matter: Matter, also_used: QuerySet[Any, Any], progress: Progress) -> None:
@@ -117,25 +128,22 @@ def remove_unused_natives(matter: Matter, also_used: QuerySet[Any, Any], progres
             rows.delete()
             record_natives(packed)
         packs.update(native.pack for native in packed)
-    # By what is on the disk, so that this also finishes what a crash interrupted.
-    folder = matter.folder / "natives"
-    for path in [*folder.glob("??/*"), *folder.glob("partial*")]:
-        if path.name not in packs and path.is_file():
-            path.unlink()
+    Packs(matter).remove_all_but(packs)
 
 
 def native_faults(matter: Matter) -> Iterator[str]:
-    natives = Native.objects.filter(matter=matter)
+    """A bucket that is away is no fault of the natives: that raises Unavailable."""
+    natives, packs = Native.objects.filter(matter=matter), Packs(matter)
     copies = Copy.objects.filter(document__in=Document.objects.of(matter)).exclude(sha256="")
-    for native in natives.order_by("pk").iterator():
+    # A pack's rows are recorded together and in its order, so each pack is read once, straight through.
+    for pack, group in groupby(natives.order_by("pk").iterator(), attrgetter("pack")):
+        inside = list(group)
         try:
-            with _open(matter, native) as file:
-                intact = hashlib.file_digest(file, "sha256").hexdigest() == native.sha256  # type: ignore[call-overload]
-            fault = "" if intact else "was altered"
+            with packs.open(pack) as file:
+                faults = [(native, "was altered") for native in inside if not _is_intact(file, native)]
         except OSError as error:
-            fault = f"cannot be read ({error.strerror})"
-        if fault:
-            yield f"Native {native.sha256} in pack {native.pack} {fault}."
+            faults = [(native, f"cannot be read ({error.strerror})") for native in inside]
+        yield from (f"Native {native.sha256} in pack {pack} {fault}." for native, fault in faults)
     lacking = copies.exclude(Exists(natives.filter(sha256=OuterRef("sha256"))))
     for identifier, source in lacking.values_list("document__identifier", "source").iterator():
         yield f"Document {identifier} has no stored native for {source}."
@@ -143,59 +151,84 @@ def native_faults(matter: Matter) -> Iterator[str]:
 
 def open_pack(matter: Matter, pack: str) -> BinaryIO:
     """The whole of it, for an archive. Raises FileNotFoundError if it is gone."""
-    return _pack_path(matter, pack).open("rb")
+    return Packs(matter).open(pack)
 
 
 def restore_pack(matter: Matter, pack: str, source: IO[bytes]) -> None:
     """From an archive, whose hashes have been checked."""
-    (path := _pack_path(matter, pack)).parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
-        shutil.copyfileobj(source, file, 1 << 20)
-    sync(path)
+    (packs := Packs(matter)).folder.mkdir(parents=True, exist_ok=True)
+    with packs.partial.open("wb") as file:
+        shutil.copyfileobj(source, file, BLOCK)
+    packs.keep_partial(pack)
+
+
+def refuse_if_in_bucket(matter: Matter) -> None:
+    """Before a backup is restored. Two sites that shared a matter's packs would remove each other's."""
+    if Packs(matter).any_in_bucket():
+        raise Refusal("The bucket has natives of these matters already. Name an empty folder in REVIEWPLATFORM_S3_URL.")
 
 
 def remove_natives(matter: Matter) -> None:
     """All of them, of a matter that is being deleted."""
-    with suppress(FileNotFoundError):
-        shutil.rmtree(matter.folder / "natives")
+    Packs(matter).remove_all()
+
+
+def move_natives(matter: Matter, *, to_bucket: bool, progress: Progress) -> int:
+    """Returns how many packs it moved. Only whoever may pack natives may call it. It is safe to run again."""
+    if not (packs := Packs(matter)).bucket:
+        raise Refusal("Set REVIEWPLATFORM_S3_URL first, on every machine.")
+    names = list(Native.objects.filter(matter=matter).values_list("pack", flat=True).distinct().order_by("pack"))
+    moved = 0
+    for done, pack in enumerate(names):
+        progress(f"Moving the natives of {matter.slug}", done, len(names))
+        try:
+            moved += packs.move_to_bucket(pack) if to_bucket else packs.move_to_folder(pack)
+        except FileNotFoundError:
+            raise Refusal(f"The pack of natives {pack} is missing. `verify {matter.slug}` says more.") from None
+    if not to_bucket:
+        packs.leave_bucket()
+    return moved
+
+
+def forget_fetched_natives(matter: Matter) -> None:
+    """The copies that `stored_bytes_or_path` took from the bucket, once nothing has asked for them in hours."""
+    if (matter.folder / "natives" / "fetched").exists():
+        Packs(matter).forget_fetched()
 
 
 def _write_pack(matter: Matter, originals: Sequence[Original]) -> list[Packed]:
-    partial = matter.folder / "natives" / "partial"
-    partial.parent.mkdir(parents=True, exist_ok=True)
+    (packs := Packs(matter)).folder.mkdir(parents=True, exist_ok=True)
     digest, offsets = hashlib.sha256(), []
-    with partial.open("wb") as file:
+    with packs.partial.open("wb") as file:
         for original in originals:
             offsets.append(file.tell())
             check = hashlib.sha256()
             with original.open() as source:
-                while block := source.read(1 << 20):
+                while block := source.read(BLOCK):
                     digest.update(block)
                     check.update(block)
                     file.write(block)
             if check.hexdigest() != original.sha256:
                 raise NativeChanged("A file changed while it was being loaded.")
-        file.flush()
-        os.fsync(file.fileno())
-    path = _pack_path(matter, digest.hexdigest())
-    path.parent.mkdir(exist_ok=True)
-    partial.replace(path)
-    for folder in path.parents[:3]:
-        sync(folder)
+    packs.keep_partial(pack := digest.hexdigest())
     return [
-        Packed(matter.pk, original.sha256, path.name, offset, original.size)
+        Packed(matter.pk, original.sha256, pack, offset, original.size)
         for original, offset in zip(originals, offsets, strict=True)
     ]
 
 
-def _pack_path(matter: Matter, pack: str) -> Path:
-    return matter.folder / "natives" / pack[:2] / pack
+def _is_large(native: Native) -> bool:
+    return native.pack == native.sha256 and native.size >= OWN_PACK_BYTES
+
+
+def _is_intact(pack: BinaryIO, native: Native) -> bool:
+    pack.seek(native.offset)
+    if native.pack == native.sha256:
+        return hashlib.file_digest(pack, "sha256").hexdigest() == native.sha256  # type: ignore[call-overload]
+    return hashlib.sha256(pack.read(native.size)).hexdigest() == native.sha256
 
 
 def _open(matter: Matter, native: Native) -> BinaryIO:
-    file = _pack_path(matter, native.pack).open("rb")
-    if native.pack == native.sha256:
-        return file
-    with file:
-        file.seek(native.offset)
-        return io.BytesIO(file.read(native.size))
+    if _is_large(native):
+        return Packs(matter).open(native.pack)
+    return io.BytesIO(Packs(matter).read(native.pack, native.offset, native.size))

@@ -10,8 +10,10 @@ from typing import Any, BinaryIO
 from django.http import Http404, HttpResponse
 
 from apps.documents.models import Document
-from apps.documents.natives import open_stored
+from apps.documents.natives import open_here
 from apps.matters.access import Access
+from apps.matters.errors import Unavailable
+from apps.matters.outages import as_unavailable
 from apps.matters.readings import record_view
 
 logger = logging.getLogger(__name__)
@@ -27,7 +29,11 @@ def page_image(access: Access, document: Document, page: int) -> HttpResponse:
     record_view(access, document, "pages")
     stored = document.pages.filter(position=page - 1).values_list("sha256", "frame").first()
     sha256, frame = stored or (document.sha256, page - 1)
-    with open_stored(document.matter, sha256) as file:
+    try:
+        file = open_here(document.matter, sha256)
+    except Unavailable as error:  # As a refusal, each picture would be sent on to the matter's home page.
+        return as_unavailable(HttpResponse(str(error), content_type="text/plain"))
+    with file:
         return drawn_page(file, frame, f"Page {page} of document {document.pk}")
 
 

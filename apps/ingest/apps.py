@@ -7,6 +7,7 @@ class IngestConfig(AppConfig):
     def ready(self) -> None:
         from apps.documents.viewing import register_panel
         from apps.ingest.sweeping import sweep_now_and_then
+        from apps.matters.helping import register_helper
         from apps.matters.jobs import register_job
         from apps.matters.signals import sweep
 
@@ -14,5 +15,6 @@ class IngestConfig(AppConfig):
         register_job("withdraw", "apps.ingest.withdrawing.run_withdrawal")
         for kind in ("retry", "replace", "bring-back"):
             register_job(kind, "apps.ingest.rereading.run_rereading", adds_documents=True)
+        register_helper("desks", "apps.ingest.fanning.serve_at_desks")
         register_panel("apps.ingest.exception_views.panel")
         sweep.connect(lambda **_: sweep_now_and_then(), weak=False)

@@ -1,4 +1,6 @@
-"""Spreads a load's reading over this machine's cores and over idle job workers."""
+"""Spreads a load's reading over this machine's cores, and has idle job workers serve at desks."""
+
+from pathlib import Path
 
 from django.conf import settings
 
@@ -7,23 +9,25 @@ from apps.ingest.core.aids import Aids
 from apps.ingest.core.crew import Crew
 from apps.ingest.core.machine import usual_extractors
 from apps.ingest.models import Load
-from apps.matters.workers import send_task, worker_is_alive
+from apps.matters.helping import Invitation, Turn
+from apps.matters.models import Matter
 
 
 def crew_for(load: Load, aids: Aids) -> Crew:
-    def invite() -> None:
-        if worker_is_alive("jobs") and desks.should_invite(aids.scratch):
-            _invite(load)
-
-    return Crew(aids, settings.DATA_FOLDER / "seats", settings.EXTRACTORS or usual_extractors(), invite)
+    return Crew(aids, seats_folder(), _extractors(), invitation_to_desks(load.matter, aids.scratch))
 
 
-def join_load(load: Load) -> None:
-    """Read for it for one turn, then queue for another behind any job that is waiting."""
-    scratch = load.matter.folder / "scratch"
-    if desks.visit(scratch, settings.DATA_FOLDER / "seats", settings.EXTRACTORS or usual_extractors()):
-        _invite(load)
+def invitation_to_desks(matter: Matter, scratch: Path) -> Invitation:
+    return Invitation(matter, "desks", desks.room_in(scratch))
 
 
-def _invite(load: Load) -> None:
-    send_task("apps.ingest.tasks.join", load.pk)
+def serve_at_desks(matter: Matter, room: Path, turn: Turn) -> bool:
+    return desks.visit(room, seats_folder(), _extractors(), turn.is_over)
+
+
+def seats_folder() -> Path:
+    return settings.DATA_FOLDER / "seats"
+
+
+def _extractors() -> int:
+    return settings.EXTRACTORS or usual_extractors()

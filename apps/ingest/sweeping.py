@@ -1,9 +1,10 @@
-"""Clears away uploads that nobody finished, and passwords that a crash left behind."""
+"""Clears away uploads that nobody finished, passwords that a crash left behind, and old copies of natives."""
 
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from apps.documents.natives import forget_fetched_natives
 from apps.ingest.passwords import wipe
 from apps.ingest.uploads import remove_upload, upload_folder
 from apps.matters.jobs import ACTIVE
@@ -24,6 +25,7 @@ def sweep_now_and_then() -> None:
 
 
 def sweep_matter(matter: Matter) -> None:
+    forget_fetched_natives(matter)
     for folder in _untouched(upload_folder(matter, ""), ABANDONED_DAYS * 24 * 3600):
         # A job that stopped needs its files in order to go on.
         if not matter.jobs.exclude(state=Job.State.DONE).filter(arguments__upload=folder.name).exists():

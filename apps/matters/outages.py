@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 NO_DATABASE = "The database is not answering at the moment. Nothing that was confirmed is lost."
 BUSY = "The database is too busy at the moment. Nothing that was confirmed is lost."
 NO_ROOM = "The server's disk is full or cannot be written to. Nothing that was confirmed is lost. Tell your admin."
+STALE = "A file in the shared folder was replaced while it was read. Nothing that was confirmed is lost."
 MENDING = "A file that the site works out from the documents was damaged, and is being made again."
 
 Answer = TypeVar("Answer", bound=HttpResponse)
@@ -91,7 +92,7 @@ def _outage(error: BaseException) -> str:
     if isinstance(error, Damaged):
         return MENDING
     if isinstance(error, OSError):
-        return NO_ROOM if error.errno in FULL else ""
+        return NO_ROOM if error.errno in FULL else STALE if error.errno == errno.ESTALE else ""
     if isinstance(error, sqlite3.OperationalError):
         return SQLITE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
     if (driver := sys.modules.get("psycopg2")) and isinstance(error, driver.Error):

@@ -7,7 +7,8 @@ import time
 from datetime import timedelta
 
 from django.db import close_old_connections
-from django.utils import timezone
+from django.db.models import QuerySet
+from django.db.models.functions import Now
 
 from apps.matters.models import Heartbeat
 from apps.matters.outages import log_failure
@@ -39,7 +40,12 @@ def send_task(name: str, *arguments: object) -> None:
 
 
 def worker_is_alive(queue: str) -> bool:
-    return Heartbeat.objects.filter(queue=queue, seen_at__gt=timezone.now() - DEAD_AFTER).exists()
+    return living_workers().filter(queue=queue).exists()
+
+
+def living_workers() -> QuerySet[Heartbeat]:
+    """By the database's clock, which is the one that all machines share."""
+    return Heartbeat.objects.filter(seen_at__gt=Now() - DEAD_AFTER)
 
 
 def beat_and_sweep(queue: str) -> None:
@@ -55,7 +61,7 @@ def beat_and_sweep(queue: str) -> None:
 
 
 def _beat(queue: str) -> None:
-    worker, now = f"{socket.gethostname()}:{os.getpid()}", timezone.now()
+    worker, now = f"{socket.gethostname()}:{os.getpid()}", Now()
     if not Heartbeat.objects.filter(queue=queue, worker=worker).update(seen_at=now):
         Heartbeat.objects.filter(queue=queue, seen_at__lt=now - DEAD_AFTER).delete()
         Heartbeat.objects.create(queue=queue, worker=worker, seen_at=now)

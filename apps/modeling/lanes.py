@@ -19,18 +19,20 @@ from apps.modeling.rounds import run_first_round, run_round, run_slow_round
 logger = logging.getLogger(__name__)
 
 QUICK_SECONDS = 1
+HANDOVER_SECONDS = 0.1  # A round's message goes out a moment before the round before lets go of the review.
 
 _slow_lane = Lock()
 _waiting: set[int] = set()
 
 
-def answer_call(review: Review) -> Thread | None:
+def answer_call(review: Review, patience: float = 0) -> Thread | None:
     """Returns the thread, if it starts one. A round that is not run stays owed, and the sweeper asks again."""
     if _has_lost_features(review):
         call_for_mending(review.matter, "features")  # It may take minutes, for which other matters must not wait.
         return None
     if not _is_slow(review):
-        run_round(review, only_if_called=True)
+        with suppress(Timeout):  # Another worker is at it, and sends for the next round when it is done.
+            run_round(review, only_if_called=True, patience=patience)
         return None
     with suppress(Timeout):
         run_first_round(review, patience=0)
@@ -60,7 +62,9 @@ def _take_turn(review: Review) -> None:
     with _slow_lane:
         _waiting.discard(review.pk)
         try:
-            run_slow_round(review)
+            run_slow_round(review, patience=HANDOVER_SECONDS)
+        except Timeout:
+            pass
         except Exception:
             logger.exception("A round of review %s failed", review.pk)
         finally:

@@ -4,11 +4,14 @@ import hashlib
 import time
 from contextlib import suppress
 from dataclasses import asdict
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 from filelock import FileLock
 
 from apps.documents.core.saving import save_array
@@ -33,8 +36,9 @@ CHANGING = ["calls", "calls_answered", "request_version", "scope_version", "scop
 STAND_IN = {"learner": DEFAULT, "latent": NONE}
 
 
-def run_round(review: Review, *, only_if_called: bool = False) -> None:
-    with FileLock(review.folder / "round.lock"):
+def run_round(review: Review, *, only_if_called: bool = False, patience: float = -1) -> None:
+    """Raises filelock's Timeout if another process is at one for longer than `patience`."""
+    with FileLock(review.folder / "round.lock", timeout=patience):
         review.refresh_from_db(fields=CHANGING)
         if only_if_called and review.calls == review.calls_answered:
             return
@@ -52,17 +56,17 @@ def run_first_round(review: Review, *, patience: float) -> None:
             _publish(review, _train(review, STAND_IN if stand_in else {}), answers=not stand_in)
 
 
-def run_slow_round(review: Review) -> None:
+def run_slow_round(review: Review, *, patience: float = -1) -> None:
     """Safe beside another thread's round, as no linear learner runs: liblinear has one random state a process."""
-    with FileLock(review.folder / "round.lock"):
+    with FileLock(review.folder / "round.lock", timeout=patience):
         review.refresh_from_db(fields=CHANGING)
         if review.calls > review.calls_answered and not LEARNERS[review.learner].linear:
             _publish(review, _train(review, {}))
 
 
 def _needs_stand_in(review: Review) -> bool:
-    settings = settings_for(review)
-    return (settings.latent != NONE or not LEARNERS[settings.learner].linear) and not review.rounds.exists()
+    chosen = settings_for(review)
+    return (chosen.latent != NONE or not LEARNERS[chosen.learner].linear) and not review.rounds.exists()
 
 
 def _publish(review: Review, round_: Round | None, *, answers: bool = True) -> None:
@@ -168,7 +172,13 @@ def _features_for(review: Review) -> Features | None:
 
 
 def _remove_old_files(newest: Round) -> None:
-    # The round before stays, for requests that have just read its row.
+    # The round before stays, for requests that have just read its row. On a network file system a removed file is
+    # gone even for another machine that has it mapped, so there those that were the newest a moment ago stay too.
+    oldest = newest.number - 1
+    if settings.KEEP_SCORES_SECONDS:
+        since = timezone.now() - timedelta(seconds=settings.KEEP_SCORES_SECONDS)
+        earlier = newest.review.rounds.filter(finished_at__lt=since).order_by("-number")
+        oldest = min(oldest, earlier.values_list("number", flat=True).first() or 0)
     for path in newest.review.folder.glob("[0-9]*"):
-        if int(path.name.partition(".")[0]) < newest.number - 1:
+        if int(path.name.partition(".")[0]) < oldest:
             path.unlink()

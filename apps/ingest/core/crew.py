@@ -1,5 +1,6 @@
 """The extractors of one load: child processes here, and the desks of workers that join in. A thread waits on each."""
 
+import os
 import threading
 import time
 from collections import deque
@@ -10,12 +11,13 @@ from pathlib import Path
 
 from apps.ingest.core import desks
 from apps.ingest.core.aids import Aids
+from apps.ingest.core.containers import File
+from apps.ingest.core.families import Family
 from apps.ingest.core.isolation import Isolator, Stopped
 from apps.ingest.core.pieces import Piece, read_files
 from apps.ingest.core.seats import take_seat
 
 LOOK_SECONDS = 0.2
-INVITE_SECONDS = 2
 
 
 class Crew:
@@ -32,7 +34,7 @@ class Crew:
         self._here = self._idle = 0
         self._stopping = False
         self._error: BaseException | None = None
-        self._looked_at = self._invited_at = time.monotonic()
+        self._looked_at = time.monotonic()
 
     @property
     def size(self) -> int:
@@ -79,9 +81,7 @@ class Crew:
                 if desk.exists():  # Its thread may have cleared it away just now.
                     self._desks.add(desk)
                     self._start(partial(self._read_at, desk))
-            if now - self._invited_at > INVITE_SECONDS:
-                self._invited_at = now
-                self._invite()
+            self._invite()
 
     def _start(self, work: Callable[[], None]) -> None:
         def run() -> None:
@@ -109,7 +109,8 @@ class Crew:
         while True:
             piece = self._next(here=False)
             try:
-                families, left = desks.hand_over(desk, piece.files, self._aids, self._tick), False
+                share = (_read_as_visitor, (piece.files, self._aids))
+                families, left = desks.hand_over(desk, share, self._tick), False
             except desks.Left:
                 families, left = None, True
             with self._changed:
@@ -120,8 +121,7 @@ class Crew:
                     self._waiting.appendleft(piece)
                 self._changed.notify_all()
             if left:
-                for suffix in (".desk", ".in"):
-                    desk.with_suffix(suffix).unlink(missing_ok=True)
+                desks.clear_desk(desk)
                 self._desks.discard(desk)
                 return
 
@@ -142,3 +142,17 @@ class Crew:
         self.steps += advanced
         if self._stopping:
             raise Stopped
+
+
+def _read_as_visitor(
+    isolator: Isolator, touch: Callable[[], None], files: list[File], aids: Aids
+) -> list[Family] | None:
+    """None if it cannot reach them. A large file is read where it lies, perhaps on the other machine's own disk."""
+    paths = [aids.scratch, *(file.blob.held for file in files if file.blob and isinstance(file.blob.held, Path))]
+    if not all(os.access(path, os.R_OK) for path in paths):
+        return None
+    families = []
+    for family in isolator.run(read_files, files, aids, False):
+        touch()
+        families.append(family)
+    return families

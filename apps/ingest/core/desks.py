@@ -1,55 +1,53 @@
-"""How other workers join in a load, through the data folder that they share with it.
+"""How other workers join in a load or a production, through the data folder that they share with it.
 
-Each of a visitor's extractors opens a desk, which is a file that it keeps locked and touches while it works. The load
-lays a piece beside it and waits for the answer. Only the load commits, so a visitor that dies costs only its piece.
+Each of a visitor's extractors opens a desk, which is a file that it keeps locked and touches while it works. The host
+lays a share beside it and waits for the answer. Only the host commits, so a visitor that dies costs only its share.
 """
 
 import os
 import pickle
 import secrets
+import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from apps.ingest.core.aids import Aids
-from apps.ingest.core.containers import File
-from apps.ingest.core.families import Family
 from apps.ingest.core.isolation import Isolator
-from apps.ingest.core.pieces import read_files
 from apps.ingest.core.seats import take_seat, try_lock
 
 POLL_SECONDS = 0.005
 IDLE_SECONDS = 3
-TURN_SECONDS = 15  # Then a visitor lets any job that is waiting go first.
+LOOK_SECONDS = 0.2
 SILENCE_SECONDS = 30  # A machine that is cut off may keep its locks.
-INVITATION_SECONDS = 60
+
+# A module's own function, which the visitor calls with its isolator, a way to show that it is alive, and the arguments.
+Share = tuple[Callable[..., Any], tuple[Any, ...]]
 
 
 class Left(Exception):
     """The visitor has gone."""
 
 
+def room_in(scratch: Path) -> Path:
+    return scratch / "desks"
+
+
 def open_desks(scratch: Path) -> list[Path]:
-    return sorted(scratch.glob("desks/*.desk"))
+    return sorted(room_in(scratch).glob("*.desk"))
 
 
-def should_invite(scratch: Path) -> bool:
-    """One invitation is out at a time, so that they do not pile up while every worker is busy."""
-    invitation = scratch / "desks" / "invitation"
-    with suppress(FileNotFoundError):
-        if time.time() - invitation.stat().st_mtime < INVITATION_SECONDS:
-            return False
-    invitation.parent.mkdir(exist_ok=True)
-    invitation.touch()
-    return True
+def clear_desk(desk: Path) -> None:
+    """A visitor that is still at it stops when it next touches it."""
+    for suffix in (".desk", ".in"):
+        desk.with_suffix(suffix).unlink(missing_ok=True)
 
 
-def hand_over(desk: Path, files: list[File], aids: Aids, tick: Callable[[], None]) -> list[Family] | None:
-    """The files' families, or None if the visitor cannot reach them."""
-    _put(desk.with_suffix(".in"), (files, aids))
+def hand_over(desk: Path, share: Share, tick: Callable[[], None]) -> Any:
+    """What the share's function returns at the visitor's."""
+    _put(desk.with_suffix(".in"), share)
     touched, heard_at = 0, time.monotonic()
     while not (answer := desk.with_suffix(".out")).exists():
         tick()
@@ -65,29 +63,34 @@ def hand_over(desk: Path, files: list[File], aids: Aids, tick: Callable[[], None
     return _take(answer)
 
 
-def visit(scratch: Path, seats: Path, extractors: int) -> bool:
-    """Read for the load for one turn, on the seats that are free here. Says whether it has more to do."""
-    (scratch / "desks" / "invitation").unlink(missing_ok=True)
+def visit(room: Path, seats: Path, extractors: int, is_over: Callable[[], bool]) -> bool:
+    """Work for the host for one turn, on the seats that are free here. Says whether it has more to do."""
     taken = [seat for _ in range(extractors) if (seat := take_seat(seats, extractors))]
-    until = time.monotonic() + TURN_SECONDS
+    over = threading.Event()
     with ThreadPoolExecutor(extractors) as pool:
-        return any(list(pool.map(lambda seat: _serve(scratch, seat, until), taken)))
+        serving = [pool.submit(_serve, room, seat, over) for seat in taken]
+        try:
+            while wait(serving, LOOK_SECONDS).not_done and not is_over():
+                pass
+        finally:
+            over.set()
+    return any(each.result() for each in serving)
 
 
-def _serve(scratch: Path, seat: IO[bytes], until: float) -> bool:
-    desk = scratch / "desks" / f"{secrets.token_hex(8)}.desk"
-    # The load removes the folder when it ends, and deals with any other fault by reading the piece itself.
+def _serve(room: Path, seat: IO[bytes], over: threading.Event) -> bool:
+    desk = room / f"{secrets.token_hex(8)}.desk"
+    # The host removes the folder when it ends, and deals with any other fault by doing the share itself.
     with seat, suppress(OSError), closing(Isolator(lambda advanced: os.utime(desk))) as isolator:
         lock = try_lock(desk.with_suffix(".new"))
         assert lock is not None, "its name is new"
         with lock:
             desk.with_suffix(".new").rename(desk)
             idle_since = time.monotonic()
-            while (now := time.monotonic()) < until:
+            while not over.is_set():
                 if desk.with_suffix(".in").exists():
                     _answer(desk, isolator)
                     idle_since = time.monotonic()
-                elif now - idle_since > IDLE_SECONDS:
+                elif time.monotonic() - idle_since > IDLE_SECONDS:
                     return False
                 else:
                     time.sleep(POLL_SECONDS)
@@ -96,16 +99,8 @@ def _serve(scratch: Path, seat: IO[bytes], until: float) -> bool:
 
 
 def _answer(desk: Path, isolator: Isolator) -> None:
-    files, aids = _take(desk.with_suffix(".in"))
-    # A large file is read where it lies, which may be on the other machine's own disk.
-    paths = [aids.scratch, *(file.blob.held for file in files if file.blob and isinstance(file.blob.held, Path))]
-    families = None
-    if all(os.access(path, os.R_OK) for path in paths):
-        families = []
-        for family in isolator.run(read_files, files, aids, False):
-            os.utime(desk)
-            families.append(family)
-    _put(desk.with_suffix(".out"), families)
+    function, arguments = _take(desk.with_suffix(".in"))
+    _put(desk.with_suffix(".out"), function(isolator, lambda: os.utime(desk), *arguments))
 
 
 def _put(path: Path, message: object) -> None:

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from apps.documents.bulk import insert_rows
+from apps.ingest.fanning import invitation_to_desks, seats_folder
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Counters, Job, User
 from apps.matters.progress import Progress, silent
 from apps.matters.writes import writing
-from apps.productions.core.imaging.pool import Pool
+from apps.productions.core.imaging.pool import Helpers, Pool
 from apps.productions.core.outgoing import Form, Outgoing
 from apps.productions.core.spool import Spool
 from apps.productions.models import Produced, Volume
@@ -72,10 +73,13 @@ def write_again(
 
 def _make(edition: Edition, progress: Progress, number: Callable[[Edition, Spool], None]) -> Finished:
     shutil.rmtree(scratch := edition.work / "scratch", ignore_errors=True)
+    matter, helpers = edition.volume.matter, None
+    if scratch.is_relative_to(matter.folder):  # No other machine sees any other place.
+        helpers = Helpers(invitation_to_desks(matter, scratch), seats_folder())
     with (
         Spool(edition.work / "drawn") as drawn,
         Spool(edition.work / "stamped") as stamped,
-        Pool(scratch=scratch) as pool,
+        Pool(scratch=scratch, helpers=helpers) as pool,
     ):
 
         def begin_anew() -> None:

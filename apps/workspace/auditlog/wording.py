@@ -95,6 +95,7 @@ SENTENCES = {
     "load.read": "finished reading the [{files} ]files of {load}",
     "load.resumed": "resumed {load}",
     "load.withdrawn": "withdrew {load}",
+    "natives.moved": "moved the natives to the {to}",
     "copies.withdrawn": "withdrew the copies of {numbers} that came in {load}",
     "documents.withdrawn": "withdrew {numbers}",
     "document.revised": "revised {document}[: {why}]",

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from apps.documents.builders import build_derived
+from apps.documents.natives import refuse_if_in_bucket
 from apps.matters import keys
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
@@ -60,6 +61,7 @@ def _put_back(name: str, file: IO[bytes], begun: dict[UUID, Matter], aside: Path
         matter = Matter(uuid=uuid)
         if matter.folder.exists():
             raise Refusal(f"{matter.folder} is there already. Restore into a new data folder, or move that away.")
+        refuse_if_in_bucket(matter)
         begun[uuid] = matter
     put_back(begun[uuid], rest, file, (*contents.CARRIED, *contents.BACKED_UP))
 

@@ -40,6 +40,8 @@ class Finding:
 def findings(probes: Probes) -> list[Finding]:
     """The worst first."""
     found = [_database(probes), _disk(probes), _broker(probes)]
+    if settings.BUCKET:
+        found.append(_bucket(probes))
     if probes.has_tables:
         found += [*_workers(probes), _models(probes), _jobs(probes)]
     return sorted(found, key=lambda each: (FAULT, WARNING, OK).index(each.level))
@@ -71,6 +73,13 @@ def _disk(probes: Probes) -> Finding:
     if free < LOW_BYTES or free < min(LOW_SHARE * total, 25 * LOW_BYTES):
         return Finding("Data folder", WARNING, f"Only {room}", f"{more} before the next load or production.")
     return Finding("Data folder", OK, room)
+
+
+def _bucket(probes: Probes) -> Finding:
+    if trouble := probes.bucket_trouble:
+        remedy = "Check its server and the REVIEWPLATFORM_S3 settings. People can code, and jobs try again."
+        return Finding("Bucket", FAULT, trouble.removesuffix(" Tell your admin."), remedy)
+    return Finding("Bucket", OK, f"{settings.BUCKET['url']} answers.")
 
 
 def _broker(probes: Probes) -> Finding:

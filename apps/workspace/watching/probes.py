@@ -15,9 +15,11 @@ from django.db.models import Count, F, Sum
 from django.utils import timezone
 
 from apps.coding.models import Decision
-from apps.matters.models import AuditEntry, Counters, Heartbeat, Job
+from apps.documents.packs import site_bucket
+from apps.matters.errors import Unavailable
+from apps.matters.models import AuditEntry, Counters, Job
 from apps.matters.readings import waiting_entries
-from apps.matters.workers import DEAD_AFTER, QUEUES
+from apps.matters.workers import QUEUES, living_workers
 from apps.modeling.models import Review, Round
 
 FULL_BELOW = 64 << 20
@@ -56,6 +58,15 @@ class Probes:
         return None
 
     @cached_property
+    def bucket_trouble(self) -> str:
+        try:
+            if bucket := site_bucket():
+                next(bucket.keys("probe"), None)
+        except Unavailable as error:
+            return str(error)
+        return ""
+
+    @cached_property
     def database_is_up(self) -> bool:
         try:
             with connection.cursor() as cursor:
@@ -80,8 +91,7 @@ class Probes:
 
     @cached_property
     def workers(self) -> dict[str, int]:
-        alive = Heartbeat.objects.filter(seen_at__gt=timezone.now() - DEAD_AFTER)
-        return dict.fromkeys(QUEUES, 0) | dict(alive.values_list("queue").annotate(Count("pk")))
+        return dict.fromkeys(QUEUES, 0) | dict(living_workers().values_list("queue").annotate(Count("pk")))
 
     @cached_property
     def model_ages(self) -> dict[Review, float]:

@@ -13,6 +13,7 @@ from granian.server.mp import WorkerProcess
 
 from apps.matters import commands
 from apps.matters.invitations import first_admin_link, remember_address, site_address
+from apps.matters.joining import check_this_machine
 from reviewplatform.listening import Listener, add_listener_arguments, free_listener, load_application
 from reviewplatform.logs import log_uncaught
 from reviewplatform.starting import preload
@@ -26,6 +27,7 @@ class Command(commands.Command):
         parser.add_argument("--processes", type=int, default=2, help="(default: %(default)s)")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        check_this_machine()
         listener = free_listener(options["host"], options["port"])
         remember_address(listener.url)
         preload("reviewplatform.wsgi")

@@ -8,6 +8,7 @@ from typing import Any
 from celery.worker import WorkController
 
 from apps.matters import commands
+from apps.matters.joining import check_this_machine
 from apps.matters.signals import worker_starting
 from apps.matters.unprompted import Unprompted
 from apps.matters.workers import QUEUES, beat_and_sweep
@@ -25,6 +26,7 @@ class Command(commands.Command):
         # Stop at once, and not after the task in hand as `celery worker` would: a load takes hours, and resumes.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         log_uncaught()
+        check_this_machine()
         queue = options["queue"]
         os.nice(15 if queue == "jobs" else 10)  # A round yields to a reviewer's request, and bulk work to both.
         threading.Thread(target=beat_and_sweep, args=[queue], daemon=True).start()

@@ -8,6 +8,7 @@ from kombu import pools
 
 from apps.matters import commands
 from apps.matters.errors import Refusal
+from apps.matters.joining import check_this_machine
 from apps.matters.progress import terminal_progress
 from apps.workspace.demo import demo_is_made, make_demo
 from reviewplatform.listening import add_listener_arguments, free_listener
@@ -41,6 +42,7 @@ class Command(commands.Command):
                 f"Another `serve` is using {settings.DATA_FOLDER}. Stop it, or set REVIEWPLATFORM_DATA elsewhere."
             ) from None
         with only_server:
+            check_this_machine()
             listener = free_listener(options["host"], options["port"])
             self.stderr.write(f"Starting, with data in {settings.DATA_FOLDER}. Ctrl-C stops it.", style_func=str)
             preload(*SHARED)
