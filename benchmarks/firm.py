@@ -9,6 +9,7 @@
 import argparse
 import os
 import re
+import signal
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -224,6 +225,7 @@ def main() -> None:
     options = parser.parse_args()
     options.data = options.data.resolve()
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its servers are stopped too.
     if options.step == "run":
         sys.exit(not run(options))
     if not options.source.exists():
