@@ -5,6 +5,8 @@ import django.db.models.functions.text
 from django.conf import settings
 from django.db import migrations, models
 
+from apps.matters.first_tables import FirstTables
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -245,3 +247,4 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("field", "number"), name="one_value_in_force"),
         ),
     ]
+    operations = [FirstTables(operations)]

@@ -4,6 +4,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from apps.matters.first_tables import FirstTables
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -343,3 +345,4 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("document", "position"), name="page_once"),
         ),
     ]
+    operations = [FirstTables(operations)]

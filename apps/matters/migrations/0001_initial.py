@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import apps.matters.models
+from apps.matters.first_tables import FirstTables
 
 
 class Migration(migrations.Migration):
@@ -482,3 +483,4 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["matter", "number", "position"], name="mentions_by_document"),
         ),
     ]
+    operations = [FirstTables(operations)]

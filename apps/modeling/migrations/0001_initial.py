@@ -5,6 +5,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+from apps.matters.first_tables import FirstTables
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -475,3 +477,4 @@ class Migration(migrations.Migration):
             },
         ),
     ]
+    operations = [FirstTables(operations)]

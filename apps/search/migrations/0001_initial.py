@@ -6,6 +6,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+from apps.matters.first_tables import FirstTables
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -408,3 +410,4 @@ class Migration(migrations.Migration):
             },
         ),
     ]
+    operations = [FirstTables(operations)]

@@ -6,6 +6,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+from apps.matters.first_tables import FirstTables
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -665,3 +667,4 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("review", "job"), name="vouched_once"),
         ),
     ]
+    operations = [FirstTables(operations)]

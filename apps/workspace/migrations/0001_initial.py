@@ -5,6 +5,8 @@ import uuid
 import django.utils.timezone
 from django.db import migrations, models
 
+from apps.matters.first_tables import FirstTables
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -64,3 +66,4 @@ class Migration(migrations.Migration):
             },
         ),
     ]
+    operations = [FirstTables(operations)]
