@@ -31,7 +31,7 @@ class Formatter(logging.Formatter):
         return "\n".join(lines)
 
 
-class Handler(logging.StreamHandler):  # type: ignore[type-arg]
+class Handler(logging.StreamHandler):
     def handleError(self, record: logging.LogRecord) -> None:
         """The standard one prints the record's arguments."""
 

@@ -49,7 +49,8 @@ class MatterEndpoint(Endpoint):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         role = self.read_role if request.method in SAFE_METHODS else self.write_role
-        self.access = request._request.access = access_matter(signed_in(request), self.slug, role)
+        self.access = access_matter(signed_in(request), self.slug, role)
+        request._request.access = self.access  # type: ignore[attr-defined]
 
     def get_serializer_context(self) -> dict[str, Any]:
         # The schema generator has no matter.

@@ -47,6 +47,8 @@ class Finder:
         self.events = None
         if asked.kind or asked.person:
             self.events = [event for event in _distinct("event") if asked.kind in ("", kind_of(event))]
+        self.number: int | None
+        self.positions: set[int] | None
         self.number, self.positions = _about(matter, asked.document) if asked.document else (None, None)
 
     def entries(self, *, beyond: int | None = None, rising: bool = False, batch: int = AT_ONCE) -> Iterator[AuditEntry]:

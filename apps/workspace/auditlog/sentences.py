@@ -13,7 +13,6 @@ from urllib.parse import urlencode
 from django.urls import reverse
 from django.utils.text import Truncator
 
-from apps.modeling.reviews import reviews_open_to
 from apps.coding.blindness import blind_to
 from apps.coding.fields import value_in_words
 from apps.coding.models import Decision
@@ -22,6 +21,7 @@ from apps.documents.models import Document, document_key
 from apps.matters.access import Access
 from apps.matters.audit import NUMBERED, as_shown, identifier_in, numbers_in
 from apps.matters.models import AuditEntry, User
+from apps.modeling.reviews import reviews_open_to
 from apps.productions.clawback.masking import WRITTEN
 from apps.queues.models import Question
 from apps.workspace.auditlog.wording import KINDS, SHOWN, kind_of, template_of

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import cache, cached_property
 from tempfile import TemporaryFile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import Error, connection
@@ -53,7 +53,7 @@ class Probes:
         from reviewplatform.celery import app
 
         with suppress(Exception), app.connection_for_write() as broker:  # Each transport has errors of its own.
-            channel = broker.channel()
+            channel: Any = broker.channel()
             return {queue: channel.queue_declare(queue).message_count for queue in QUEUES}
         return None
 
