@@ -11,14 +11,17 @@ import pytest
 from django.db import transaction
 from django.test import Client, RequestFactory
 from django.test.client import ClientHandler
+from django.urls import get_resolver
 from drf_spectacular.generators import SchemaGenerator
 
 from apps.documents import pages
 from tests.access import fuzzing, table
 from tests.access.world import World
 
+WIDE = int(os.environ.get("FUZZ_EXAMPLES", "0"))
 SUPERVISORS = {"supervisor", "admin", "site-admin"}
 STAFF = {"stranded", "reviewer", "trusted", *SUPERVISORS}
+RISING = ("stranded", "reviewer", "trusted", "supervisor", "admin", "site-admin")
 # Those whom each word of the table lets in. `reviewer` is confined, but was given the document and the review in the
 # address, and `stranded` neither. `trusted` is a reviewer with all that can be allowed to one.
 ADMITTED = {
@@ -38,15 +41,20 @@ ADMITTED = {
 @pytest.fixture(scope="module")
 def world(django_db_setup, django_db_blocker, tmp_path_factory):
     with django_db_blocker.unblock(), transaction.atomic():
-        yield (world := World(tmp_path_factory.mktemp("world")))
+        world = World(tmp_path_factory.mktemp("world"))
+        world.fill_every_address()
+        yield world
         world.archive.unlink(missing_ok=True)
         transaction.set_rollback(True)
 
 
 @pytest.fixture(autouse=True)
-def _quick(monkeypatch):
-    """Thousands of refusals are not logged, and each picture and the schema are made only once."""
-    drawn = {}
+def _quick(monkeypatch, settings):
+    """Thousands of refusals are not logged, and each picture, address and the schema are worked out only once."""
+    drawn, resolver = {}, get_resolver()
+    settings.SESSION_ENGINE = "django.contrib.sessions.backends.signed_cookies"  # A query less for each page.
+    monkeypatch.setattr(resolver, "resolve", cache(resolver.resolve))
+    monkeypatch.setattr(resolver, "_reverse_with_prefix", cache(resolver._reverse_with_prefix))
     fuzzing.openapi()
 
     def draw(command, **options):
@@ -100,6 +108,19 @@ def is_refusal(response, person, path):
     return response.status_code == 302 and response["Location"].startswith("/sign-in/?next=")
 
 
+def people_to_try(route, method, cells):
+    """Every role on every route, and every role's refusal by every method. A wide run leaves out nobody."""
+    admitted, everyone = ADMITTED[cells[method]], ADMITTED["anyone"]
+    if WIDE:
+        return everyone
+    # Where the reviewer with the most rights is refused, so are those with fewer.
+    people = everyone if "trusted" in admitted else everyone - {"stranded", "reviewer"}
+    if route.startswith("/api/") or method == "GET" or cells[method] != cells["GET"] or not admitted <= STAFF:
+        return people
+    # The page has let them in by GET. One of them shows that a POST is not refused to all.
+    return people - admitted | set([each for each in RISING if each in admitted][:1])
+
+
 def test_the_table_has_every_route_and_method_and_no_other():
     listed, served = table.rows(), table.methods_served()
     wrong = [
@@ -115,10 +136,8 @@ def test_each_route_admits_those_whom_the_table_names_and_nobody_else(world, db)
     for route, cells in table.rows().items():
         values, ids = table.parameters(world, route) if route in served else ({}, [])
         for method, who in cells.items() if route in served else ():
-            # Where the reviewer with the most rights is refused, those with fewer need not be tried.
-            people = ADMITTED["anyone"] - (set() if "trusted" in ADMITTED[who] else {"stranded", "reviewer"})
             refusals, statuses = set(), set()
-            for person in sorted(people):
+            for person in sorted(people_to_try(route, method, cells)):
                 answer = call(person, method, path := table.address(route, values, person))
                 refused = answer.status_code == 404 if who == "nobody" else is_refusal(answer, person, path)
                 if refused == (person in ADMITTED[who]) or answer.status_code >= 500 or answer.status_code == 403:
@@ -143,7 +162,7 @@ def test_each_route_admits_those_whom_the_table_names_and_nobody_else(world, db)
 
 def test_schemathesis_finds_no_server_error(world, db, caplog):
     """FUZZ_EXAMPLES=20 runs it widely: so many valid and invalid requests, and each awkward value in each place."""
-    call, wide, statuses, errors = Caller(world), int(os.environ.get("FUZZ_EXAMPLES", "0")), Counter(), {}
+    call, wide, statuses, errors = Caller(world), WIDE, Counter(), {}
     for place, (operation, path) in enumerate(fuzzing.operations(world)):
         if not (operation.query or operation.body):
             continue  # The table's test has sent it the only request that there is.
@@ -165,7 +184,7 @@ def test_schemathesis_finds_no_server_error(world, db, caplog):
 
 def test_no_address_is_a_server_error(world, db):
     """Unless FUZZ_EXAMPLES is set, a tenth of them are tried."""
-    call, step = Caller(world), 1 if os.environ.get("FUZZ_EXAMPLES") else 10
+    call, step = Caller(world), 1 if WIDE else 10
     tried = [
         (method, path)
         for route, methods in table.methods_served().items()

@@ -162,3 +162,15 @@ class World:
 
         call("sequestrations/", documents=["d17"], claimant="Brill LLP")
         call("packs/", work=False)
+
+    def fill_every_address(self):
+        """What only the test of routes needs: answers about a round, and a released document that has pages."""
+        last, first = self.review.rounds.latest("number").number, self.values["comparison:other"]
+        for asked in ("fit", "replay", f"comparison/{first}"):
+            self.call(f"reviews/{self.review.pk}/rounds/{last}/{asked}/")
+        self.call(f"documents/{self.paper.identifier}/redactions/finish/")
+        made = self.call("releases/", review=self.review.pk, name="Redacted", guests=["guest"], query="seam")
+        release = self.matter.releases.get(number=made["number"])
+        assert release.state == "open", release.findings
+        self.values["documents:place"] = release.documents.get(number=self.paper.number).place
+        self.values["clusters:pk"] = self.matter.clusterings.get().pk

@@ -137,7 +137,7 @@ def test_reviewers_reach_none_of_it_and_text_stays_text(review, sam, page, desk,
 
 
 def test_what_cannot_be_answered_says_why(review, sam, page, add_texts):
-    assert "It has rounds 0 to 1" in sam.post(f"rounds/{10**30}/replay/", 400)["detail"]
+    assert "It has rounds 0 to 1" in sam.post(f"rounds/{10**30}/replay/", 404)["detail"]
     assert "two different rounds" in page("rounds/", first=1, second=1)
     assert "No document has the id" in page("documents/?id=nothing")
     add_texts(late="pipeline", empty="")

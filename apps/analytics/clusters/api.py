@@ -156,7 +156,7 @@ class SeedsFromCluster(ClusterEndpoint):
     @extend_schema(request=ClusterSeeds, responses={201: ClusterSeededData})
     def post(self, request: Request, pk: int, key: str) -> Response:
         """Seed a review with documents of a cluster, labelled or to be read. Supervisors only."""
-        body, clusters = self.valid(ClusterSeeds), access_clusters(self.access.matter, pk)
+        clusters, body = access_clusters(self.access.matter, pk), self.valid(ClusterSeeds)
         review, cluster = access_review(self.access, body["review"]), clusters.named(key)
         labels = seeding.documents_in(clusters, cluster, body["labels"])
         seeded = seeding.seed_from_cluster(review, clusters, cluster, labels, actor=self.access.user)
@@ -174,7 +174,7 @@ class ClusterCoverage(ClusterEndpoint):
     @extend_schema(request=ClusterRepresentatives, responses={201: ClusterSeededData})
     def post(self, request: Request, pk: int) -> Response:
         """Queue representatives of the clusters in which nothing is read or queued. Supervisors only."""
-        body, clusters = self.valid(ClusterRepresentatives), access_clusters(self.access.matter, pk)
+        clusters, body = access_clusters(self.access.matter, pk), self.valid(ClusterRepresentatives)
         review = access_review(self.access, body.pop("review"))
         seeded = seeding.queue_representatives(review, clusters, **body, actor=self.access.user)
         return Response(ClusterSeededData(seeded).data, 201)

@@ -2,15 +2,17 @@ from typing import Any
 
 from django.http import Http404, HttpResponseBase
 from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.documents.viewing import access_document
 from apps.matters.endpoints import MatterEndpoint
-from apps.matters.errors import Conflict
+from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Role
 from apps.modeling.models import Review
 from apps.modeling.ranking import newest_round
+from apps.modeling.replay.replaying import numbered_round
 from apps.modeling.reviews import access_review
 from apps.reports.api import FILE
 from apps.reports.model import downloads, serializers
@@ -92,7 +94,13 @@ class Asking(Asked):
 
     def post(self, request: Request, pk: int, number: int, other: int | None = None) -> Response:
         """Start a job that works it out. Supervisors only."""
-        return self._shown(inquire(self.review, self.kind, number, other, actor=self.access.user), 202)
+        review = self.review
+        try:
+            for each in (number, number if other is None else other):
+                numbered_round(review, each)
+        except Refusal as refusal:  # It is part of the address.
+            raise NotFound(str(refusal)) from refusal
+        return self._shown(inquire(review, self.kind, number, other, actor=self.access.user), 202)
 
     def _shown(self, inquiry: Inquiry, status: int) -> Response:
         return Response(
