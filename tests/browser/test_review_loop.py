@@ -34,7 +34,7 @@ def topic_shown(page):
 
 
 def invite(admin, new_page, name, role):
-    open_section(admin, "Administer", "People")
+    open_section(admin, "Supervise", "People")
     admin.get_by_label("Role", exact=True).select_option(role)
     admin.get_by_role("button", name="Create link").click()
     return accept(new_page(), admin.locator("input[readonly]").input_value(), name)

@@ -4,6 +4,8 @@ import io
 import json
 import zipfile
 
+import pytest
+
 from apps.documents.exporting import export_documents
 from apps.matters.jobs import ACTIVE, run_job
 from apps.search.searching import Searcher
@@ -14,6 +16,7 @@ PAGES, API = "/matters/acme/productions/", "/api/v1/matters/acme/productions/"
 HOSTILE = "<script>alert(1)</script>"
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_production_goes_from_its_check_to_a_download(matter, supervisor, reviewer, pages_as, api_as):
     case, pages, api = Case(matter, supervisor), pages_as(supervisor), api_as(supervisor)
     case.add("cover", "A long one.\n" * 90, subject=HOSTILE)

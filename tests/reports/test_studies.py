@@ -155,7 +155,7 @@ def test_a_cancelled_study_stops_and_goes_on_afresh_if_the_features_were_rebuilt
 def test_it_stays_off_the_training_worker_and_lets_waiting_jobs_through(plan, matter):
     study = plan()
     with writing(matter, None) as write:
-        other = create_job(write, "index", title="Indexing", arguments={})
+        other = create_job(write, "mend", title="Mending the index", arguments={"what": "index"})
     Job.objects.filter(pk=other.pk).update(created_at=timezone.now() - timedelta(minutes=1))
     rows_after(study)
     other.refresh_from_db()

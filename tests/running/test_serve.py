@@ -47,7 +47,7 @@ def test_the_first_admin_lands_on_a_demo_that_learns(site):
         landed = browser.post(site.first_admin_link, data={**form, "csrfmiddlewaretoken": browser.cookies["csrftoken"]})
     assert landed.headers["Location"] == "/matters/demo/"
     ann = Reviewer(site, "ann")
-    assert ann.api.get("documents/").json()["count"] == 3000
+    assert site.api("ada", "demo").get("documents/").json()["count"] == 3000
     assert ann.api.get("").json()["synthetic"]
     for _ in range(10):
         ann.code(10)

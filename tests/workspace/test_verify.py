@@ -12,7 +12,7 @@ from apps.workspace.verifying import matter_faults
 
 
 @pytest.fixture
-def faults(matter, review, desk, reviewer, django_capture_on_commit_callbacks):
+def faults(matter, unconfined, review, desk, reviewer, django_capture_on_commit_callbacks):
     with django_capture_on_commit_callbacks(execute=True):
         desk(reviewer).decide("pipe0")
     run_round(review)

@@ -172,7 +172,7 @@ def test_plain_order_and_keywords_drive_a_queue(family, review, save, sam, desk,
     for settings, reason in [
         ({"order": "bm25", "order_argument": "NOT golf"}, "words to look for"),
         ({"order": "best"}, "no order named"),
-        ({"scope": 10**30}, "no saved search"),
+        ({"scope": 10**15}, "no saved search"),
     ]:
         assert reason in sam.post(API + "reviews/", {"name": "Bad", "request": "x", **settings}).json()["detail"]
 

@@ -35,6 +35,7 @@ def test_terms_are_estimated_from_finished_samples_only(sampling, report, superv
     assert "ecall" not in plain and "sample" not in plain
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_what_was_read_joins_a_sample_of_the_unread_and_overlapping_samples_are_left_out(sampling, report):
     sampling.finished("search", 2, query="golf")
     assert report()["totals"]["basis"]["covered"] == 10
