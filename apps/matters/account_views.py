@@ -57,12 +57,12 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
 def account(request: HttpRequest) -> HttpResponse:
     user, sent, token = signed_in(request), request.POST, None
     password = PasswordChangeForm(user, sent if "old_password" in sent else None)
-    new_token = TokenForm(sent if "tokens" in sent else None)
+    new_token = TokenForm(user, sent if "tokens" in sent else None)
     connection = ConfirmForm(user, sent if "provider" in sent else None)
     if password.is_valid():
         set_password(user, password.cleaned_data["new_password1"])
         update_session_auth_hash(request, user)
-        messages.success(request, "Your password is changed, and your other sessions have ended.")
+        messages.success(request, "Your password is changed. Your other sessions and your API tokens have ended.")
         return redirect("account")
     if connection.is_valid():
         return leave_for_provider(request, connect=user.pk)
@@ -78,7 +78,7 @@ def account(request: HttpRequest) -> HttpResponse:
             token = issue_token(user, name=name, days=TOKEN_DAYS if days is None else days, actor=user)
     context = {
         "password": password,
-        "new_token": TokenForm() if token else new_token,
+        "new_token": TokenForm(user, None) if token else new_token,
         "token": token,
         "tokens": user.tokens.order_by("-pk"),
         "second_factor": has_second_factor(user),
@@ -86,7 +86,8 @@ def account(request: HttpRequest) -> HttpResponse:
         "provider": provider_name(),
         "connection": None if connections().filter(user=user).exists() else connection,
     }
-    return render(request, "matters/account.html", context, status=max(password.status, connection.status))
+    status = max(password.status, connection.status, new_token.status)
+    return render(request, "matters/account.html", context, status=status)
 
 
 @require_POST

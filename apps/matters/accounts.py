@@ -78,7 +78,9 @@ def make_site_admin(user: User) -> None:
 
 @transaction.atomic
 def set_password(user: User, password: str, *, how: str = "") -> None:
-    """It ends their sessions, each of which holds a hash of the old one, and their unused links."""
+    """It ends their sessions, each of which holds a hash of the old one, their unused links and their tokens."""
+    if user.has_usable_password() or user.last_login:  # Or nobody has been in, and its tokens came from the command.
+        revoke_tokens(user, actor=user)
     user.set_password(password)
     user.save(update_fields=["password"])
     Invitation.objects.filter(user=user).delete()

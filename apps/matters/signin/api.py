@@ -19,6 +19,7 @@ from apps.matters.accounts import (
 )
 from apps.matters.api import LinkData
 from apps.matters.endpoints import Endpoint
+from apps.matters.errors import Refusal
 from apps.matters.invitations import password_link
 from apps.matters.models import ApiToken, SiteEvent, User
 from apps.matters.signin.events import find_events
@@ -85,9 +86,11 @@ class Tokens(Endpoint):
 
     @extend_schema(request=ApiTokenOrder, responses={201: NewApiTokenData})
     def post(self, request: Request) -> Response:
-        """Make a token. It expires no later than the token that asks for it."""
-        user, latest = signed_in(request), request.auth.expires_at if isinstance(request.auth, ApiToken) else None
-        token = issue_token(user, **self.valid(ApiTokenOrder), latest=latest, actor=user)
+        """Make a token. It expires no later than the token that asks for it; a browser's session cannot ask."""
+        if not isinstance(request.auth, ApiToken):
+            raise Refusal("Make a token on your account page, which asks for your password, or with another token.")
+        user = signed_in(request)
+        token = issue_token(user, **self.valid(ApiTokenOrder), latest=request.auth.expires_at, actor=user)
         return Response({**ApiTokenData(user.tokens.get(token_hash=hash_token(token))).data, "token": token}, 201)
 
 

@@ -110,9 +110,14 @@ class ForgottenForm(forms.Form):
     who = forms.CharField(label="Username or e-mail address", max_length=254)
 
 
-class TokenForm(forms.Form):
+class TokenForm(ConfirmForm):
     name = forms.CharField(label="What it is for", max_length=100, required=False)
     days = forms.IntegerField(label="Days until it expires", initial=TOKEN_DAYS, required=False)
+    field_order = ["name", "days"]
+
+    def __init__(self, user: User, data: Any) -> None:
+        super().__init__(user, data)
+        self.auto_id = "token_%s"  # Its page has another box named "password".
 
 
 class DetailsForm(forms.Form):

@@ -49,10 +49,26 @@ def test_a_session_ends_when_idle_however_much_its_pages_poll(rae, review):
     assert is_in(sign_in(browser=browser).client)
 
 
-def test_a_changed_password_ends_other_sessions_and_links(rae):
-    browser, other, link = sign_in().client, sign_in().client, password_link(rae)
+def test_a_changed_password_ends_other_sessions_links_and_tokens(rae, api_as):
+    browser, other, link, api = sign_in().client, sign_in().client, password_link(rae), api_as(rae)
     browser.post("/account/", {"old_password": PASSWORD, **NEW_PASSWORD})
-    assert (is_in(browser), is_in(other), Client().get(link).status_code) == (True, False, 404)
+    assert (is_in(browser), is_in(other), is_in(api), Client().get(link).status_code) == (True, False, False, 404)
+
+
+def test_a_reset_ends_tokens_but_a_new_account_keeps_those_that_it_was_given(rae, supervisor, api_as):
+    for user, is_kept in [(rae, False), (supervisor, True)]:
+        api = api_as(user)
+        assert Client().post(password_link(user), NEW_PASSWORD).status_code == 302
+        assert is_in(api) is is_kept
+    assert events("token_revoked", "username", "actor") == [("rae", "rae")]
+
+
+def test_an_open_session_alone_makes_no_token(rae):
+    browser = sign_in().client
+    assert "entered incorrectly" in browser.post("/account/", {"tokens": "issue", "password": "a guess"}).text
+    assert "account page" in browser.post(API + "tokens/", {}, content_type="application/json").json()["detail"]
+    assert not rae.tokens.exists()
+    assert "your new token" in browser.post("/account/", {"tokens": "issue", "password": PASSWORD}).text
 
 
 @pytest.mark.parametrize("then", ["//elsewhere.example/", "https://elsewhere.example/", "/\\elsewhere.example", "x"])
