@@ -7,6 +7,7 @@ import socket
 import sys
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
@@ -58,8 +59,20 @@ def prepare_database() -> None:
             # Set here and not on each connection: the mode is kept in the file, and two processes cannot both set it.
             connection.cursor().execute("PRAGMA journal_mode=WAL")
         executor = MigrationExecutor(connection)
+        _refuse_newer_database(executor)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _refuse_newer_database(executor: MigrationExecutor) -> None:
+    """This version would pass over the tables and columns that it does not know, in its backups too."""
+    ours = {app.label for app in apps.get_app_configs() if app.name.startswith("apps.")}
+    unknown = set(executor.loader.applied_migrations) - set(executor.loader.disk_migrations)
+    if newer := sorted(f"{app}.{name}" for app, name in unknown if app in ours):
+        raise Refusal(
+            f"A newer reviewplatform has migrated this database ({newer[0]}). "
+            "Install that version, or restore a backup of this one into a new database."
+        )
 
 
 def _record_run(command: str, slug: str) -> None:

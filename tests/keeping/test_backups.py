@@ -1,3 +1,4 @@
+import fcntl
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
@@ -5,12 +6,15 @@ from uuid import uuid4
 import pytest
 from django.core.management import CommandError
 from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from rest_framework.test import APIClient
 
 from apps.coding.decisions import VIEWER, code_document
 from apps.coding.models import Decision
 from apps.documents.models import Document
 from apps.matters.accounts import create_user, issue_token
+from apps.matters.commands import prepare_database
+from apps.matters.errors import Refusal
 from apps.matters.matters import matter_named
 from apps.matters.members import set_role
 from apps.matters.models import Role, User
@@ -63,8 +67,14 @@ def test_a_backup_taken_while_people_code_restores_whole(run, loaded, tmp_path, 
         run("restore", backup)
 
     run("flush", "--noinput")
+    with pytest.raises(CommandError, match="the database is empty"):
+        run("backup", backup, "--replace")
+    with pytest.raises(CommandError, match="has the files of matters already"):
+        run("restore", backup)
     settings.DATA_FOLDER = tmp_path / "new"
     settings.DATA_FOLDER.mkdir()
+    with pytest.raises(CommandError, match="was left as it is"):
+        run("backup", backup, "--replace")
     assert "acme, brill" in run("restore", backup)
     kept = {key.partition(":")[0] for key in Decision.objects.values_list("key", flat=True)}
     assert set(acknowledged) <= kept < set(saved)
@@ -75,6 +85,40 @@ def test_a_backup_taken_while_people_code_restores_whole(run, loaded, tmp_path, 
     api, body = APIClient(headers={"Authorization": f"Token {token}"}), {"values": {"Responsive": True}, "key": "k"}
     identifier = Document.objects.of(matter_named("acme")).first().identifier
     assert api.post(f"/api/v1/matters/acme/documents/{identifier}/coding/", body).status_code == 201
+
+
+def test_a_mistaken_command_writes_over_neither_a_backup_nor_the_site(run, loaded, tmp_path, settings, data):
+    loaded("acme")
+    killed, running = (put(tmp_path, {f".site.tar.{name}.partial": b"x"}) for name in "ab")
+    with running.open("rb") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        run("backup", backup := tmp_path / "site.tar")
+    assert running.exists() and not killed.exists()
+    run("backup", backup, "--replace")
+    good = backup.read_bytes()
+
+    def refused(reason, *command):
+        with pytest.raises(CommandError, match=reason):
+            run(*command, "--replace")
+
+    refused("an archive does not replace", "archive", "acme", backup)
+    refused("there is no folder", "backup", tmp_path / "unmounted" / "site.tar")
+    for name in ("database.sqlite3", "database.sqlite3-wal", "secret-key", "matters/site.tar"):
+        refused("the site's own files", "backup", data / name)
+    settings.SECRET_KEY = "that of a new data folder"
+    refused("not the one that it backs up", "backup", backup)
+    settings.DATA_FOLDER = tmp_path / "mistyped"
+    refused("has none of their folders", "backup", tmp_path / "other.tar")
+    assert backup.read_bytes() == good
+
+
+def test_a_database_that_a_newer_version_migrated_is_refused(transactional_db):
+    (recorder := MigrationRecorder(connection)).record_applied("coding", "9999_later")
+    try:
+        with pytest.raises(Refusal, match=r"newer reviewplatform .*coding\.9999_later"):
+            prepare_database()
+    finally:
+        recorder.record_unapplied("coding", "9999_later")
 
 
 def test_a_file_that_is_removed_meanwhile_starts_the_archive_again(run, loaded, tmp_path):

@@ -1,9 +1,12 @@
 """Writing a matter, or the whole site, to one file as it stood at one moment."""
 
+import fcntl
+import glob
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,11 +15,12 @@ from django.utils import timezone
 
 from apps.documents.core.disk import sync
 from apps.matters.errors import Refusal
+from apps.matters.joining import refuse_another_folder
 from apps.matters.models import Counters, Matter, User
 from apps.matters.progress import Progress
 from apps.matters.readings import append_waiting
 from apps.matters.writes import writing
-from apps.workspace.core.archive_file import ArchiveWriter, writing_archive
+from apps.workspace.core.archive_file import ArchiveWriter, BadArchive, members, writing_archive
 from apps.workspace.keeping import contents
 from apps.workspace.keeping.contents import Table, label_of, references
 from apps.workspace.keeping.files import FileGone, MatterFiles, refuse_if_any_gone
@@ -32,6 +36,8 @@ ATTEMPTS = 3
 def archive_matter(
     matter: Matter, path: Path, *, replace: bool = False, actor: User | None = None, progress: Progress
 ) -> Manifest:
+    if replace and _key_in(path):
+        raise Refusal(f"{path} is a backup of a whole site, which an archive does not replace. Choose another name.")
     append_waiting(matter)
     manifest = _write(path, replace, lambda archive, listing: _add_matter(archive, listing, matter, progress))
     with writing(matter, actor) as write:
@@ -40,7 +46,26 @@ def archive_matter(
 
 
 def back_up(path: Path, *, replace: bool = False, progress: Progress) -> Manifest:
+    """A scheduled run may lack the site's variables, and must not then put an empty site in a good backup's place."""
+    refuse_another_folder()
+    if is_empty_site() and has_matter_folders():
+        raise Refusal(
+            f"{settings.DATA_FOLDER} has matters, and the database is empty. Set DATABASE_URL as the site does."
+        )
+    if replace and (key := _key_in(path)) and (key != settings.SECRET_KEY.encode() or is_empty_site()):
+        raise Refusal(
+            f"{path} was left as it is: the site in {settings.DATA_FOLDER} is empty, or not the one that it backs up. "
+            "Set REVIEWPLATFORM_DATA as the site does, or choose another name."
+        )
     return _write(path, replace, lambda archive, listing: _add_site(archive, listing, progress))
+
+
+def is_empty_site() -> bool:
+    return not (User.objects.exists() or Matter._base_manager.exists())
+
+
+def has_matter_folders() -> bool:
+    return any((settings.DATA_FOLDER / "matters").glob("*"))
 
 
 def figures_of(counters: tuple[Any, ...]) -> dict[str, Any]:
@@ -56,15 +81,35 @@ def counters_of(matter: Matter) -> Any:
     return Counters.objects.filter(pk=matter.pk).values_list("documents", "ledger", "audit", "audit_hash")
 
 
+def _key_in(path: Path) -> bytes | None:
+    """The secret key of the site that it is a backup of, if it is one."""
+    with suppress(BadArchive, OSError):
+        for name, file in islice(members(path), 2) if path.is_file() else ():
+            if name == f"files/{contents.SECRET_KEY}":
+                return file.read(4096)
+    return None
+
+
+def _is_the_sites_own(path: Path) -> bool:
+    place = path.resolve()
+    if not place.is_relative_to(settings.DATA_FOLDER):
+        return False
+    top = place.relative_to(settings.DATA_FOLDER).parts[0].removesuffix("-wal").removesuffix("-shm")
+    return top != contents.ARCHIVES and top in (*contents.SITE_CARRIED, *contents.SITE_LEFT)
+
+
 def _write(path: Path, replace: bool, fill: Filler) -> Manifest:
     """The file appears whole or not at all."""
     try:
         if path.exists() and not path.is_file():
             raise Refusal(f"{path} is not a file. Give the name of the file to write.")
+        if _is_the_sites_own(path):
+            raise Refusal(f"{path} is among the site's own files. Choose a place outside them.")
         if path.exists() and path.stat().st_size and not replace:
             raise Refusal(f"{path} exists already. Choose another name, or give --replace.")
-        if path.resolve().is_relative_to(settings.DATA_FOLDER / "matters"):
-            raise Refusal(f"{path} is among the matters' own files. Choose a place outside them.")
+        if not path.parent.is_dir():
+            raise Refusal(f"{path} was not written: there is no folder {path.parent}.")
+        _remove_abandoned_drafts(path)
         for _ in range(ATTEMPTS):
             try:
                 return _attempt(path, fill)
@@ -75,17 +120,27 @@ def _write(path: Path, replace: bool, fill: Filler) -> Manifest:
     raise Refusal(f"{path} was not written: {missed} is missing. Let running jobs end, and run `verify`.")
 
 
+def _remove_abandoned_drafts(path: Path) -> None:
+    """Those of killed runs, each as large as a backup. One that is being written is locked."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
+        with suppress(OSError), draft.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            draft.unlink()
+
+
 def _attempt(path: Path, fill: Filler) -> Manifest:
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".partial")
     try:
         with os.fdopen(descriptor, "wb") as file, tempfile.TemporaryFile(dir=path.parent) as listing:
+            with suppress(OSError):  # A backup's disk need not have locks.
+                fcntl.flock(file, fcntl.LOCK_EX)
             with writing_archive(file, path.parent) as archive:
                 manifest = fill(archive, listing)
                 refuse_if_any_gone(listing)
                 archive.finish(manifest)
             file.flush()
             os.fsync(descriptor)
-        Path(draft).replace(path)
+            Path(draft).replace(path)
         sync(path.parent)
     finally:
         Path(draft).unlink(missing_ok=True)

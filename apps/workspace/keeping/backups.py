@@ -10,12 +10,14 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from apps.documents.builders import build_derived
+from apps.documents.core.disk import sync
 from apps.documents.natives import refuse_if_in_bucket
 from apps.matters import keys
 from apps.matters.errors import Refusal
-from apps.matters.models import Matter, User
+from apps.matters.models import Matter
 from apps.workspace.core.archive_file import BadArchive
 from apps.workspace.keeping import contents
+from apps.workspace.keeping.archiving import has_matter_folders, is_empty_site
 from apps.workspace.keeping.contents import label_of
 from apps.workspace.keeping.deleting import remove_files
 from apps.workspace.keeping.files import put_back, sync_folders, write_durably
@@ -25,8 +27,10 @@ from apps.workspace.keeping.restoring import insert, refresh_statistics
 
 
 def restore_site(opened: Opened) -> list[Matter]:
-    if User.objects.exists() or Matter._base_manager.exists():
+    if not is_empty_site():
         raise Refusal(f"{opened.path.name} is a backup of a whole site, and needs an empty database and data folder.")
+    if has_matter_folders():  # They may be another site's, whose secret key this would replace.
+        raise Refusal(f"{settings.DATA_FOLDER} has the files of matters already. Restore into a new data folder.")
     begun: dict[UUID, Matter] = {}
     with tempfile.TemporaryDirectory(dir=settings.DATA_FOLDER) as folder:
         try:
@@ -34,6 +38,9 @@ def restore_site(opened: Opened) -> list[Matter]:
                 for name, file in opened.files():
                     _put_back(name, file, begun, Path(folder))
                 sync_folders(settings.DATA_FOLDER / "matters")
+                # Before the rows commit, or a crash would leave second factors under a key that cannot open them.
+                (Path(folder) / contents.SECRET_KEY).replace(settings.DATA_FOLDER / contents.SECRET_KEY)
+                sync(settings.DATA_FOLDER)
                 _restore_rows(opened)
         except BaseException:
             for matter in begun.values():
@@ -59,8 +66,6 @@ def _put_back(name: str, file: IO[bytes], begun: dict[UUID, Matter], aside: Path
     folder, _, rest = rest.partition("/")
     if (uuid := UUID(folder)) not in begun:
         matter = Matter(uuid=uuid)
-        if matter.folder.exists():
-            raise Refusal(f"{matter.folder} is there already. Restore into a new data folder, or move that away.")
         refuse_if_in_bucket(matter)
         begun[uuid] = matter
     put_back(begun[uuid], rest, file, (*contents.CARRIED, *contents.BACKED_UP))

@@ -174,8 +174,6 @@ def _attempt(operation: Operation, progress: Progress, opened: Opened | None) ->
 def _archive(operation: Operation, actor: User | None, progress: Progress) -> None:
     if not (matter := Matter.objects.filter(uuid=operation.matter_uuid).first()):
         raise Refusal("The matter has been deleted.")
-    for draft in shelf.folder().glob(f".{operation.file}.*"):
-        draft.unlink()
     manifest = archive_matter(matter, shelf.folder() / operation.file, replace=True, actor=actor, progress=progress)
     operation.finish(manifest["matter"])
 
