@@ -28,6 +28,7 @@ SUPERVISORS_ROUTES += ["reviews/{}/certificate/"]
 
 
 @pytest.mark.parametrize("who", ["stranger", "reviewer", "supervisor"])
+@pytest.mark.usefixtures("unconfined")
 def test_what_a_person_may_not_see_answers_404(who, request, review, pages_as, api_as):
     user = create_user(who) if who == "stranger" else request.getfixturevalue(who)
     for client, root, reviewers, supervisors in [
@@ -71,6 +72,7 @@ def test_an_empty_matter_names_the_next_step(matter, add_texts, pages_as, admin)
     assert "Start a review" in pages_as(admin).get("/matters/acme/").text
 
 
+@pytest.mark.usefixtures("unconfined")
 def test_a_long_text_comes_whole_in_parts(add_texts, api_as, reviewer):
     whole = "".join(f"línea {n}\n" for n in range(30_000))
     add_texts(**{"a/b": whole})
