@@ -147,12 +147,18 @@ if TEAM:
         assert "automatic recovery in progress" in (postgres.folder / "log").read_text()
         assert all(map(is_running, before))
 
-    def test_redis_is_flushed(firm):
+    def test_redis_is_flushed(firm, site):
         _, redis = firm.servers
         [review] = firm.folder.glob("reviews/*")
+        [trainer] = site.processes("worker", "training")
         with firm.working(), FileLock(review / "round.lock"):
-            firm.wait(lambda: redis.ask("KEYS", "*:training"), "a message to be waiting")
-            redis.ask("FLUSHALL")
+            firm.gets_on(firm.attorneys)  # A round is now owed, and cannot be under way.
+            trainer.suspend()  # Or it would take each message at once.
+            try:
+                firm.wait(lambda: redis.ask("KEYS", "*:training"), "a message to be waiting")
+                redis.ask("FLUSHALL")
+            finally:
+                trainer.resume()
 
     def test_coding_rounds_and_jobs_go_on_while_redis_is_stopped(firm):
         _, redis = firm.servers
