@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, NamedTuple, TypeVar
 
 from apps.ingest.core.limits import OUT_OF_MEMORY, Reason, Unreadable, memory_for, seconds_for
@@ -44,6 +45,7 @@ class Pulse(NamedTuple):
     size: int
 
 
+F_SETPIPE_SZ = 1031  # Linux's own number: a portable Python, such as conda's, has no name for it.
 _PULSE = struct.Struct("4q")
 
 
@@ -119,7 +121,9 @@ class _Child:
         self.busy = False
         with ExitStack() as ours, ExitStack() as theirs:
             (far_in, near_out), (near_in, far_out) = os.pipe(), os.pipe()
-            memory = os.memfd_create("pulse")
+            with TemporaryFile(buffering=0) as file:
+                file.write(bytes(_PULSE.size))
+                memory = os.dup(file.fileno())
             passed = (far_in, far_out, memory)
             for descriptor in passed:
                 theirs.callback(os.close, descriptor)
@@ -127,8 +131,7 @@ class _Child:
             self._answers = ours.enter_context(Connection(near_in, writable=False))
             for descriptor in (near_in, near_out):
                 with suppress(OSError):
-                    fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
-            os.ftruncate(memory, _PULSE.size)
+                    fcntl.fcntl(descriptor, F_SETPIPE_SZ, 1 << 20)
             self._shared = ours.enter_context(mmap.mmap(memory, _PULSE.size))
             self._process = Forked(serve, passed, memory_share())
             self._resources = ours.pop_all()
