@@ -12,6 +12,7 @@ import struct
 import sys
 from pathlib import Path
 
+O_PATH = 0o10000000  # A portable Python, such as conda's, has no name for it.
 # The kernel's name for the architecture, and its number for the call `socket`.
 MACHINES = {"x86_64": (0xC000003E, 41), "aarch64": (0xC00000B7, 198)}
 LOAD, IF_EQUAL, RETURN = 0x20, 0x15, 0x06
@@ -53,7 +54,7 @@ def forbid_reading(*, but: list[str]) -> bool:
     if rules < 0:
         return False
     for path in filter(os.path.exists, but):
-        call(ADD_RULE, rules, BENEATH, struct.pack("=Qi", READ_FILE, os.open(path, os.O_PATH)), 0)
+        call(ADD_RULE, rules, BENEATH, struct.pack("=Qi", READ_FILE, os.open(path, O_PATH)), 0)
     if call(RESTRICT_SELF, rules, 0):
         raise OSError(ctypes.get_errno(), "our files cannot be closed to it")
     return True
