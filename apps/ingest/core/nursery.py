@@ -77,7 +77,7 @@ class _Nursery:
 
     def fork(self, order: object, descriptors: Sequence[int]) -> tuple[Connection, int]:
         line, far = Pipe()
-        folder = os.open(".", os.O_PATH)
+        folder = os.open(".", os.O_RDONLY)
         try:
             with far:
                 socket.send_fds(self._door, [b"f"], [far.fileno(), folder, *descriptors])
