@@ -4,9 +4,9 @@ With DATABASE_URL set, the site runs on a PostgreSQL and a Redis of its own. Oth
 """
 
 import os
-import resource
 import shutil
 import signal
+import subprocess
 from contextlib import ExitStack, contextmanager, suppress
 
 import httpx
@@ -75,21 +75,25 @@ def wait_for_interruption(firm, job):
     firm.wait(lambda: not is_held(firm.folder / "jobs" / f"{job}.lock"), "the job to meet the fault")
 
 
+def set_limit(process, option):
+    """By the program, since not every build of Python has the call. A process that has ended needs no limit."""
+    done = subprocess.run(["prlimit", "--pid", str(process.pid), option], capture_output=True, text=True)
+    assert done.returncode == 0 or not is_running(process), done.stderr
+
+
 @contextmanager
 def a_full_disk(site):
     """No process of the site can write beyond a file's 40th byte, which is in the middle of the audit head."""
-    _, most = usual = resource.getrlimit(resource.RLIMIT_FSIZE)
 
-    def limit(limits):
+    def limit(size):
         for process in (psutil.Process(site.server.pid), *site.processes()):
-            with suppress(psutil.NoSuchProcess):
-                process.rlimit(psutil.RLIMIT_FSIZE, limits)
+            set_limit(process, f"--fsize={size}:")
 
-    limit((40, most))
+    limit(40)
     try:
         yield
     finally:
-        limit(usual)
+        limit("unlimited")
 
 
 def test_web_processes_are_killed(firm, site):
@@ -215,7 +219,7 @@ def test_a_bus_error_leads_to_repair_and_not_to_another(firm, site):
             os.truncate(path, 0)
         for process in readers:
             with suppress(psutil.NoSuchProcess):
-                process.rlimit(psutil.RLIMIT_CORE, (0, 0))
+                set_limit(process, "--core=0:0")
                 process.send_signal(signal.SIGBUS)
         firm.wait(lambda: not any(map(is_running, readers)), "them to die")
         firm.learns()
