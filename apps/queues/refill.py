@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import BigIntegerField, Q, QuerySet
+from django.db.models.functions import Cast
 from django.utils import timezone
 from pyroaring import AbstractBitMap, BitMap
 
@@ -138,7 +139,9 @@ def _held(*whose: Any) -> QuerySet[Assignment, tuple[int, datetime]]:
 
 
 def _taken(field: int, level: int, lane: int, now: datetime) -> QuerySet[Assignment, tuple[int]]:
-    held = Assignment.objects.filter(field=field, level=level, lane=lane, state__in=[LEASED, ASKED])
+    # No index serves the lane in this form. SQLite would choose the one that does, and read every closed row too.
+    rows = Assignment.objects.alias(its_lane=Cast("lane", BigIntegerField()))
+    held = rows.filter(field=field, level=level, its_lane=lane, state__in=[LEASED, ASKED])
     return held.filter(Q(state=ASKED) | Q(expires_at__gt=now)).values_list("number")
 
 
