@@ -10,6 +10,7 @@ from django.utils.module_loading import import_string
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.models import Copy, Document, document_key
+from apps.documents.spreadsheets import inert
 from apps.matters.models import Matter, User
 from apps.matters.progress import Progress, silent
 from apps.matters.writes import writing
@@ -60,11 +61,6 @@ def register_columns(provider: str, *names: str) -> None:
     """The dotted path of `function(matter)`. That returns a function from some numbers to a record for each."""
     _providers.append(provider)
     COLUMNS.extend(names)
-
-
-def inert(cell: str) -> str:
-    """A cell that a spreadsheet will not run as a formula, whoever wrote it (OWASP, "CSV Injection")."""
-    return f"'{cell}" if cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def _records(matter: Matter, numbers: AbstractBitMap, progress: Progress) -> Iterator[Record]:

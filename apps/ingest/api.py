@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import StreamingHttpResponse
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -146,7 +146,7 @@ class Report(LoadEndpoint):
 
 class ReportFile(LoadEndpoint):
     @extend_schema(responses={(200, "text/csv"): str})
-    def get(self, request: Request, pk: int) -> StreamingHttpResponse:
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
         """The same counts as CSV."""
         return download_report(self.access, get_object_or_404(self.loads(), pk=pk))
 

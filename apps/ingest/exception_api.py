@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import FileResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -123,7 +123,7 @@ class Counts(ExceptionEndpoint):
 
 class ExceptionsFile(ExceptionEndpoint):
     @extend_schema(parameters=[SelectionData], responses={(200, "text/csv"): str})
-    def get(self, request: Request) -> StreamingHttpResponse:
+    def get(self, request: Request) -> HttpResponseBase:
         """The list as CSV."""
         return download_exceptions(self.access, self.selection())
 

@@ -10,6 +10,7 @@ from pyroaring import BitMap
 
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.documents.sets import stored_set
+from apps.documents.spreadsheets import table_response
 from apps.documents.viewing import documents_numbered
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
@@ -20,7 +21,6 @@ from apps.protocols.core.cutting import suggested
 from apps.protocols.models import TrainingRound
 from apps.protocols.state import State, frozen_scores, points_of
 from apps.protocols.wording import sentence_of
-from apps.search.spreadsheets import table_response
 from apps.validation.core.control import CutOff, Measured, measure
 from apps.validation.core.intervals import Interval
 from apps.validation.decisions import AT_ONCE

@@ -8,13 +8,13 @@ from django.http import HttpResponseBase
 from apps.analytics.topics.reading import NOT_ANALYSED
 from apps.analytics.topics.report import topic_check
 from apps.analytics.topics.tables import sheets_of
+from apps.documents.spreadsheets import check_format, table_response
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing
 from apps.modeling.models import Review
 from apps.reports.dashboard import dashboard_of
 from apps.reports.missed import Calculation
-from apps.search.spreadsheets import check_format, table_response
 
 Data = dict[str, Any]
 Table = list[list[Any]]

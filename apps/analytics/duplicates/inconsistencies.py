@@ -21,6 +21,7 @@ from apps.coding.fields import lowers_privilege, value_in_words
 from apps.coding.models import Coding, Field, Level
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.documents.models import Document, document_key
+from apps.documents.spreadsheets import table_response
 from apps.documents.viewing import numbers_for_review, numbers_issued
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
@@ -28,7 +29,6 @@ from apps.modeling.models import Review
 from apps.modeling.scopes import within_scope
 from apps.queues.side_queues import MAX_SAMPLE
 from apps.search.coded import coded_with
-from apps.search.spreadsheets import table_response
 from apps.validation.agreement.rechecks import second_level
 from apps.validation.agreement.recipients import ANYONE
 from apps.validation.models import Recheck

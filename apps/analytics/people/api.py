@@ -12,10 +12,10 @@ from apps.analytics.people.directory import required_directory
 from apps.analytics.people.downloads import download_tables
 from apps.analytics.people.rulings import merge_people, split_person
 from apps.analytics.people.traffic import Traffic
+from apps.documents.spreadsheets import FORMATS
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
 from apps.search.overview.api import OverviewEndpoint, OverviewQuery, VolumeData
-from apps.search.spreadsheets import FORMATS
 
 IN_MATRIX = 20
 

@@ -6,10 +6,10 @@ from django.http import HttpResponseBase
 
 from apps.analytics.people.directory import Person, required_directory
 from apps.analytics.people.traffic import Traffic
+from apps.documents.spreadsheets import check_format, table_response
 from apps.matters.access import Access
 from apps.matters.errors import Refusal
 from apps.matters.writes import writing
-from apps.search.spreadsheets import check_format, table_response
 
 Rows = Iterator[list[Any]]
 

@@ -9,12 +9,12 @@ from rest_framework.response import Response
 
 from apps.analytics.core.personal import KINDS, find_personal_data
 from apps.analytics.personal.summary import Summary, download_summary
+from apps.documents.spreadsheets import FORMATS
 from apps.documents.viewing import access_document
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.readings import record_view
 from apps.search.listing.excerpts import text_of
 from apps.search.overview.api import OverviewEndpoint, OverviewQuery, VolumeData
-from apps.search.spreadsheets import FORMATS
 
 
 class PersonalKindData(VolumeData):

@@ -12,6 +12,7 @@ from apps.analytics.core.personal import KINDS
 from apps.analytics.personal.filters import GROUPS
 from apps.analytics.personal.finding import NAME, ROWS
 from apps.documents.models import Document
+from apps.documents.spreadsheets import check_format, table_response
 from apps.documents.viewing import documents_numbered
 from apps.matters.access import Access
 from apps.matters.errors import Refusal
@@ -19,7 +20,6 @@ from apps.matters.readings import record_search
 from apps.matters.writes import writing
 from apps.search.overview.volumes import Custodian, Figure, Overview
 from apps.search.searching import BadQuery
-from apps.search.spreadsheets import check_format, table_response
 
 FULLEST = 15
 LABELS = {kind: KINDS[kind] for kind in ("ssn", "card", "iban", "routing", "account", "birth", "phone")}

@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.documents.spreadsheets import FORMATS
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
 from apps.productions.checks.keeping import obstacles_in
@@ -18,7 +19,6 @@ from apps.productions.clawback.notices import download_notice
 from apps.productions.clawback.replacing import make_replacements
 from apps.productions.guests.api import ReleaseObstacleData
 from apps.productions.models import Clawback
-from apps.search.spreadsheets import FORMATS
 
 TREATMENTS = "withhold, redact or leave."
 

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from django.http import HttpResponseBase
 from pyroaring import BitMap
 
+from apps.documents.spreadsheets import table_response
 from apps.matters.errors import Conflict
 from apps.matters.models import Matter, User
 from apps.matters.writes import writing
@@ -17,7 +18,6 @@ from apps.productions.core.outgoing import Form
 from apps.productions.guests.releases import releases_holding
 from apps.productions.models import Clawback, Clawed, Volume
 from apps.productions.volumes.records import bates_of
-from apps.search.spreadsheets import table_response
 
 HEADING = ["Recipient", "Volume", "Bates begin", "Bates end", "Pages", "Date produced", "Went out as", "Replaced by"]
 REPLACEMENTS = {

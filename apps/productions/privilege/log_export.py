@@ -9,6 +9,7 @@ from pyroaring import AbstractBitMap, BitMap
 
 from apps.coding.blindness import blind_to
 from apps.documents.sets import store_set
+from apps.documents.spreadsheets import Rows, check_format, table_response
 from apps.matters.access import Access
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter, User
@@ -18,7 +19,6 @@ from apps.productions.privilege.log import logged_claims
 from apps.productions.privilege.log_editing import chunks, store
 from apps.productions.privilege.log_lines import LEGEND, Drafter
 from apps.search.searching import Searcher
-from apps.search.spreadsheets import Rows, check_format, table_response
 
 COLUMNS = {
     "Log ID": "log_id",

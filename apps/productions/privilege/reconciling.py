@@ -9,6 +9,7 @@ from django.http import HttpResponseBase
 from pyroaring import BitMap
 
 from apps.documents.models import Document
+from apps.documents.spreadsheets import check_format, table_response
 from apps.documents.viewing import documents_numbered
 from apps.matters.access import Access
 from apps.matters.models import Matter
@@ -21,7 +22,6 @@ from apps.productions.privilege.log_lines import log_id
 from apps.productions.redaction.state import redacted_for_privilege
 from apps.productions.volumes.records import WRITTEN, bates_of, standing_forms, standing_in
 from apps.search.coded import coded_with
-from apps.search.spreadsheets import check_format, table_response
 
 
 class Count(NamedTuple):

@@ -11,6 +11,7 @@ from pyroaring import BitMap
 
 from apps.coding.blindness import blind_to
 from apps.documents.sets import store_set, stored_set
+from apps.documents.spreadsheets import check_format, table_response
 from apps.matters.access import Access
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import ACTIVE, create_job
@@ -32,7 +33,6 @@ from apps.productions.volumes.overlays import make_overlay
 from apps.productions.volumes.specifications import column_fields, legend_field
 from apps.productions.volumes.staging import finalise_volume, refuse_bad_recipient, stage_volume
 from apps.search.searching import Searcher
-from apps.search.spreadsheets import check_format, table_response
 
 JOB, OVERLAY_JOB = "production-check", "production-overlay"
 CAUSES_KEPT = 3

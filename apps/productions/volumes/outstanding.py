@@ -7,6 +7,7 @@ from django.http import HttpResponseBase
 from pyroaring import BitMap
 
 from apps.coding.blindness import blind_to
+from apps.documents.spreadsheets import check_format, table_response
 from apps.documents.viewing import numbers_for_review
 from apps.matters.access import Access
 from apps.matters.models import Matter
@@ -15,7 +16,6 @@ from apps.productions.checks.kin import rows_of
 from apps.productions.privilege.log import logged_claims
 from apps.productions.privilege.responsive import responsive
 from apps.productions.volumes.records import STANDING, standing_forms
-from apps.search.spreadsheets import check_format, table_response
 
 REASONS = {
     "unplanned": "In no volume",

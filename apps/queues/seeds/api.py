@@ -9,6 +9,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.documents.spreadsheets import table_response
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
@@ -20,7 +21,6 @@ from apps.queues.api import Verdict
 from apps.queues.seeds.adding import NEEDS, add_seeds
 from apps.queues.seeds.listing import seed_rows, seeds_of
 from apps.queues.seeds.queueing import MAX_QUEUED, retire_seed
-from apps.search.spreadsheets import table_response
 
 KINDS = "; ".join(f"{kind} needs {', '.join(needs)}" for kind, needs in NEEDS.items())
 

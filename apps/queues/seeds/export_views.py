@@ -13,6 +13,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.documents.spreadsheets import table_response
 from apps.matters.access import Access, matter_page
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Refusal
@@ -21,7 +22,6 @@ from apps.matters.pages import posted, refusals_shown_on
 from apps.modeling.core.portable import EXPORTED, GUARDED
 from apps.modeling.portable.exporting import WARNING, draft_of, export_model
 from apps.modeling.reviews import access_review
-from apps.search.spreadsheets import table_response
 
 MOST_ROUNDS = 2**31
 

@@ -9,13 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.coding.blindness import refuse_if_blind
+from apps.documents.spreadsheets import table_response
 from apps.documents.viewing import access_document
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
 from apps.modeling.suggestions.switching import set_suggesting
 from apps.queues.suggestions.standing import standing_rows, standings_of
 from apps.queues.suggestions.views import shown_to
-from apps.search.spreadsheets import table_response
 
 
 class SuggestionData(serializers.Serializer[Any]):

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 
+from apps.documents.spreadsheets import table_response
 from apps.matters.access import Access, matter_page
 from apps.matters.models import Role
 from apps.matters.pages import posted, refusals_shown_on
@@ -12,7 +13,6 @@ from apps.modeling.core.learners import LEARNERS
 from apps.modeling.learning.choosing import choices_of, choose_learner
 from apps.modeling.models import Review
 from apps.modeling.reviews import access_review
-from apps.search.spreadsheets import table_response
 
 
 class LearnerForm(forms.Form):

@@ -5,12 +5,12 @@ from typing import Any
 
 from django.http import HttpResponseBase
 
+from apps.documents.spreadsheets import Rows, check_format, table_response
 from apps.matters.access import Access
 from apps.matters.writes import writing
 from apps.modeling.models import Review
 from apps.reports.model.models import Inquiry
 from apps.reports.model.terms import Data
-from apps.search.spreadsheets import Rows, check_format, table_response
 
 Sheets = dict[str, Rows]
 

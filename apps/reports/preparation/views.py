@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from apps.documents.models import Document
+from apps.documents.spreadsheets import table_response
 from apps.documents.viewing import access_document
 from apps.matters.access import Access, matter_page
 from apps.matters.errors import Refusal
@@ -19,7 +20,6 @@ from apps.modeling.preparation.models import in_force, latest
 from apps.modeling.preparation.previews import preview
 from apps.modeling.preparation.samples import LEARNT_FROM, draft
 from apps.reports.preparation.forms import PreparationForm, described
-from apps.search.spreadsheets import table_response
 
 SHOWN_TERMS = 25
 

@@ -11,12 +11,12 @@ from django.utils.http import content_disposition_header
 from apps.coding.blindness import blind_to
 from apps.documents.models import Document
 from apps.documents.sets import stored_set
+from apps.documents.spreadsheets import check_format, table_response
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing
 from apps.reports.core.measures import RECALLS
 from apps.reports.studies.results import Results
-from apps.search.spreadsheets import check_format, table_response
 
 Rows = Iterator[list[Any]]
 

@@ -9,6 +9,7 @@ import numpy as np
 from django.http import FileResponse, HttpResponseBase
 
 from apps.documents.core.saving import save_array
+from apps.documents.spreadsheets import FORMATS, check_format, table_response, write_table
 from apps.matters.access import Access, access_job, require
 from apps.matters.errors import Conflict
 from apps.matters.jobs import create_job
@@ -21,7 +22,6 @@ from apps.search.listing.orders import order_of
 from apps.search.listing.results import Request, table_for
 from apps.search.listing.saved_words import worded
 from apps.search.searching import Searcher
-from apps.search.spreadsheets import FORMATS, check_format, table_response, write_table
 
 KIND = "export-results"
 NAME = "Search results"

@@ -4,9 +4,9 @@ from typing import Any
 
 from rest_framework import serializers
 
+from apps.documents.spreadsheets import FORMATS
 from apps.search.listing.expansions import SHOWN
 from apps.search.listing.results import PAGE_SIZE
-from apps.search.spreadsheets import FORMATS
 
 FURTHEST = 1 << 32
 

@@ -7,12 +7,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.documents.spreadsheets import FORMATS
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
 from apps.matters.readings import record_search
 from apps.search.overview.downloads import download_tables
 from apps.search.overview.volumes import Overview
-from apps.search.spreadsheets import FORMATS
 
 
 class OverviewQuery(serializers.Serializer[Any]):

@@ -1,10 +1,10 @@
 from django.http import HttpResponseBase
 
+from apps.documents.spreadsheets import check_format, table_response
 from apps.matters.access import Access
 from apps.matters.errors import Refusal
 from apps.matters.writes import writing
 from apps.search.overview.volumes import Overview
-from apps.search.spreadsheets import check_format, table_response
 
 
 def download_tables(access: Access, query: str, table: str | None, format: str) -> HttpResponseBase:

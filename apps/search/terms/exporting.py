@@ -8,11 +8,11 @@ from django.http import HttpResponseBase
 from django.utils import timezone
 
 from apps.documents.models import Document
+from apps.documents.spreadsheets import Rows, check_format, table_response
 from apps.matters.errors import Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing
 from apps.search.models import TermReport, TermReportSet
-from apps.search.spreadsheets import Rows, check_format, table_response
 from apps.search.terms.estimates import MEASURES, basis_in_words, in_percent
 from apps.search.terms.reports import stored_set
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.http import Http404, HttpResponseBase
 
+from apps.documents.spreadsheets import Rows, table_response
 from apps.matters.models import User
 from apps.modeling.models import Review
-from apps.search.spreadsheets import Rows, table_response
 from apps.validation.agreement.comparisons import compare, comparison_rows, disagreements_at, other_pair
 from apps.validation.agreement.overturns import overturn_rows
 from apps.validation.agreement.rechecks import doubts_at, doubts_of

@@ -7,10 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.documents.spreadsheets import FORMATS
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role, User
 from apps.modeling.reviews import access_review
-from apps.search.spreadsheets import FORMATS
 from apps.validation.audits import auditing, downloads, findings
 from apps.validation.models import BlindAudit
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from django.http import HttpResponseBase
 
+from apps.documents.spreadsheets import check_format, table_response
 from apps.matters.errors import Conflict
 from apps.matters.models import User
 from apps.matters.writes import writing
-from apps.search.spreadsheets import check_format, table_response
 from apps.validation.audits.findings import listed, report_of, rows_of
 from apps.validation.models import BlindAudit
 

@@ -8,13 +8,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.documents.spreadsheets import FORMATS
 from apps.documents.viewing import access_document
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
 from apps.modeling.api import CertificateSettings
 from apps.modeling.models import Review
 from apps.modeling.reviews import MAX_REASON, access_review
-from apps.search.spreadsheets import FORMATS
 from apps.validation.certificates import changing, closing, listing
 from apps.validation.certificates.standing import Stage, certificate_status
 

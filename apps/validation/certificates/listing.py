@@ -8,8 +8,8 @@ from django.http import HttpResponseBase
 
 from apps.documents.bulk import rows_having
 from apps.documents.models import Document, document_key
+from apps.documents.spreadsheets import table_response
 from apps.modeling.models import Review
-from apps.search.spreadsheets import table_response
 from apps.validation.certificates.standing import CertificateStatus, certificate_status, last_status
 from apps.validation.models import Certificate
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from django.http import HttpResponseBase
 
+from apps.documents.spreadsheets import table_response
 from apps.documents.viewing import documents_numbered
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing
-from apps.search.spreadsheets import table_response
 from apps.validation.decisions import AT_ONCE
 from apps.validation.models import Sample
 from apps.validation.samples.ending import progress_of

@@ -10,11 +10,11 @@ from zoneinfo import ZoneInfo
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from apps.documents.spreadsheets import table_response
 from apps.matters.access import Access
 from apps.matters.audit import details_digest, time_text
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.readings import record
-from apps.search.spreadsheets import table_response
 from apps.workspace.auditlog.finding import AT_ONCE, Filter, Finder
 from apps.workspace.auditlog.reading import open_log
 from apps.workspace.auditlog.sentences import Reader

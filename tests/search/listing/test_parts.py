@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from apps.search import spreadsheets
+from apps.documents import spreadsheets
 from apps.search.core.nodes import Match, Near, Phrase, Word, Words
 from apps.search.core.places import NOWHERE, characters_of, places_in, seek, word_count
 from apps.search.core.segments import Entry, SegmentBuilder

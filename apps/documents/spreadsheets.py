@@ -11,7 +11,6 @@ from typing import IO, Any
 from django.http import FileResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from apps.documents.exporting import inert
 from apps.matters.errors import Refusal
 
 # The first row is the heading. A cell is text, a number, a date, a time as it is to be shown, or None.
@@ -52,6 +51,11 @@ def write_table(file: IO[bytes], sheets: Mapping[str, Rows], format: str) -> Non
         file.writelines(_csv(sheets))
     else:
         _write_workbook(file, sheets)
+
+
+def inert(cell: str) -> str:
+    """A cell that a spreadsheet will not run as a formula, whoever wrote it (OWASP, "CSV Injection")."""
+    return f"'{cell}" if cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 class _Echo:
