@@ -1,9 +1,9 @@
 """What the Protocol tab and the dashboard say of each stage."""
 
 from apps.documents.sets import stored_set
+from apps.matters.core.rounding import between, chosen, counted, precisely
 from apps.protocols.core.protocol import SIMILARITY, Stage, is_stable
 from apps.protocols.state import State
-from apps.validation.core.rounding import between, chosen, counted, precisely
 
 LABELS = {
     Stage.CONTINUOUS: "Review",

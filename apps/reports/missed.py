@@ -6,12 +6,12 @@ from enum import StrEnum
 
 import numpy as np
 
+from apps.matters.core.rounding import about, at_most, chosen, counted, percent
 from apps.matters.errors import Refusal
 from apps.modeling.models import Review
 from apps.reports.verdict import has_estimate
 from apps.validation.certificates.standing import certificate_status
 from apps.validation.core.missed import Missed, draws_to_see_all, what_was_missed
-from apps.validation.core.rounding import about, at_most, chosen, counted, percent
 
 TOPICS, MOST_TOPICS = 100, 2000
 MOST_FOUND = 10**9

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from apps.matters.core.rounding import about, at_least, at_most, between, chosen, counted, likely, percent, precisely
 from apps.validation.certificates.standing import CertificateStatus, Stage
 from apps.validation.core.intervals import Interval
-from apps.validation.core.rounding import about, at_least, at_most, between, chosen, counted, likely, percent, precisely
 
 ENOUGH_HITS = 3
 WIDEST = 4  # A range whose ends differ by a greater factor is wide.

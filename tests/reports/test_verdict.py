@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from apps.matters.core import rounding
 from apps.reports.curves import batches_of, score_bins
 from apps.reports.verdict import low_richness, next_step, verdict
 from apps.validation.certificates.standing import CertificateStatus, Stage
-from apps.validation.core import rounding
 from apps.validation.core.certificate import Draws
 from apps.validation.core.intervals import Interval
 from apps.validation.core.recall import Costly

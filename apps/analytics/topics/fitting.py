@@ -12,10 +12,10 @@ from apps.analytics.concepts import space
 from apps.analytics.core import topics as lda
 from apps.analytics.topics.choosing import chosen_topics
 from apps.documents.models import Document
+from apps.matters.core.rounding import counted
 from apps.matters.models import Matter
 from apps.modeling.core.store import Features
 from apps.modeling.features import current_features
-from apps.validation.core.rounding import counted
 
 OUTGROWN = 1.5  # The topics are fitted again when the matter is so many times as large as it was for the last fit.
 WORDS = 10

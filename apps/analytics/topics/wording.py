@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from apps.validation.core.rounding import counted
+from apps.matters.core.rounding import counted
 
 CAN_SHOW = (
     "It can show that the review has passed over a subject: a relevant document, drawn at random, has a topic that "

@@ -3,8 +3,8 @@
 import math
 from bisect import bisect_left
 
+from apps.matters.core.rounding import chosen, counted, precisely
 from apps.validation.core.intervals import count_interval
-from apps.validation.core.rounding import chosen, counted, precisely
 
 
 def most_left(*, frame: int, sample: int, found: int, confidence: float) -> int:

@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST
 from pyroaring import BitMap
 
 from apps.matters.access import Access, back, matter_page
+from apps.matters.core.rounding import counted
 from apps.matters.models import Role
 from apps.matters.pages import page_of
 from apps.productions.privilege.log import logged_claims
@@ -14,7 +15,6 @@ from apps.productions.privilege.log_lines import LEGEND, Drafter
 from apps.productions.privilege.reconciling import export_reconciliation, reconciliation_for
 from apps.productions.privilege.screen import screen_state
 from apps.search.searching import BadQuery
-from apps.validation.core.rounding import counted
 
 
 @matter_page(Role.SUPERVISOR)

@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from apps.coding.models import Coding
 from apps.documents.sets import stored_set
+from apps.matters.core.rounding import chosen
 from apps.modeling.core.learners import LEARNERS
 from apps.modeling.core.protocol_names import NAMES, SAL, SIMILARITY, SPL
 from apps.modeling.judgments import DOUBTS
@@ -22,7 +23,6 @@ from apps.reports.core.pack.working import Ledger
 from apps.reports.model.terms import newest_terms
 from apps.reports.pack.draft import Draft
 from apps.validation.certificates.terms import terms_of, unopenable_in
-from apps.validation.core.rounding import chosen
 from apps.validation.models import Sample
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from apps.matters.core.rounding import counted
 from apps.reports.core.gain_chart import Curve, Panel, gain_chart
 from apps.reports.core.measures import (
     EFFORTS,
@@ -20,7 +21,6 @@ from apps.reports.core.measures import (
 )
 from apps.reports.core.methods import KEYWORDS, RANDOM, methods_of
 from apps.reports.studies.models import Study, StudyRun
-from apps.validation.core.rounding import counted
 
 CURVE_POINTS = 200
 

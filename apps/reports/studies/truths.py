@@ -10,12 +10,12 @@ from apps.coding.models import UNTAUGHT, Decision, Field
 from apps.documents.models import Document
 from apps.documents.viewing import numbers_for_review
 from apps.ingest.core.tables import UnreadableTable
+from apps.matters.core.rounding import counted
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
 from apps.reports.core.qrels import folded, read_qrels
 from apps.search.saved.freezing import freeze
 from apps.search.terms.coded import check_field, coded_in
-from apps.validation.core.rounding import counted
 
 MOST_BYTES = 30 << 20
 NAMED = 5

@@ -4,6 +4,7 @@ from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
 from apps.matters.access import Access, matter_page
+from apps.matters.core.rounding import about
 from apps.matters.models import Role
 from apps.matters.pages import page_of, refusals_shown_on
 from apps.modeling.models import Review
@@ -11,7 +12,6 @@ from apps.modeling.reviews import access_review
 from apps.reports.studies.forms import StudyForm
 from apps.reports.studies.planning import access_study, cancel_study, plan_study, start_study
 from apps.reports.studies.results import Results
-from apps.validation.core.rounding import about
 
 UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
 SLOW_SECONDS = 3600

@@ -7,12 +7,12 @@ from typing import Any
 from apps.coding.blindness import blind_to
 from apps.documents.models import Document
 from apps.documents.viewing import documents_numbered
+from apps.matters.core.rounding import between, chosen, precisely
 from apps.matters.models import User
 from apps.modeling.models import Review
 from apps.validation.audits import answers
 from apps.validation.audits.auditing import terms_of
 from apps.validation.core.intervals import Interval
-from apps.validation.core.rounding import between, chosen, precisely
 from apps.validation.models import AuditResult, AuditStratum, BlindAudit
 
 State, Stage = BlindAudit.State, AuditResult.Stage

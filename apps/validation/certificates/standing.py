@@ -8,6 +8,7 @@ import numpy as np
 from pyroaring import AbstractBitMap
 
 from apps.documents.sets import stored_set
+from apps.matters.core.rounding import counted
 from apps.modeling.judgments import DOUBTS
 from apps.modeling.models import Review
 from apps.modeling.scopes import culled_from, suppressed_from
@@ -18,7 +19,6 @@ from apps.validation.core.certificate import Draws
 from apps.validation.core.evidence import Tally
 from apps.validation.core.intervals import Interval
 from apps.validation.core.recall import Costly, Point, Recall, counts_of, recall_of
-from apps.validation.core.rounding import counted
 from apps.validation.models import Certificate
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from apps.matters.core.rounding import between, chosen, counted, precisely
 from apps.modeling.models import Review
-from apps.validation.core.rounding import between, chosen, counted, precisely
 from apps.validation.models import Look, Sample
 from apps.validation.samples.ending import Progress, Stage, progress_of
 from apps.validation.samples.looks import measured

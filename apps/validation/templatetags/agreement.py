@@ -2,7 +2,7 @@ import math
 
 from django import template
 
-from apps.validation.core.rounding import Bounds, between, precisely
+from apps.matters.core.rounding import Bounds, between, precisely
 
 register = template.Library()
 

@@ -2,7 +2,7 @@ from datetime import datetime
 
 from django import template
 
-from apps.validation.core import rounding
+from apps.matters.core import rounding
 
 register = template.Library()
 for printed in (

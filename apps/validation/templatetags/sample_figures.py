@@ -2,9 +2,9 @@ from collections.abc import Sequence
 
 from django import template
 
+from apps.matters.core.rounding import between, precisely
 from apps.validation.core.control import Measured
 from apps.validation.core.intervals import Interval
-from apps.validation.core.rounding import between, precisely
 
 register = template.Library()
 

@@ -2,13 +2,13 @@ import pytest
 from pyroaring import BitMap
 
 from apps.documents.models import Document
+from apps.matters.core.rounding import precisely
 from apps.matters.jobs import create_job
 from apps.matters.writes import writing
 from apps.modeling.reviews import create_review
 from apps.queues.models import SideQueue
 from apps.validation.core.drawing import draw_sample
 from apps.validation.core.intervals import count_interval
-from apps.validation.core.rounding import precisely
 from apps.validation.models import Sample
 from apps.validation.samples.checking import sample_faults
 from apps.validation.samples.wording import latest_samples

@@ -5,9 +5,9 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from apps.matters.core.rounding import counted
 from apps.reports.core.pack.sheets import BadPack
 from apps.reports.core.pack.verifying import verify_pack
-from apps.validation.core.rounding import counted
 
 MOST_SHOWN = 30
 

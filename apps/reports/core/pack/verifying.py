@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from apps.matters.core.rounding import counted
 from apps.reports.core.pack.container import VERSION, Opened, fingerprint_of, open_pack, sha256
 from apps.reports.core.pack.material import REPORT
 from apps.reports.core.pack.recomputing import false_figures, recompute
@@ -12,7 +13,6 @@ from apps.reports.core.pack.report.typesetting import typeset, typesetting_of
 from apps.reports.core.pack.sheets import pack_in
 from apps.reports.core.pack.tables import Pack
 from apps.reports.core.pack.working import Working
-from apps.validation.core.rounding import counted
 
 
 @dataclass(frozen=True)

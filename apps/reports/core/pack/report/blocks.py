@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
+from apps.matters.core.rounding import between, precisely
 from apps.reports.core.pack.material import WorkProduct
 from apps.reports.core.pack.tables import Pack
 from apps.reports.core.pack.working import ENDS
 from apps.validation.core.intervals import Interval
-from apps.validation.core.rounding import between, precisely
 
 Block = dict[str, Any]
 Cell = str | int

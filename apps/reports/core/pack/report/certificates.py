@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from apps.matters.core.rounding import at_least, chosen, counted, likely
 from apps.reports.core.pack.report.blocks import (
     Block,
     Figures,
@@ -16,7 +17,6 @@ from apps.reports.core.pack.report.blocks import (
     was,
 )
 from apps.reports.core.pack.tables import FINISHED, Certificate, Pack, Review, about, within
-from apps.validation.core.rounding import at_least, chosen, counted, likely
 
 CAUSES = {
     "first": "with the review",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from apps.matters.core.rounding import counted
 from apps.reports.core.pack.funnel import SET_ASIDE
 from apps.reports.core.pack.material import WORK_PRODUCT
 from apps.reports.core.pack.report import certificates, production, reviews, samples
@@ -31,7 +32,6 @@ from apps.reports.core.pack.tables import (
     about,
     within,
 )
-from apps.validation.core.rounding import counted
 
 
 def contents_of(pack: Pack) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from apps.matters.core.rounding import counted
 from apps.productions.core.bates import bates
 from apps.productions.core.findings import RULES
 from apps.productions.core.privilege_bound import bound_in_words
@@ -27,7 +28,6 @@ from apps.reports.core.pack.report.blocks import (
 )
 from apps.reports.core.pack.report.samples import SEALED
 from apps.reports.core.pack.tables import FINISHED, PRODUCTION, UNFINISHED, Pack, PrivilegeSample
-from apps.validation.core.rounding import counted
 
 
 def section(pack: Pack) -> Iterator[Block]:

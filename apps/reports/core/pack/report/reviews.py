@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from apps.matters.core.rounding import chosen, counted
 from apps.reports.core.pack.material import WorkProduct
 from apps.reports.core.pack.report import certificates, samples
 from apps.reports.core.pack.report.blocks import (
@@ -19,7 +20,6 @@ from apps.reports.core.pack.report.blocks import (
     title_of,
 )
 from apps.reports.core.pack.tables import COLLECTION, FINISHED, Pack, Review, about, within
-from apps.validation.core.rounding import chosen, counted
 
 CHANGES = {
     (False, False): "In wording only: every decision stood",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from apps.matters.core.rounding import chosen, counted
 from apps.reports.core.pack.audits import AGREEMENT_CONFIDENCE
 from apps.reports.core.pack.material import WorkProduct
 from apps.reports.core.pack.report.blocks import (
@@ -31,7 +32,6 @@ from apps.reports.core.pack.tables import (
     about,
     within,
 )
-from apps.validation.core.rounding import chosen, counted
 
 KINDS = {
     "richness": ("richness sample", "in scope"),
