@@ -77,7 +77,7 @@ def saving(slug: str) -> None:
     from apps.analytics.analyses import edition_of
     from apps.analytics.duplicates.finding import NAME, labels
     from apps.analytics.threads.reading import NOT_YET, threads_of
-    from apps.documents.viewing import numbers_for_review
+    from apps.documents.numbers import numbers_for_review
     from apps.matters.matters import matter_named
 
     matter = matter_named(slug)

@@ -20,7 +20,7 @@ from filelock import AcquireReturnProxy, FileLock, Timeout
 from apps.analytics.core.editions import Edition, current_edition, edition_fault, publish
 from apps.analytics.sharing import help_is_wanted, inviting, pause
 from apps.documents.models import Document
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.ingest.core.machine import usual_extractors
 from apps.ingest.core.seats import take_seat
 from apps.matters.errors import Refusal

@@ -3,7 +3,7 @@
 from apps.analytics.analyses import ANALYSES, analytics_folder, analyze, edition_of, failure_of
 from apps.analytics.core.editions import CURRENT
 from apps.analytics.scheduling import KIND, is_called_for, running_job
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.models import Job, Matter
 from apps.matters.progress import Progress
 

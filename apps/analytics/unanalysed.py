@@ -2,7 +2,7 @@
 
 from apps.analytics.analyses import Work, changed_since
 from apps.analytics.core.editions import Edition
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.models import Matter
 from apps.matters.progress import silent
 

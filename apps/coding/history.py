@@ -11,8 +11,8 @@ from django.db.models import QuerySet
 from apps.coding.blindness import blind_to
 from apps.coding.models import Coding, Decision
 from apps.documents.models import Document
+from apps.documents.numbers import documents_numbered
 from apps.documents.reach import within_reach
-from apps.documents.viewing import documents_numbered
 from apps.matters.access import Access
 from apps.matters.models import Matter, User
 

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from apps.documents import viewing
 from apps.documents.downloads import download_native
 from apps.documents.families import SHOWN
+from apps.documents.numbers import documents_numbered, numbers_for_review
 from apps.documents.pages import page_image
 from apps.documents.reach import within_reach
 from apps.matters.endpoints import MatterEndpoint
@@ -53,9 +54,9 @@ class Documents(MatterEndpoint):
     @extend_schema(responses=DocumentData(many=True))
     def get(self, request: Request) -> Response:
         """The documents that you may reach, in the order of loading."""
-        every: Any = within_reach(self.access, viewing.numbers_for_review(self.access.matter))  # No page needs OFFSET.
+        every: Any = within_reach(self.access, numbers_for_review(self.access.matter))  # No page needs OFFSET.
         numbers: list[Any] = self.paginate_queryset(every) or []
-        opened = viewing.open_documents(viewing.documents_numbered(self.access.matter, numbers))
+        opened = viewing.open_documents(documents_numbered(self.access.matter, numbers))
         if numbers:
             record_reading(self.access.matter, self.access.user, "documents.listed", numbers=list(numbers))
         return self.get_paginated_response(DocumentData(opened, many=True).data)

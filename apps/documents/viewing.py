@@ -13,13 +13,13 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.safestring import SafeString
-from pyroaring import AbstractBitMap, BitMap
+from pyroaring import AbstractBitMap
 
 from apps.documents.families import Family, families_of, family_key
-from apps.documents.models import Document, Text, document_key
+from apps.documents.models import Document, Text
 from apps.documents.reach import within_reach
 from apps.matters.access import Access, require
-from apps.matters.models import Counters, Matter
+from apps.matters.models import Matter
 from apps.matters.recurring import recurring
 
 PART = 100_000
@@ -115,28 +115,6 @@ def access_document(access: Access, **lookup: Any) -> Document:
     return document
 
 
-def numbers_issued(matter: Matter) -> int:
-    return Counters.objects.get(pk=matter.pk).documents
-
-
-def document_count(matter: Matter) -> int:
-    """Those that are for review: not set aside, and not withdrawn."""
-    return numbers_issued(matter) - Document.objects.of(matter).exclude(state="").count()
-
-
-def numbers_for_review(matter: Matter) -> BitMap:
-    others = Document.objects.of(matter).exclude(state="").values_list("number", flat=True)
-    return BitMap(range(numbers_issued(matter))) - BitMap(others)
-
-
-def documents_numbered(matter: Matter, numbers: Sequence[int]) -> list[Document]:
-    """In the order given."""
-    found = {each.number: each for each in _documents([document_key(matter.pk, number) for number in numbers])}
-    for document in found.values():
-        document.matter = matter
-    return [found[number] for number in numbers if number in found]
-
-
 def open_documents(documents: Sequence[Document], offset: int = 0) -> list[Opened]:
     keys = [document.pk for document in documents]
     parts = dict(_parts(keys, offset) if offset else _first_parts(keys))
@@ -189,11 +167,6 @@ def _part(text: str, offset: int) -> TextPart:
         return TextPart(text, offset, None)
     end = text.rfind("\n", PART // 2, PART) + 1 or PART
     return TextPart(text[:end], offset, offset + end)
-
-
-@recurring
-def _documents(keys: Sequence[int]) -> QuerySet[Document]:
-    return Document.objects.filter(pk__in=keys)
 
 
 def _parts(keys: Sequence[int], offset: int = 0) -> QuerySet[Text, tuple[int, str]]:

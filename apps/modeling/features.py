@@ -11,7 +11,7 @@ from django.db.models import Max, QuerySet
 from filelock import FileLock
 
 from apps.documents.models import Document
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
 from apps.modeling.core.arrays import Manifest, remove_other_arrays

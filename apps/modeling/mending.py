@@ -1,6 +1,6 @@
 """Noticing that features, scores or suggestions are lost or cut short, and making them again."""
 
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.jobs import is_adding_documents
 from apps.matters.models import Matter
 from apps.matters.progress import Progress

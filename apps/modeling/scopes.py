@@ -12,8 +12,8 @@ from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
 from apps.documents.core.bitmaps import numbers_in
 from apps.documents.models import Document
+from apps.documents.numbers import document_count, numbers_for_review
 from apps.documents.sets import digest_of, store_set, stored_set
-from apps.documents.viewing import document_count, numbers_for_review
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
 from apps.matters.writes import Write, writing

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from apps.documents.viewing import document_count
+from apps.documents.numbers import document_count
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review
 from apps.modeling.scopes import count_in_scope, in_scope

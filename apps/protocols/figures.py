@@ -9,9 +9,9 @@ from django.http import HttpResponseBase
 from pyroaring import BitMap
 
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
+from apps.documents.numbers import documents_numbered
 from apps.documents.sets import stored_set
 from apps.documents.spreadsheets import table_response
-from apps.documents.viewing import documents_numbered
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing

@@ -7,8 +7,8 @@ import numpy as np
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.coding.holding_out import held_out
+from apps.documents.numbers import numbers_for_review
 from apps.documents.sets import stored_set
-from apps.documents.viewing import numbers_for_review
 from apps.matters.models import Job
 from apps.modeling.judgments import DOUBTS, judgments_of
 from apps.modeling.models import Review

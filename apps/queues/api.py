@@ -12,7 +12,8 @@ from rest_framework.response import Response
 from apps.coding.api import Careful
 from apps.documents.api import DocumentData
 from apps.documents.models import Document
-from apps.documents.viewing import access_document, documents_numbered, render_viewer, standing_marks
+from apps.documents.numbers import documents_numbered
+from apps.documents.viewing import access_document, render_viewer, standing_marks
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
 from apps.modeling.api import RequestData

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from apps.documents.core.bitmaps import numbers_in
-from apps.documents.viewing import document_count
+from apps.documents.numbers import document_count
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Scope
 from apps.modeling.scopes import count_in_scope, in_scope

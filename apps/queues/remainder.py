@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 from pyroaring import BitMap
 
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.matters.models import User
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review

@@ -13,7 +13,8 @@ from apps.coding.blindness import blind_to
 from apps.coding.decisions import fields_of, values_in
 from apps.coding.fields import panel_version
 from apps.coding.models import Decision, Level
-from apps.documents.viewing import Opened, Setting, documents_numbered, open_documents
+from apps.documents.numbers import documents_numbered
+from apps.documents.viewing import Opened, Setting, open_documents
 from apps.matters.models import User
 from apps.matters.recurring import recurring
 from apps.modeling.models import MODEL, Request, Review

@@ -13,8 +13,8 @@ from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
 from apps.coding.models import Decision, Level
 from apps.documents.core.bitmaps import numbers_in
+from apps.documents.numbers import numbers_for_review
 from apps.documents.sets import store_set, stored_set
-from apps.documents.viewing import numbers_for_review
 from apps.matters.errors import Refusal
 from apps.matters.models import Membership, Role, User
 from apps.matters.writes import Write, writing

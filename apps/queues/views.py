@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from apps.coding.fields import panel_version
 from apps.documents.models import Document
-from apps.documents.viewing import documents_numbered
+from apps.documents.numbers import documents_numbered
 from apps.matters.access import Access, matter_page
 from apps.matters.errors import Refusal
 from apps.matters.models import Role

@@ -12,7 +12,7 @@ from pyroaring import BitMap
 
 from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.models import NUMBER_BITS, Copy, Document, document_key
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.errors import Unavailable
 from apps.matters.jobs import has_added_documents, is_adding_documents
 from apps.matters.mending import call_for_mending

@@ -9,8 +9,8 @@ from apps.analytics.analyses import analysis_faults
 from apps.coding.ledger import ledger_faults
 from apps.documents.models import Document
 from apps.documents.natives import native_faults
+from apps.documents.numbers import numbers_issued
 from apps.documents.sets import set_faults
-from apps.documents.viewing import numbers_issued
 from apps.ingest.page_checks import page_faults
 from apps.matters.audit import chain_faults
 from apps.matters.jobs import ACTIVE

@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from apps.documents.viewing import document_count
+from apps.documents.numbers import document_count
 from apps.matters.access import Access, matter_page
 from apps.matters.jobs import ACTIVE
 from apps.modeling.reviews import reviews_open_to

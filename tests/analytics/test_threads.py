@@ -14,8 +14,8 @@ from apps.documents.adding import NewDocument, add_documents
 from apps.documents.builders import build_derived
 from apps.documents.core.content import Content
 from apps.documents.exporting import export_documents
+from apps.documents.numbers import documents_numbered
 from apps.documents.revising import withdraw_documents
-from apps.documents.viewing import documents_numbered
 from apps.matters.progress import silent
 from apps.matters.writes import writing
 from apps.modeling.reviews import create_review

@@ -10,7 +10,7 @@ from apps.analytics.clusters.clusterings import MAX_K, create_clustering, remove
 from apps.analytics.clusters.figures import Figures
 from apps.analytics.clusters.reading import access_clustering, access_clusters
 from apps.analytics.models import Clustering
-from apps.documents.viewing import documents_numbered
+from apps.documents.numbers import documents_numbered
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Refusal
 from apps.matters.keys import HIGHEST

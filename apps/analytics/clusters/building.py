@@ -18,7 +18,7 @@ from apps.analytics.core.cluster_tree import NONE, Plan, Tree, Vectors
 from apps.analytics.core.editions import Edition, current_edition, publish
 from apps.analytics.models import Clustering
 from apps.documents.models import Document
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.errors import Refusal
 from apps.matters.models import Job, Matter
 from apps.matters.progress import Progress

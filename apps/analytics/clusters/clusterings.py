@@ -10,7 +10,7 @@ from apps.analytics.concepts.space import space_of
 from apps.analytics.core.kmeans import SAME
 from apps.analytics.models import Clustering
 from apps.documents.models import Document
-from apps.documents.viewing import document_count
+from apps.documents.numbers import document_count
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import create_job
 from apps.matters.models import Matter, User

@@ -9,7 +9,7 @@ from pyroaring import AbstractBitMap
 from apps.analytics.clusters.reading import Cluster, Clusters
 from apps.coding.blindness import blind_to
 from apps.documents.core.bitmaps import numbers_in
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.matters.models import User
 from apps.modeling.core.scale import shown
 from apps.modeling.judgments import judgments_of

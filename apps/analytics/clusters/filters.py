@@ -12,7 +12,7 @@ from pyroaring import AbstractBitMap
 
 from apps.analytics.lagging import lag_of
 from apps.documents.core.bitmaps import bitmap_of
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.models import Matter
 from apps.search.fields import FilterField
 from apps.search.searching import Searcher

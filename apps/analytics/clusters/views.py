@@ -13,7 +13,7 @@ from apps.analytics.clusters.figures import Figures
 from apps.analytics.clusters.forms import CentresForm, ClusteringForm, RepresentativesForm
 from apps.analytics.clusters.reading import DEFAULT, Cluster, access_clustering, clusters_of
 from apps.documents.models import Document
-from apps.documents.viewing import document_count
+from apps.documents.numbers import document_count
 from apps.matters.access import Access, matter_page
 from apps.matters.errors import Refusal
 from apps.matters.models import Role

@@ -10,7 +10,7 @@ from apps.analytics.concepts.asking import LONGEST_TEXT, NotAnalysed
 from apps.analytics.concepts.results import Asked, find_alike, find_terms
 from apps.documents.core.content import storable
 from apps.documents.models import Document
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.access import Access, matter_page
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter

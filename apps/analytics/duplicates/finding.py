@@ -14,7 +14,7 @@ from apps.analytics.core.minhash import wording_of
 from apps.analytics.duplicates.building import NAME, words_of
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.documents.models import Document
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.matters.models import Matter
 
 TEXTUAL, NEAR = "textual", "near"

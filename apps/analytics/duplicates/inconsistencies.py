@@ -21,8 +21,8 @@ from apps.coding.fields import lowers_privilege, value_in_words
 from apps.coding.models import Coding, Field, Level
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.documents.models import Document, document_key
+from apps.documents.numbers import numbers_for_review, numbers_issued
 from apps.documents.spreadsheets import table_response
-from apps.documents.viewing import numbers_for_review, numbers_issued
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
 from apps.modeling.models import Review

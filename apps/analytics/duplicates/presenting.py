@@ -16,8 +16,8 @@ from apps.coding.blindness import blind_to
 from apps.coding.decisions import values_in_force
 from apps.documents.families import SHOWN
 from apps.documents.models import Document, Text
+from apps.documents.numbers import documents_numbered
 from apps.documents.reach import within_reach
-from apps.documents.viewing import documents_numbered
 from apps.matters.access import Access
 from apps.matters.models import Matter
 

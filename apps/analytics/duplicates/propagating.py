@@ -15,7 +15,7 @@ from apps.coding.blindness import refuse_if_blind
 from apps.coding.models import Coding, Decision
 from apps.documents.core.bitmaps import bitmap_of
 from apps.documents.models import Document
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.matters.access import Access
 from apps.matters.errors import Refusal
 from apps.search.bulk import previewing

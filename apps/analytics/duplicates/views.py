@@ -10,7 +10,8 @@ from apps.analytics.duplicates.building import NAME
 from apps.coding.blindness import refuse_if_blind
 from apps.coding.models import Field
 from apps.documents.models import Document
-from apps.documents.viewing import access_document, documents_numbered
+from apps.documents.numbers import documents_numbered
+from apps.documents.viewing import access_document
 from apps.matters.access import Access, matter_page, require
 from apps.matters.errors import Refusal
 from apps.matters.models import Role

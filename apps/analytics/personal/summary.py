@@ -12,8 +12,8 @@ from apps.analytics.core.personal import KINDS
 from apps.analytics.personal.filters import GROUPS
 from apps.analytics.personal.finding import NAME, ROWS
 from apps.documents.models import Document
+from apps.documents.numbers import documents_numbered
 from apps.documents.spreadsheets import check_format, table_response
-from apps.documents.viewing import documents_numbered
 from apps.matters.access import Access
 from apps.matters.errors import Refusal
 from apps.matters.readings import record_search

@@ -6,7 +6,7 @@ from datetime import datetime
 from apps.analytics.analyses import ANALYSES, Analysis, edition_of, failure_of
 from apps.analytics.scheduling import is_called_for, running_job
 from apps.documents.models import Document
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.models import Job, Matter
 
 STATES = ("current", "behind", "none", "failed")

@@ -7,8 +7,9 @@ from rest_framework.response import Response
 
 from apps.analytics.threads.reading import NOT_YET, carriers_of, threads_of
 from apps.analytics.threads.viewing import SHOWN, thread_around
+from apps.documents.numbers import documents_numbered
 from apps.documents.reach import within_reach
-from apps.documents.viewing import access_document, documents_numbered
+from apps.documents.viewing import access_document
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Conflict
 

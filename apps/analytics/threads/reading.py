@@ -13,7 +13,7 @@ from apps.analytics.core.threads.keeping import keepers_of
 from apps.analytics.core.threads.sketches import Role
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.documents.models import Document, document_key
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.models import Matter
 
 NAME = "threads"

@@ -7,7 +7,7 @@ from apps.analytics.topics.choosing import chosen_topics
 from apps.analytics.topics.filters import filter_name
 from apps.analytics.topics.reading import topics_of
 from apps.documents.core.bitmaps import numbers_in
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.matters.models import Matter
 
 

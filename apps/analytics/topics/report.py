@@ -10,7 +10,7 @@ from apps.analytics.topics.finds import Finds, Source, finds_of, finished_sample
 from apps.analytics.topics.reading import Topics, topics_of
 from apps.coding.blindness import blind_to
 from apps.documents.models import Document
-from apps.documents.viewing import documents_numbered
+from apps.documents.numbers import documents_numbered
 from apps.matters.models import User
 from apps.modeling.models import Review
 from apps.validation.models import Closing

@@ -8,7 +8,7 @@ from django.db.models import Max
 from django.db.models.functions import Substr
 
 from apps.documents.models import Document
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.models import Matter
 from apps.modeling.core.counting import Source
 from apps.modeling.core.preparation import Preparation

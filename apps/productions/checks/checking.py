@@ -6,8 +6,8 @@ from functools import cached_property
 from pyroaring import BitMap
 
 from apps.documents.models import Document
+from apps.documents.numbers import documents_numbered
 from apps.documents.sets import store_set
-from apps.documents.viewing import documents_numbered
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter
 from apps.matters.progress import Progress, silent

@@ -12,7 +12,7 @@ from pyroaring import BitMap
 from apps.documents.builders import build_derived
 from apps.documents.core.content import storable
 from apps.documents.models import Document
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import create_job
 from apps.matters.models import Job, Matter, User

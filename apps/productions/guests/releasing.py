@@ -11,8 +11,8 @@ from django.shortcuts import get_object_or_404
 from pyroaring import BitMap
 
 from apps.documents.models import Document
+from apps.documents.numbers import numbers_for_review
 from apps.documents.sets import store_set
-from apps.documents.viewing import numbers_for_review
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import create_job
 from apps.matters.models import Counters, Job, Matter, Role, User

@@ -13,9 +13,9 @@ from pyroaring import BitMap
 
 from apps.coding.blindness import blind_to
 from apps.documents.bulk import rows_having
+from apps.documents.numbers import numbers_for_review
 from apps.documents.pages import drawn_page
 from apps.documents.sets import stored_set
-from apps.documents.viewing import numbers_for_review
 from apps.matters.access import Access
 from apps.matters.models import Matter
 from apps.matters.readings import record

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.coding.blindness import blind_to
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
 from apps.productions.core.screen_entries import STARTER_TERMS, Kind

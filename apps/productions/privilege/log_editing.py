@@ -6,7 +6,7 @@ from itertools import islice
 
 from pyroaring import AbstractBitMap, BitMap
 
-from apps.documents.viewing import documents_numbered
+from apps.documents.numbers import documents_numbered
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter, User
 from apps.matters.writes import Write, writing

@@ -14,7 +14,7 @@ from apps.analytics.people.building import ORIGINALS
 from apps.coding.decisions import codings_of
 from apps.coding.fields import value_in_words
 from apps.documents.models import Document
-from apps.documents.viewing import documents_numbered
+from apps.documents.numbers import documents_numbered
 from apps.matters.models import Matter
 from apps.productions.core.log_wording import draft_description, type_of
 from apps.productions.core.screen_entries import Kind

@@ -15,8 +15,8 @@ from apps.coding.blindness import blind_to
 from apps.coding.models import Level
 from apps.documents.families import members_by_family
 from apps.documents.models import Document
+from apps.documents.numbers import numbers_for_review
 from apps.documents.reach import give, within_reach
-from apps.documents.viewing import numbers_for_review
 from apps.matters.access import Access
 from apps.matters.errors import Refusal
 from apps.matters.models import Counters, Matter, User

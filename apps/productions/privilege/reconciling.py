@@ -9,8 +9,8 @@ from django.http import HttpResponseBase
 from pyroaring import BitMap
 
 from apps.documents.models import Document
+from apps.documents.numbers import documents_numbered
 from apps.documents.spreadsheets import check_format, table_response
-from apps.documents.viewing import documents_numbered
 from apps.matters.access import Access
 from apps.matters.models import Matter
 from apps.matters.writes import writing

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from django.utils import timezone
 from pyroaring import BitMap
 
+from apps.documents.numbers import numbers_for_review
 from apps.documents.sets import store_set, stored_set
-from apps.documents.viewing import numbers_for_review
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter, User
 from apps.matters.writes import writing

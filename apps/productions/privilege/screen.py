@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pyroaring import BitMap
 
 from apps.documents.models import Document
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.matters.models import Matter
 from apps.modeling.suggestions.models import Training
 from apps.modeling.suggestions.predictions import predictions_of

@@ -11,7 +11,8 @@ from apps.coding.blindness import blind_to
 from apps.coding.decisions import values_in_force
 from apps.coding.fields import panel_version, value_in_words
 from apps.coding.models import Decision, Level
-from apps.documents.viewing import Opened, Setting, documents_numbered, open_documents, render_viewer, standing_marks
+from apps.documents.numbers import documents_numbered
+from apps.documents.viewing import Opened, Setting, open_documents, render_viewer, standing_marks
 from apps.matters.models import Matter
 from apps.productions.core.screen_entries import Entry, Kind
 from apps.productions.privilege.claims import privilege_fields

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from apps.coding.blindness import blind_to
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.matters.access import Access, matter_page
 from apps.matters.models import Role
 from apps.matters.pages import posted, refusals_shown_on

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from pyroaring import BitMap
 
 from apps.coding.blindness import blind_to
+from apps.documents.numbers import documents_numbered, numbers_for_review
 from apps.documents.reach import within_reach
-from apps.documents.viewing import documents_numbered, numbers_for_review
 from apps.matters.access import Access
 from apps.matters.models import Matter
 from apps.productions.models import Markup

@@ -8,7 +8,8 @@ from django.urls import reverse
 
 from apps.coding.blindness import blind_to
 from apps.documents.models import Document
-from apps.documents.viewing import TextPart, documents_numbered
+from apps.documents.numbers import documents_numbered
+from apps.documents.viewing import TextPart
 from apps.matters.access import Access, matter_page
 from apps.matters.errors import Refusal
 from apps.matters.pages import page_of

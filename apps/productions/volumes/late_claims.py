@@ -2,7 +2,7 @@
 
 from pyroaring import BitMap
 
-from apps.documents.viewing import documents_numbered
+from apps.documents.numbers import documents_numbered
 from apps.matters.errors import Conflict
 from apps.productions.checks.overriding import not_overridden
 from apps.productions.checks.reading import read_among

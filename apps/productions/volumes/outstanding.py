@@ -7,8 +7,8 @@ from django.http import HttpResponseBase
 from pyroaring import BitMap
 
 from apps.coding.blindness import blind_to
+from apps.documents.numbers import numbers_for_review
 from apps.documents.spreadsheets import check_format, table_response
-from apps.documents.viewing import numbers_for_review
 from apps.matters.access import Access
 from apps.matters.models import Matter
 from apps.matters.writes import writing

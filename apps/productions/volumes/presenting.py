@@ -8,9 +8,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from apps.coding.blindness import WITHHELD, blind_to
+from apps.documents.numbers import documents_numbered
 from apps.documents.pages import drawn_page
 from apps.documents.sets import stored_set
-from apps.documents.viewing import documents_numbered
 from apps.matters.access import Access
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter

@@ -9,7 +9,7 @@ from pyroaring import AbstractBitMap, BitMap
 from apps.coding.holding_out import held_out
 from apps.documents.core.bitmaps import numbers_in
 from apps.documents.models import Document
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.matters.errors import Refusal
 from apps.matters.models import User
 from apps.matters.writes import Write, writing

@@ -8,7 +8,7 @@ from pyroaring import BitMap
 
 from apps.coding.models import UNTAUGHT, Decision, Field
 from apps.documents.models import Document
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.ingest.core.tables import UnreadableTable
 from apps.matters.core.rounding import counted
 from apps.matters.errors import Refusal

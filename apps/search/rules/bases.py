@@ -5,7 +5,7 @@ from typing import Any
 from django.db import IntegrityError
 from django.shortcuts import get_object_or_404
 
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import create_job, run_job
 from apps.matters.models import Matter, User

@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.utils.module_loading import import_string
 from pyroaring import AbstractBitMap, BitMap
 
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
 from apps.modeling.searches import Selection

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils import timezone
 from pyroaring import BitMap
 
-from apps.documents.viewing import numbers_issued
+from apps.documents.numbers import numbers_issued
 from apps.matters.models import Job
 from apps.matters.progress import Progress
 from apps.matters.writes import writing

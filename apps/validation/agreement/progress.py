@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from pyroaring import BitMap
 
 from apps.documents.core.bitmaps import bitmap_of
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.modeling.models import Review
 from apps.modeling.scopes import within_scope
 from apps.queues.models import SideQueue

@@ -9,7 +9,7 @@ from django.db.models.functions import Cast
 
 from apps.coding.models import Decision
 from apps.documents.core.bitmaps import numbers_in
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.matters.models import Counters
 from apps.modeling.models import Review
 from apps.modeling.scopes import within_scope

@@ -7,7 +7,7 @@ import orjson
 from django.db.models import QuerySet
 
 from apps.coding.models import Decision, Level
-from apps.documents.viewing import numbers_for_review
+from apps.documents.numbers import numbers_for_review
 from apps.validation.core.audit import Answer, Count, answers_among, figures_of, judgment_of
 from apps.validation.decisions import made_on, rows_of
 from apps.validation.models import AuditResult, AuditStratum, BlindAudit

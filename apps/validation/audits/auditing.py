@@ -12,8 +12,8 @@ from pyroaring import AbstractBitMap
 
 from apps.coding.models import Decision
 from apps.documents.core.bitmaps import bitmap_of
+from apps.documents.numbers import numbers_for_review
 from apps.documents.sets import store_set
-from apps.documents.viewing import numbers_for_review
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter, User
 from apps.matters.writes import Write, writing

@@ -6,7 +6,7 @@ from typing import Any
 
 from apps.coding.blindness import blind_to
 from apps.documents.models import Document
-from apps.documents.viewing import documents_numbered
+from apps.documents.numbers import documents_numbered
 from apps.matters.core.rounding import between, chosen, precisely
 from apps.matters.models import User
 from apps.modeling.models import Review

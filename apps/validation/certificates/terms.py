@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from pyroaring import AbstractBitMap, BitMap
 
+from apps.documents.numbers import numbers_for_review
 from apps.documents.sets import stored_set
-from apps.documents.viewing import numbers_for_review
 from apps.matters.jobs import ACTIVE
 from apps.modeling.judgments import DOUBTS
 from apps.modeling.models import Review

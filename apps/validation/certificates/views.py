@@ -7,7 +7,8 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 from pyroaring import BitMap
 
-from apps.documents.viewing import access_document, documents_numbered
+from apps.documents.numbers import documents_numbered
+from apps.documents.viewing import access_document
 from apps.matters.access import Access, matter_page
 from apps.matters.models import Role
 from apps.matters.pages import PAGE_SIZE, page_of, posted, refusals_shown_on

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.http import HttpResponseBase
 
+from apps.documents.numbers import documents_numbered
 from apps.documents.spreadsheets import table_response
-from apps.documents.viewing import documents_numbered
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing

@@ -4,8 +4,8 @@ from pyroaring import AbstractBitMap, BitMap
 
 from apps.coding.holding_out import hold_out
 from apps.coding.models import Decision
+from apps.documents.numbers import numbers_for_review
 from apps.documents.sets import store_set
-from apps.documents.viewing import numbers_for_review
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import ACTIVE
 from apps.matters.models import User

@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from apps.documents.viewing import documents_numbered
+from apps.documents.numbers import documents_numbered
 from apps.matters.access import Access, matter_page
 from apps.matters.models import Role
 from apps.matters.pages import page_of, posted, refusals_shown_on
