@@ -1,4 +1,4 @@
-"""The settings of signing in and of HTTPS, from the environment. docs/sign-in.md explains them."""
+"""The settings of signing in and of HTTPS, from the environment. docs/sign-in.md and install.md explain them."""
 
 import os
 from typing import Any
