@@ -11,6 +11,7 @@ import os
 import re
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +23,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from benchmarks.firm_lock import LockUse, watch_lock
 from benchmarks.firm_people import Attorney, Record, Tab, search, watch_dashboard
 from benchmarks.firm_preparing import MATTER, Prepared, attorney_names, join, prepare, supervisor_names
 from benchmarks.firm_site import FirmSite, firm_site
@@ -32,6 +34,7 @@ LIMITED = ("next", "decisions")
 PACES = (1.5, 2, 2.5, 3, 4, 5, 6, 8, 12, 16, 24, 32)
 ARRIVAL_SECONDS = 30
 BUSY = 0.85  # Of the cores. Beyond it, requests mostly wait for one.
+CROWDED = 0.4  # Of the time. A lock held for more has a line at it in one call of twenty.
 
 Work = Callable[[Record, float, float], None]
 
@@ -45,6 +48,7 @@ class Stage:
     rounds: list[dict[str, float]]  # Their timings.
     cores: dict[str, float]  # The mean number that each program kept busy.
     machine: float  # And all programs, the site's or not.
+    lock: LockUse | None
 
     @property
     def broken(self) -> list[str]:
@@ -71,6 +75,8 @@ class Stage:
             return f"Other programs took {self.machine - ours:.2f} cores, so this says little; {use}."
         if ours > BUSY * cores:
             return f"The cores were full: {use}."
+        if self.lock and self.lock.held > CROWDED:
+            return f"Requests waited for the matter's lock, which was {self.lock}; {use}."
         return f"Requests waited for each other or for the disk, with cores to spare: {use}."
 
     def show(self) -> None:
@@ -90,6 +96,8 @@ class Stage:
         print(
             f"  cores: {', '.join(f'{name} {used:.2f}' for name, used in self.cores.items())}; all {self.machine:.2f}"
         )
+        if self.lock:
+            print(f"  the matter's lock: {self.lock}")
         print(f"  errors: {len(self.record.errors):,}", *self.record.errors[:5], sep="\n    ")
 
 
@@ -115,9 +123,13 @@ class Run:
         last_round = self.review.rounds.latest("number").number
         cpu, start = self.firm.cpu_seconds(), time.monotonic() + 0.5  # For the threads to start in.
         psutil.cpu_percent()
-        with ThreadPoolExecutor(len(work)) as pool:
-            for person in [pool.submit(each, record, start, start + seconds) for each in work]:
-                person.result()
+        with ThreadPoolExecutor(len(work) + 1) as pool:
+            lock = pool.submit(watch_lock, ended := threading.Event())
+            try:
+                for person in [pool.submit(each, record, start, start + seconds) for each in work]:
+                    person.result()
+            finally:
+                ended.set()
         taken, machine = time.monotonic() - start + 0.5, psutil.cpu_percent() / 100 * (os.cpu_count() or 1)
         cores = {name: (used - cpu[name]) / taken for name, used in self.firm.cpu_seconds().items()}
         newest = max((each.position for each in record.acknowledged), default=0)
@@ -127,7 +139,8 @@ class Run:
             r"(?m)^.*(?:\bERROR\b|\bCRITICAL\b|starting it again).*", self.firm.site.log[logged:]
         )
         rounds = list(self.review.rounds.filter(number__gt=last_round).values_list("timings", flat=True))
-        stage = Stage(title, seconds, record, self.rankings.lags(record.acknowledged), rounds, cores, machine)
+        lags = self.rankings.lags(record.acknowledged)
+        stage = Stage(title, seconds, record, lags, rounds, cores, machine, lock.result())
         self.stages.append(stage)
         stage.show()
         return stage
