@@ -16,7 +16,7 @@ from apps.queues.refill import MAX_LEASES
 from apps.validation.certificates.planning import Prepared, overdue_questions, prepared_for
 from apps.validation.certificates.reading import rows_of
 from apps.validation.certificates.terms import unopenable_in
-from apps.validation.core.drawing import chance, draw
+from apps.validation.core.drawing import chance, draw, falls_within
 from apps.validation.core.schedule import MOST_SHARE
 from apps.validation.models import Decoy, Draw
 
@@ -94,10 +94,10 @@ class Dealer:
         return (changes, self.write.counters.documents) == (self.prepared.changes, self.prepared.documents)
 
     def _by_chance(self, share: float) -> int | None:
-        roll = self._roll() / 2**256
-        if roll < share:
+        roll = self._roll()
+        if falls_within(roll, share):
             return self._draw()
-        return self._decoy() if roll < 2 * share else None
+        return self._decoy() if falls_within(roll, 2 * share) else None
 
     def _draw(self) -> int | None:
         """The earliest that is free. A new one that somebody already holds stays with them, and another is made."""

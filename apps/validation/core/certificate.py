@@ -44,12 +44,17 @@ class Draws:
         return np.clip((relevant - self.known) / self.frame, 0, 1)
 
 
+def miss_factor(theta: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    """What a miss multiplies a stake by. A hit multiplies it by theta, so the bet is fair at this chance of a hit."""
+    return (1 - theta * chance) / (1 - chance)
+
+
 def stakes(draws: Draws, relevant: float) -> np.ndarray:
     """K(m) after each draw that counts. It is infinite once a miss has shown m to be impossible."""
     draws = draws.counted
     chance, theta = draws.chances(relevant), GRID[:, None]
     with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
-        factors = np.where(draws.hit, theta, (1 - theta * chance) / (1 - chance))
+        factors = np.where(draws.hit, theta, miss_factor(theta, chance))
         return np.nan_to_num(np.exp(np.log(factors).cumsum(axis=1)), nan=0, posinf=np.inf).mean(axis=0)
 
 

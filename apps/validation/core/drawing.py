@@ -20,8 +20,13 @@ def chance(seed: str, label: int | str) -> int:
     return int.from_bytes(hashlib.sha256(f"{seed}:{label}".encode()).digest())
 
 
+def falls_within(luck: int, probability: float) -> bool:
+    """Whether a `chance` is in that lowest share of all that it could be."""
+    return luck < probability * 2**256
+
+
 def happens(seed: str, label: int | str, probability: float) -> bool:
-    return chance(seed, label) < probability * 2**256
+    return falls_within(chance(seed, label), probability)
 
 
 def draw(seed: str, turn: int, frame: AbstractBitMap) -> int:

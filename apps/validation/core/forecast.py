@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from apps.validation.core.certificate import GRID, certified
+from apps.validation.core.certificate import GRID, certified, miss_factor
 from apps.validation.core.futures import Futures, futures_of, in_runs
 from apps.validation.core.intervals import Interval
 from apps.validation.core.schedule import Standing
@@ -124,7 +124,7 @@ def _winnings_needed(standing: Standing, short: np.ndarray) -> np.ndarray:
     counts = short.min() - 1 + np.geomspace(1, short.max() - short.min() + 2, 48)
     sizes, frame, known = in_runs(draws[~draws.hit])
     chance = ((counts[:, None] - known) / frame).clip(0, 1 - 1e-9)
-    won = (np.log((1 - theta * chance) / (1 - chance)) @ sizes)[..., None]
+    won = (np.log(miss_factor(theta, chance)) @ sizes)[..., None]
     won = won + (draws.hit.sum() + _HITS) * np.log(theta.clip(min=1e-300))
     # Newton's method on the logarithm of the mean stake, from where the best bet would do it alone.
     goal = math.log(len(GRID) / (1 - standing.confidence))

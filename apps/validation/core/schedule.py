@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from apps.validation.core.certificate import GRID, Draws, log_likelihood
+from apps.validation.core.certificate import GRID, Draws, log_likelihood, miss_factor
 
 # Shares of the queue's places: in the pilot, while draws pay best, and when ranked reading has come to pay again.
 PILOT_SHARE, MOST_SHARE, LEAST_SHARE = 0.03, 0.95, 0.1
@@ -64,7 +64,7 @@ def _share_to_draw(standing: Standing, found: np.ndarray, left: np.ndarray) -> n
     chances = draws[~draws.hit].chances(short[:, None]).clip(max=1 - 1e-9)
     # A hit is the end of the boldest bet, but it is priced as a heavy loss: that hit may well not come.
     lost = np.log(theta.clip(min=0.02))
-    won = np.log((1 - theta[:, None] * chances) / (1 - chances)).sum(axis=-1)
+    won = np.log(miss_factor(theta[:, None], chances)).sum(axis=-1)
     if hits := draws.hit.sum():
         won += np.where(theta, hits * lost, -np.inf)
     # About a quarter of the bets do as well as the best.
