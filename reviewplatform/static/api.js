@@ -9,14 +9,15 @@ export class Failure extends Error {
   }
 }
 
+/** The cookie, not the page's copy: signing in again in another tab changes it. */
+export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
+
 export async function call(url, body, method = "POST") {
-  // The cookie, not the page's copy: signing in again in another tab changes it.
-  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
   let answer, data;
   try {
     answer = await fetch(url, {
       method,
-      headers: { "Content-Type": "application/json", "X-CSRFToken": token, "X-Page-User": document.body.dataset.user },
+      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), "X-Page-User": document.body.dataset.user },
       body: JSON.stringify(body),
       redirect: "error",
       signal: AbortSignal.timeout(TIMEOUT),

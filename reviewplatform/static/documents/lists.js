@@ -1,16 +1,11 @@
 // The counts of a document's standing highlights, and stepping through them. The server has made the marks.
+import { element } from "../elements.js";
 import { nextMark } from "./highlight.js";
 
 const MOST_MARKS = 500;
 const TERMS_SHOWN = 12;
 
 export const listedMarks = (root) => [...root.querySelectorAll("mark[data-list]")];
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 /** A row for each list that has a hit in `root`: its name, then its terms. Each is a button to its next hit. */
 export function listCounts(root) {

@@ -1,4 +1,6 @@
 // Offers "More like the selection" while some of a document's text is selected.
+import { csrfToken } from "../api.js";
+
 const SHORTEST = 3;
 const LONGEST = 50_000;
 
@@ -10,7 +12,7 @@ form.append(Object.assign(document.createElement("button"), { textContent: "More
 form.addEventListener("mousedown", (event) => event.preventDefault()); // Or the press would clear the selection.
 form.addEventListener("submit", () => {
   text.value = getSelection().toString().trim().slice(0, LONGEST);
-  token.value = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
+  token.value = csrfToken();
 });
 
 document.addEventListener("selectionchange", () => {

@@ -1,5 +1,5 @@
 // Sends files in pieces. After any failure it asks the server what has come, and goes on from there.
-import { call, Failure } from "../api.js";
+import { call, csrfToken, Failure } from "../api.js";
 
 const PIECE_BYTES = 8 * 2 ** 20;
 const FILES_AT_ONCE = 3;
@@ -16,7 +16,7 @@ function send(method, url, body, signal, onProgress) {
     request.open(method, url);
     request.responseType = "json";
     request.setRequestHeader("Content-Type", "application/octet-stream");
-    request.setRequestHeader("X-CSRFToken", document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "");
+    request.setRequestHeader("X-CSRFToken", csrfToken());
     request.upload.onprogress = ({ loaded }) => {
       clearTimeout(watchdog);
       watchdog = setTimeout(abort, STALL_MS);

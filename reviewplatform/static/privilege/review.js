@@ -4,7 +4,8 @@ import { complain, connect, isComplete, reloadIfFieldsChanged } from "../queues/
 import { Outbox } from "../queues/outbox.js";
 import { Queue } from "../queues/queue.js";
 import * as screen from "../queues/screen.js";
-import { byId, element } from "../queues/screen.js";
+import { element } from "../elements.js";
+import { byId } from "../queues/screen.js";
 
 const LOOK_AGAIN = 8000;
 const BADGES = { none: "success", redact: "warning", withhold: "error" };

@@ -1,15 +1,10 @@
 // Drawing the review screen. Users' text only ever enters it as text.
 import { highlight, nextMark as stepThrough } from "../documents/highlight.js";
 import { listCounts, listedMarks } from "../documents/lists.js";
+import { element } from "../elements.js";
 
 export const byId = (id) => document.getElementById(id);
 const { sought, field } = byId("screen").dataset;
-
-export function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 function built(html) {
   const template = Object.assign(document.createElement("template"), { innerHTML: html });

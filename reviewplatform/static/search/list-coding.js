@@ -1,6 +1,7 @@
 // Coding one row of the document list, and taking that back.
 import { call, newKey } from "../api.js";
 import { Panel } from "../coding/panel.js";
+import { element } from "../elements.js";
 
 const dialog = document.getElementById("row-coding");
 const form = dialog.querySelector("form");
@@ -10,12 +11,6 @@ const urlOf = (row) => `${dialog.dataset.api}documents/${encodeURIComponent(row.
 let opened, key;
 
 const inWords = (value) => (typeof value === "boolean" ? (value ? "Yes" : "No") : [value].flat().join("; "));
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 const button = (label, row, onclick) =>
   element("button", { type: "button", className: "small quiet", ariaLabel: `${label} ${row.dataset.id}`, onclick }, label);
