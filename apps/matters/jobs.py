@@ -12,6 +12,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import Error, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from filelock import FileLock, Timeout
@@ -92,14 +93,19 @@ def retry_job(job: Job, *, actor: User | None, send: bool = True) -> None:
 
 
 def resend_lapsed_jobs() -> None:
-    lapsed = Job.objects.filter(state__in=ACTIVE, sent_at__lt=timezone.now() - RESEND_AFTER)
-    for job in lapsed.select_related("matter"):
+    resend_lapsed(Job.objects.select_related("matter"), _lease, _send)
+
+
+def resend_lapsed(rows: QuerySet[Any], lease_of: Callable[[Any], FileLock], send: Callable[[Any], None]) -> None:
+    """Of jobs, or other rows with their `state` and `sent_at`: those sent a while ago that nobody holds."""
+    lapsed = rows.filter(state__in=ACTIVE, sent_at__lt=timezone.now() - RESEND_AFTER)
+    for row in lapsed:
         try:
-            _lease(job).acquire(blocking=False).lock.release()
+            lease_of(row).acquire(blocking=False).lock.release()
         except Timeout:
             continue
-        if lapsed.filter(pk=job.pk).update(sent_at=timezone.now()):
-            _send(job)
+        if lapsed.filter(pk=row.pk).update(sent_at=timezone.now()):
+            send(row)
 
 
 def owed_jobs(queue: str, **_: object) -> list[tuple[str, int]]:

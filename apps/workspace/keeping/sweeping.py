@@ -3,9 +3,9 @@
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
-from apps.matters.jobs import ACTIVE, RESEND_AFTER
+from apps.matters.jobs import ACTIVE, RESEND_AFTER, resend_lapsed
 from apps.matters.workers import send_task
 from apps.workspace.models import Operation
 
@@ -13,14 +13,7 @@ TASK = "apps.workspace.tasks.operate"
 
 
 def resend_lapsed_operations() -> None:
-    lapsed = Operation.objects.filter(state__in=ACTIVE, sent_at__lt=timezone.now() - RESEND_AFTER)
-    for operation in lapsed:
-        try:
-            lease_of(operation).acquire(blocking=False).lock.release()
-        except Timeout:
-            continue
-        if lapsed.filter(pk=operation.pk).update(sent_at=timezone.now()):
-            send(operation)
+    resend_lapsed(Operation.objects.all(), lease_of, send)
 
 
 def owed_operations(queue: str, **_: object) -> list[tuple[str, int]]:
