@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from apps.analytics.status.states import status_of
+from apps.matters.core.rounding import counted
 from apps.matters.models import Matter
 
 
@@ -14,8 +15,8 @@ def lag_of(matter: Matter, *analyses: str) -> Callable[[], list[str]]:
 
 def _lags(matter: Matter, analyses: tuple[str, ...]) -> list[str]:
     return [
-        f"The analysis “{each.label}” {'failed, and ' * bool(each.failure)}has yet to read {unread:,} new or changed "
-        f"document{'s' * (unread != 1)}, so the search may miss some until it has."
+        f"The analysis “{each.label}” {'failed, and ' * bool(each.failure)}has yet to read "
+        f"{counted(unread, 'new or changed document')}, so the search may miss some until it has."
         for name in analyses
         for each in status_of(matter, name).analyses
         if (unread := each.documents - each.covered + each.changed)

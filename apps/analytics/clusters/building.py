@@ -19,6 +19,7 @@ from apps.analytics.core.editions import Edition, current_edition, publish
 from apps.analytics.models import Clustering
 from apps.documents.models import Document
 from apps.documents.numbers import numbers_issued
+from apps.matters.core.rounding import counted
 from apps.matters.errors import Refusal
 from apps.matters.models import Job, Matter
 from apps.matters.progress import Progress
@@ -94,7 +95,7 @@ def clustered(work: Work, plan: Plan) -> Result:
     arrays = {"leaves": tree.leaves, "gaps": tree.gaps, "order": order, "ends": ends, "read": read}
     arrays |= {"parents": np.array(tree.parents, np.int16), "centres": tree.centres}
     tops = tree.parents.count(NONE)
-    summary = f"{tops:,} cluster{'s' * (tops != 1)}, with {len(tree.parents) - tops:,} sub-clusters"
+    summary = f"{counted(tops, 'cluster')}, with {len(tree.parents) - tops:,} sub-clusters"
     # The same clusters have the same name, so a search that names them outlasts a rebuild that changes nothing.
     numbering = before.facts["numbering"] if before else sha256(np.r_[tree.parents, tree.leaves]).hexdigest()[:6]
     return Result(arrays, summary, {"fit": fit, "labels": labels, "distance": plan.distance, "numbering": numbering})

@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.db.models.functions import Substr
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from apps.analytics.clusters import drawing, seeding
@@ -15,6 +14,7 @@ from apps.analytics.clusters.reading import DEFAULT, Cluster, access_clustering,
 from apps.documents.models import Document
 from apps.documents.numbers import document_count
 from apps.matters.access import Access, matter_page
+from apps.matters.core.rounding import counted
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
 from apps.matters.pages import page_of, posted, refusals_shown_on
@@ -129,10 +129,8 @@ def _seed(request: HttpRequest, figures: Figures, shown: Cluster, form: CentresF
 
 
 def _tell(request: HttpRequest, seeded: seeding.Seeded) -> None:
-    labelled = f"{seeded.labelled:,} label{pluralize(seeded.labelled)} saved. " * bool(seeded.labelled)
-    waiting = f"{seeded.waiting:,} document{pluralize(seeded.waiting)} queued in {seeded.queue.name}." * bool(
-        seeded.waiting
-    )
+    labelled = f"{counted(seeded.labelled, 'label')} saved. " * bool(seeded.labelled)
+    waiting = f"{counted(seeded.waiting, 'document')} queued in {seeded.queue.name}." * bool(seeded.waiting)
     messages.success(request, labelled + waiting)
     for reason in seeded.refused:
         messages.warning(request, reason)

@@ -6,6 +6,7 @@ import numpy as np
 
 from apps.analytics.analyses import Result, Work
 from apps.analytics.core.personal import KINDS, VERSION, find_personal_data
+from apps.matters.core.rounding import counted
 from apps.matters.models import Matter
 
 NAME = "personal"
@@ -20,7 +21,7 @@ def basis(matter: Matter) -> str:
 def build(work: Work) -> Result:
     counts = counts_after(work)
     holders = int(counts.any(axis=0).sum())
-    return Result({"counts": counts}, f"found in {holders:,} document{'s' * (holders != 1)}")
+    return Result({"counts": counts}, f"found in {counted(holders, 'document')}")
 
 
 def counts_after(work: Work) -> np.ndarray:

@@ -14,6 +14,8 @@ from typing import Any, BinaryIO, NamedTuple
 import orjson
 from charset_normalizer import from_bytes
 
+from apps.matters.core.rounding import counted
+
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SAMPLE_BYTES = 4 << 20
@@ -92,7 +94,7 @@ def table_of(header: list[str], records: Iterator[Record]) -> Table:
             elif filled and filled != header:
                 if len(cells) < len(columns) or len(filled) > len(columns):
                     where = "the header" if any(header) else "the first row"
-                    problem = f"It has {len(cells)} field{'s' * (len(cells) != 1)} where {where} has {len(columns)}."
+                    problem = f"It has {counted(len(cells), 'field')} where {where} has {len(columns)}."
                 yield Row(line, dict(zip(columns, cells, strict=False)), problem or encoding_problem("".join(cells)))
 
     return Table(columns, rows())

@@ -12,12 +12,16 @@ class Bounds(Protocol):
     def high(self) -> float: ...
 
 
+def in_points(share: float, rounding: Callable[[float], int] = round, places: int = 0) -> float:
+    # A billionth is error of arithmetic: 0.29 * 100 is 28.999999999999996.
+    return rounding(round(share * 100 * 10**places, 9)) / 10**places
+
+
 def percent(share: float, rounding: Callable[[float], int] = round, places: int = 0) -> str:
     """A small share keeps two digits, so that only nothing is 0%."""
     if 0 < share < 0.1:
         places = max(places, 1 - math.floor(math.log10(share * 100)))
-    # A billionth is error of arithmetic: 0.29 * 100 is 28.999999999999996.
-    number = f"{rounding(round(share * 100 * 10**places, 9)) / 10**places:.{places}f}"
+    number = f"{in_points(share, rounding, places):.{places}f}"
     return f"{number.rstrip('0').rstrip('.') if places else number}%"
 
 

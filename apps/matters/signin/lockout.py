@@ -13,6 +13,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from apps.matters.core.rounding import counted
 from apps.matters.errors import Refusal
 from apps.matters.models import Strikes, User
 from apps.matters.signin.events import Kind, client_address, record
@@ -92,7 +93,7 @@ def count(limits: list[Limit]) -> list[Limit]:
             strikes.count, strikes.until = 0, now + WINDOW
         if strikes.count >= limit.most:
             minutes = math.ceil((strikes.until - now) / timedelta(minutes=1))
-            raise LockedOut(f"Too many tries. Wait {minutes} minute{'s' * (minutes > 1)}, or ask a site admin.")
+            raise LockedOut(f"Too many tries. Wait {counted(minutes, 'minute')}, or ask a site admin.")
         strikes.count, strikes.most = strikes.count + 1, limit.most
         if strikes.count == limit.most:
             strikes.until = now + WINDOW

@@ -13,6 +13,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import resolve_url
 from django.utils import timezone
 
+from apps.matters.core.rounding import counted
 from apps.matters.middleware import Handler
 from apps.matters.models import User
 from apps.matters.signin.events import Kind, record
@@ -47,7 +48,7 @@ def _check(request: HttpRequest) -> None:
     session, minutes = request.session, settings.IDLE_MINUTES
     idle = time.time() - session.get(ACTIVE_AT, 0)
     if idle > minutes * 60:
-        _end(request, f"You were signed out after {minutes} minute{'s' * (minutes > 1)} without activity.")
+        _end(request, f"You were signed out after {counted(minutes, 'minute')} without activity.")
     elif settings.SECOND_FACTOR_REQUIRED and not session.get(HAS_SECOND_FACTOR):
         _end(request, "You were signed out, as this site now requires a second factor.")
     elif idle > min(60, minutes * 6) and _is_activity(request):

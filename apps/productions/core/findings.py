@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
+from apps.matters.core.rounding import counted
+
 Causes = dict[int, BitMap]  # By a document's number, the documents that are the reason for a finding.
 
 
@@ -136,7 +138,7 @@ class Finding:
     @property
     def sentence(self) -> str:
         count = len(self.documents)
-        return f"{count:,} document{'s' * (count != 1)} {RULES[self.rule].trouble} {self.detail}".strip()
+        return f"{counted(count, 'document')} {RULES[self.rule].trouble} {self.detail}".strip()
 
     @property
     def remedy(self) -> str:

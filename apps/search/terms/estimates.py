@@ -1,12 +1,14 @@
 """Estimates of precision and recall. Random samples come in a later app, which registers what provides them."""
 
 import math
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from django.utils.module_loading import import_string
 from pyroaring import AbstractBitMap
 
 from apps.coding.models import Field
+from apps.matters.core.rounding import in_points
 
 MEASURES = ("precision", "recall")
 
@@ -36,8 +38,8 @@ def in_percent(interval: dict[str, float] | None) -> tuple[float | None, ...]:
     """The estimate and its bounds, to a tenth of a point. The bounds are rounded outwards."""
     if not interval:
         return None, None, None
-    estimate, low, high = (round(interval[name] * 1000, 6) for name in ("estimate", "low", "high"))
-    return round(estimate) / 10, math.floor(low) / 10, math.ceil(high) / 10
+    roundings: dict[str, Callable[[float], int]] = {"estimate": round, "low": math.floor, "high": math.ceil}
+    return tuple(in_points(interval[name], rounding, 1) for name, rounding in roundings.items())
 
 
 def basis_in_words(totals: dict[str, Any]) -> str:

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from apps.matters.access import Access, matter_page
+from apps.matters.core.rounding import counted
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
 from apps.matters.pages import page_of, posted, refusals_shown_on
@@ -107,7 +108,7 @@ def sending(form_class: type[forms.SendingForm], send: Callable[..., Recheck], h
             with refusals_shown_on(form):
                 queue = send(review, **form.cleaned_data, actor=access.user).queue
                 count = len(queue.drawn)
-                messages.success(request, f"{queue.name} is open, with {count:,} document{'' if count == 1 else 's'}.")
+                messages.success(request, f"{queue.name} is open, with {counted(count, 'document')}.")
                 return redirect(_home(review))
         context = {"heading": heading, "lead": lead, "form": form, "action": "Send", "back": _home(review)}
         return render(request, "form_page.html", context)

@@ -14,6 +14,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from apps.documents.core.disk import sync
+from apps.matters.core.rounding import counted
 from apps.matters.errors import Refusal
 from apps.matters.joining import refuse_another_folder
 from apps.matters.models import Counters, Matter, User
@@ -73,8 +74,7 @@ def figures_of(counters: tuple[Any, ...]) -> dict[str, Any]:
 
 
 def in_words(figures: dict[str, Any]) -> str:
-    counts = ((figures[f"{noun}s"], noun) for noun in ("document", "decision"))
-    return " and ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts)
+    return " and ".join(counted(figures[f"{noun}s"], noun) for noun in ("document", "decision"))
 
 
 def counters_of(matter: Matter) -> Any:

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
+from apps.matters.core.rounding import counted
 from apps.matters.models import Job
 from apps.workspace.watching.probes import Probes
 
@@ -56,7 +57,7 @@ def _database(probes: Probes) -> Finding:
     if not probes.database_is_up:
         return Finding("Database", FAULT, "It does not answer.", "Start it, and check DATABASE_URL.")
     if probes.unapplied:
-        state = f"It lacks {_some(probes.unapplied, 'migration')} of this version."
+        state = f"It lacks {counted(probes.unapplied, 'migration')} of this version."
         return Finding("Database", FAULT, state, "Back it up, then start `serve` or `web` again, which migrates it.")
     return Finding("Database", OK, f"{connection.display_name} answers, and is migrated.")
 
@@ -88,7 +89,7 @@ def _broker(probes: Probes) -> Finding:
         remedy = "Start Redis, and check REDIS_URL." if settings.REDIS_URL else "Check the data folder."
         state = f"{name} does not answer. People can code, but rounds and jobs may wait."
         return Finding("Broker", FAULT, state, f"{remedy} No work is lost: what is owed is sent again by itself.")
-    return Finding("Broker", OK, f"{name} answers, and holds {_some(sum(probes.queued.values()), 'message')}.")
+    return Finding("Broker", OK, f"{name} answers, and holds {counted(sum(probes.queued.values()), 'message')}.")
 
 
 def _workers(probes: Probes) -> Iterator[Finding]:
@@ -108,7 +109,7 @@ def _models(probes: Probes) -> Finding:
     if late := {review: age for review, age in probes.model_ages.items() if age > OLD_MODEL_SECONDS}:
         review = max(late, key=late.__getitem__)
         state = f"The review “{review}” of {review.matter} has waited {_duration(late[review])} for a round."
-        state += f" {_some(len(late) - 1, 'other')} waited over a minute." if len(late) > 1 else ""
+        state += f" {counted(len(late) - 1, 'other')} waited over a minute." if len(late) > 1 else ""
         remedy = (
             "Look for failed rounds in the training worker's log. If there are none, add a training worker or "
             "choose a faster learner."
@@ -123,16 +124,12 @@ def _jobs(probes: Probes) -> Finding:
     state = f"{probes.jobs['running']:,} running, {probes.jobs['waiting']:,} waiting."
     if failed := failed_jobs().count():
         remedy = "Mend the cause that is given below, then retry it from the page where it was started."
-        return Finding("Jobs", WARNING, f"{_some(failed, 'job')} failed in the last 7 days. {state}", remedy)
+        return Finding("Jobs", WARNING, f"{counted(failed, 'job')} failed in the last 7 days. {state}", remedy)
     if probes.job_wait > LONG_WAIT_SECONDS:
         state += f" The oldest was asked for {_duration(probes.job_wait)} ago."
         return Finding("Jobs", WARNING, state, "Run another `reviewplatform worker jobs`.")
     return Finding("Jobs", OK, state)
 
 
-def _some(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
-
-
 def _duration(seconds: float) -> str:
-    return _some(round(seconds / 60), "minute") if seconds < 7200 else _some(round(seconds / 3600), "hour")
+    return counted(round(seconds / 60), "minute") if seconds < 7200 else counted(round(seconds / 3600), "hour")

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from apps.matters import commands
+from apps.matters.core.rounding import counted
 from apps.matters.errors import Refusal
 from apps.matters.matters import matter_named
 from apps.matters.progress import terminal_progress
@@ -23,4 +24,4 @@ class Command(commands.Command):
             faults = list(matter_faults(matter, progress))
         self.stdout.write("\n".join(faults) or f"{matter.slug} is sound.")
         if faults:
-            raise Refusal(f"{matter.slug} has {len(faults):,} fault{'s' * (len(faults) > 1)}.")
+            raise Refusal(f"{matter.slug} has {counted(len(faults), 'fault')}.")
