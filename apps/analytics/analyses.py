@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from filelock import AcquireReturnProxy, FileLock, Timeout
+from more_itertools import chunked
 
 from apps.analytics.core.editions import Edition, current_edition, edition_fault, publish
 from apps.analytics.sharing import help_is_wanted, inviting, pause
@@ -86,8 +86,8 @@ class Work:
 
     def rows(self, stage: str, *columns: Any) -> Iterator[tuple[Any, ...]]:
         """The number and these columns, such as `text__content`, of each changed or new document in review."""
-        changed, total = iter(self.changed), self.count - self.first
-        while numbers := list(islice(changed, CHANGES_A_QUERY)):
+        total = self.count - self.first
+        for numbers in chunked(self.changed, CHANGES_A_QUERY):
             documents = Document.objects.numbered(self.matter, numbers).order_by("pk")
             yield from documents.filter(state=Document.State.LIVE).values_list("number", *columns)
         for start in range(self.first, self.count, ROWS_A_QUERY):

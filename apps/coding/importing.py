@@ -6,11 +6,11 @@ import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
+from more_itertools import chunked
 
 from apps.coding import ledger
 from apps.coding.decisions import Origin
@@ -78,7 +78,7 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
         id_column, fields = _columns(job.matter, table)
         report.ignored_columns = [column for column in table.columns if column and column not in (id_column, *fields)]
         rows = _decided_rows(job.matter, iter(table.rows), id_column, fields, report)
-        while chunk := list(islice(rows, CHUNK)):
+        for chunk in chunked(rows, CHUNK):
             with writing(job.matter, job.created_by) as write:
                 _record(write, job, chunk, report)
             progress("Importing rows", report.rows, failed=report.bad_rows)
@@ -130,7 +130,7 @@ def _decided_rows(
 ) -> Iterator[list[Decision]]:
     """Each good row's decisions. A row goes in whole or not at all."""
     seen: dict[tuple[int, int], tuple[int, Any]] = {}
-    while chunk := list(islice(rows, CHUNK)):
+    for chunk in chunked(rows, CHUNK):
         ids = [row.values.get(id_column, "").replace("\0", "").strip() for row in chunk]
         named = Document.objects.filter(matter=matter, identifier__in={form for id_ in ids for form in _cases(id_)})
         numbers = dict(named.exclude(state=Document.State.WITHDRAWN).values_list("identifier", "number"))

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import Model, QuerySet
+from more_itertools import chunked
 
 
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -49,14 +50,11 @@ def compress_quickly() -> None:
 
 def rows_having(rows: QuerySet[Any], field: str, values: Collection[Any], *wanted: str) -> list[tuple[Any, ...]]:
     """`field`, then the `wanted` fields, of the rows whose `field` is one of `values`."""
-    wanted_values = list(values)
     return [
         # psycopg2 returns bytes as memory views.
         (bytes(value) if isinstance(value, memoryview) else value, *rest)
-        for start in range(0, len(wanted_values), 1000)
-        for value, *rest in rows.filter(**{f"{field}__in": wanted_values[start : start + 1000]}).values_list(
-            field, *wanted
-        )
+        for some in chunked(values, 1000)
+        for value, *rest in rows.filter(**{f"{field}__in": some}).values_list(field, *wanted)
     ]
 
 

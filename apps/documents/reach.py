@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from django.db import connection
 from django.http import Http404
 from django.utils.module_loading import import_string
+from more_itertools import chunked
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.models import Document, Given, document_key
@@ -89,7 +90,6 @@ def _with_families(matter: Matter, numbers: BitMap) -> BitMap:
 def _column(select: str, parameters: list[int], listed: list[int]) -> Iterator[int]:
     """In plain SQL, as the ORM takes several times as long to prepare a list as the database does to answer."""
     with connection.cursor() as cursor:
-        for start in range(0, len(listed), AT_ONCE):
-            some = listed[start : start + AT_ONCE]
+        for some in chunked(listed, AT_ONCE):
             cursor.execute(f"{select} ({', '.join(['%s'] * len(some))})", [*parameters, *some])
             yield from (value for (value,) in cursor.fetchall())

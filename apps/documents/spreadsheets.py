@@ -4,12 +4,12 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
-from itertools import islice
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
 from django.http import FileResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
+from more_itertools import chunked
 
 from apps.matters.errors import Refusal
 
@@ -70,9 +70,8 @@ def _csv(sheets: Mapping[str, Rows]) -> Iterator[bytes]:
     for place, (name, rows) in enumerate(sheets.items()):
         if place:
             yield (line([]) + line([inert(name)])).encode(errors="replace")
-        lines = (line(map(_csv_cell, row)) for row in rows)
-        while some := "".join(islice(lines, 200)):
-            yield some.encode(errors="replace")
+        for lines in chunked((line(map(_csv_cell, row)) for row in rows), 200):
+            yield "".join(lines).encode(errors="replace")
 
 
 def _csv_cell(value: Any) -> Any:

@@ -13,6 +13,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.safestring import SafeString
+from more_itertools import chunked
 from pyroaring import AbstractBitMap
 
 from apps.documents.families import Family, families_of, family_key
@@ -86,7 +87,7 @@ class TextPart:
             name, _, body = sheet.partition("\n") if from_top else ("", "", sheet)
             lines = enumerate(body.split("\n"), 1)
             rows = [(number if from_top else None, line.split("\t")) for number, line in lines if line.strip()]
-            sheets.append((name, [rows[start : start + TABLE_ROWS] for start in range(0, len(rows), TABLE_ROWS)]))
+            sheets.append((name, list(chunked(rows, TABLE_ROWS))))
         return sheets
 
 

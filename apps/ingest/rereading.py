@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db.models import Count
+from more_itertools import chunked
 
 from apps.documents.builders import build_derived
 from apps.documents.core.content import Content
@@ -141,9 +142,7 @@ class _Rereading:
         """A production's document whose native gives no text is read from its page images."""
         pages = list(document.pages.order_by("position").values_list("sha256", "frame"))
         read: dict[str, Content] = {}
-        hashes = list(dict(pages))
-        for start in range(0, len(hashes), READ_AT_ONCE):
-            part = hashes[start : start + READ_AT_ONCE]
+        for part in chunked(dict(pages), READ_AT_ONCE):
             families = read_isolated([File("page", stored_blob(self.matter, sha256)) for sha256 in part], self._watched)
             read |= {sha256: found.members[0].content for sha256, found in zip(part, families, strict=True)}
         text = "\f".join("".join(read[sha256].text.split("\f")[frame : frame + 1]) for sha256, frame in pages)

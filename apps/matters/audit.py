@@ -20,6 +20,7 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.module_loading import import_string
+from more_itertools import chunked
 
 from apps.matters.models import AuditEntry, Counters, Matter, Mention, User
 
@@ -172,8 +173,8 @@ def numbers_in(event: str, details: dict[str, Any]) -> list[int]:
 
 def _mention(matter_id: int, position: int, numbers: list[int]) -> None:
     # Every `next` comes this way, and the ORM would take longer to build the statement than the database to run it.
-    for start in range(0, len(numbers), 500):
-        rows = ", ".join(f"({matter_id:d}, {number:d}, {position:d})" for number in numbers[start : start + 500])
+    for some in chunked(numbers, 500):
+        rows = ", ".join(f"({matter_id:d}, {number:d}, {position:d})" for number in some)
         with connection.cursor() as cursor:
             cursor.execute(f"INSERT INTO {Mention._meta.db_table} (matter_id, number, position) VALUES {rows}")
 

@@ -16,6 +16,7 @@ from uuid import uuid4
 from django.conf import settings
 from django.db import OperationalError, connection, transaction
 from django.utils import timezone
+from more_itertools import chunked
 
 from apps.matters import audit
 from apps.matters.access import Access
@@ -71,10 +72,10 @@ def append_waiting(matter: Matter | None = None) -> None:
     for name, paths in by_matter.items():
         with suppress(OperationalError):
             owner = Matter.objects.filter(uuid=name).first()
-            for start in range(0, len(paths), AT_ONCE):
+            for some in chunked(paths, AT_ONCE):
                 if owner:  # Or it has been deleted, and its log with it.
-                    _append(owner, paths[start : start + AT_ONCE])
-                for path in paths[start : start + AT_ONCE]:
+                    _append(owner, some)
+                for path in some:
                     path.unlink(missing_ok=True)
 
 

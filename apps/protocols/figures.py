@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from django.http import HttpResponseBase
+from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
@@ -134,9 +135,8 @@ def _predictions(state: State) -> Iterator[list[Any]]:
     by_model = len(scores) == 1
     yield ["Id", "Outcome", *(["Frozen score"] if by_model else ["Nearest relevant seed", "Nearest irrelevant seed"])]
     for outcome, digest in (("accepted", cut.accepted_id), ("review", cut.to_review_id), ("rejected", cut.rejected_id)):
-        numbers = list(stored_set(digest))
-        for start in range(0, len(numbers), AT_ONCE):
-            for document in documents_numbered(state.review.matter, numbers[start : start + AT_ONCE]):
+        for some in chunked(stored_set(digest), AT_ONCE):
+            for document in documents_numbered(state.review.matter, some):
                 own = scores[:, document.number].astype(float)
                 yield [document.identifier, outcome, *(shown(own) if by_model else own).round(4).tolist()]
 

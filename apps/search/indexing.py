@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from django.db.models import Max, QuerySet
 from filelock import FileLock
+from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.documents.core.bitmaps import bitmap_of
@@ -144,8 +144,7 @@ def _index_documents(matter: Matter, manifest: Manifest, progress: Progress) -> 
 
     def entries() -> Iterator[Entry]:
         nonlocal total
-        numbers = iter(again)
-        while some := list(islice(numbers, DOCUMENTS_A_QUERY // 2)):
+        for some in chunked(again, DOCUMENTS_A_QUERY // 2):
             yield from _entries(Document.objects.numbered(matter, some))
         start = first
         while start < total:

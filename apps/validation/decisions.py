@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from django.db.models import QuerySet
+from more_itertools import chunked
 
 from apps.coding.models import Decision
 from apps.validation.core.ledger import Made
@@ -19,5 +20,5 @@ def rows_of(decisions: QuerySet[Decision]) -> list[Made]:
 
 def made_on(field_id: int, numbers: Sequence[int]) -> list[Made]:
     """Every decision on these documents, in the ledger's order."""
-    chunks = (numbers[start : start + AT_ONCE] for start in range(0, len(numbers), AT_ONCE))
+    chunks = chunked(numbers, AT_ONCE)
     return sorted(chain.from_iterable(rows_of(Decision.objects.filter(field=field_id, number__in=c)) for c in chunks))

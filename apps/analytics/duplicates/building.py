@@ -5,6 +5,7 @@ from functools import partial
 from tempfile import TemporaryFile
 
 import numpy as np
+from more_itertools import chunked
 
 from apps.analytics.analyses import Result, Work, analytics_folder
 from apps.analytics.core import duplicates
@@ -36,7 +37,7 @@ def build(work: Work) -> Result:
 
 def words_of(matter: Matter, numbers: Sequence[int]) -> Iterator[tuple[int, bytes]]:
     zero = document_key(matter.pk, 0)
-    for start in range(0, len(numbers), TEXTS_A_QUERY):
-        texts = Text.objects.filter(pk__in=[zero + number for number in numbers[start : start + TEXTS_A_QUERY]])
+    for some in chunked(numbers, TEXTS_A_QUERY):
+        texts = Text.objects.filter(pk__in=[zero + number for number in some])
         for key, text in texts.values_list("pk", "content").iterator(50):
             yield key - zero, wording_of("", text).words

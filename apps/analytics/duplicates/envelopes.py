@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from more_itertools import chunked
+
 from apps.documents.models import Document, document_key
 from apps.matters.models import Matter
 from apps.search.core.words import spaced
@@ -37,8 +39,8 @@ class Envelope:
 
 
 def envelopes(matter: Matter, numbers: Sequence[int]) -> Iterator[tuple[int, Envelope]]:
-    for start in range(0, len(numbers), ROWS_A_QUERY):
-        keys = [document_key(matter.pk, number) for number in numbers[start : start + ROWS_A_QUERY]]
+    for some in chunked(numbers, ROWS_A_QUERY):
+        keys = [document_key(matter.pk, number) for number in some]
         attached = defaultdict(set)
         children = Document.objects.filter(parent__in=keys, state=Document.State.LIVE)
         for parent, digest, key in children.values_list("parent", "sha256", "pk"):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Max
 from django.http import HttpResponseBase
+from more_itertools import chunked
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.analytics.analyses import edition_of
@@ -146,8 +147,7 @@ def field_named(matter: Matter, name: str) -> Field:
 
 
 def members(field: Field, numbers: Iterable[int]) -> Iterator[Member]:
-    rest = iter(numbers)
-    while some := list(islice(rest, ROWS_A_QUERY)):
+    for some in chunked(numbers, ROWS_A_QUERY):
         named = Document.objects.numbered(field.matter, some).only("number", "identifier", "kind", "name", "subject")
         documents = {document.number: document for document in named}
         codings = field.codings.filter(number__in=some, value__isnull=False)

@@ -6,6 +6,7 @@ from uuid import UUID
 import numpy as np
 from django.db.models import Max
 from django.db.models.functions import Substr
+from more_itertools import chunked
 
 from apps.documents.models import Document
 from apps.documents.numbers import numbers_issued
@@ -35,8 +36,8 @@ def sample(matter: Matter, size: int, characters: int) -> dict[int, Source]:
     total = numbers_issued(matter)
     numbers = np.sort(np.random.default_rng(0).choice(total, min(size, total), replace=False)).tolist()
     found: dict[int, Source] = {}
-    for start in range(0, len(numbers), NUMBERS_A_QUERY):
-        rows = Document.objects.numbered(matter, numbers[start : start + NUMBERS_A_QUERY]).filter(rankable=True)
+    for some in chunked(numbers, NUMBERS_A_QUERY):
+        rows = Document.objects.numbered(matter, some).filter(rankable=True)
         beginning = Substr("text__content", 1, characters)
         columns = rows.order_by("pk").values_list("number", beginning, "subject", "sender", "to", "cc", "date", "kind")
         found |= {number: Source(*source) for number, *source in columns}

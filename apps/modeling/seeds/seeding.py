@@ -4,12 +4,12 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 from django.db.models import QuerySet
 from django.db.models.functions import Substr
 from django.utils import timezone
+from more_itertools import chunked
 
 from apps.coding.holding_out import held_out
 from apps.documents.core.content import storable
@@ -118,8 +118,7 @@ def _checked(given: SeedText) -> SeedText:
 def _refuse_control_documents(review: Review, texts: Sequence[SeedText]) -> None:
     """A copy of a control document would train the model as surely as the document itself."""
     given = {_wording(each.text): each.title for each in texts}
-    numbers = iter(held_out(review.field_id))
-    while some := list(islice(numbers, 200)):
+    for some in chunked(held_out(review.field_id), 200):
         documents = Document.objects.numbered(review.matter, some)
         for subject, text in documents.values_list("subject", Substr("text__content", 1, MAX_TEXT)):
             for copy in (text, f"{subject}\n{text}"[:MAX_TEXT]):

@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
+from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.coding.fields import NO_CLAIM
@@ -60,8 +61,8 @@ def _taught(field: Field, position: int) -> tuple[dict[int, Any], BitMap]:
             note(*row)
         else:
             later.append(row[0])
-    for start in range(0, len(later), 500):
-        made = field.decisions.filter(number__in=later[start : start + 500], position__lte=position)
+    for some in chunked(later, 500):
+        made = field.decisions.filter(number__in=some, position__lte=position)
         for number, group in groupby(made.order_by("number"), attrgetter("number")):
             history = {decision.pk: decision for decision in group}
             then = in_force(list(history.values()))

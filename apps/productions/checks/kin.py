@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from more_itertools import chunked
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.models import NUMBER_BITS, Document, document_key
@@ -24,8 +25,7 @@ class Member(NamedTuple):
 
 def rows_of(matter: Matter, numbers: AbstractBitMap, *columns: str, by: str = "pk") -> Iterator[tuple[Any, ...]]:
     """The number and these columns of each of the documents or, `by` "head", of all that are below them."""
-    for start in range(0, len(numbers), ROWS_A_QUERY):
-        some = numbers[start : start + ROWS_A_QUERY]
+    for some in chunked(numbers, ROWS_A_QUERY):
         documents = Document.objects.filter(**{f"{by}__in": [document_key(matter.pk, number) for number in some]})
         yield from documents.order_by("pk").values_list("number", *columns).iterator(50)
 

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from more_itertools import chunked
+
 from apps.documents.bulk import rows_having
 from apps.documents.models import Document
 from apps.matters.writes import Write
 from apps.productions.clawback.families import arrange_families, note_holder
-from apps.productions.clawback.sealing import in_batches, marks_of, seal
+from apps.productions.clawback.sealing import AT_ONCE, marks_of, seal
 from apps.productions.models import SealedMark
 
 Kind = SealedMark.Kind
@@ -18,8 +20,8 @@ def seal_returning(write: Write, numbers: Sequence[int]) -> None:
     marks = SealedMark.objects.filter(sealed__sequestration__matter=matter)
     returning: dict[int, list[int]] = defaultdict(list)
     holders = []
-    for some in in_batches(numbers):
-        documents = Document.objects.numbered(matter, list(some)).exclude(state=Document.State.WITHDRAWN)
+    for some in chunked(numbers, AT_ONCE):
+        documents = Document.objects.numbered(matter, some).exclude(state=Document.State.WITHDRAWN)
         own = {each.number: list(marks_of(each)) for each in documents.select_related("text")}
         values = {value for pairs in own.values() for _, value in pairs}
         known = defaultdict(list)

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Max, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.coding import ledger
@@ -26,7 +27,7 @@ from apps.productions.clawback.naming import ours_named
 from apps.productions.clawback.records import CLAIMED
 from apps.productions.clawback.relatives import relatives_of
 from apps.productions.clawback.replacing import start_replacing, unredacted
-from apps.productions.clawback.sealing import in_batches
+from apps.productions.clawback.sealing import AT_ONCE
 from apps.productions.guests.releases import released, withdraw_from_releases
 from apps.productions.models import Clawback, Clawed, Relation, Volume
 from apps.productions.privilege.claims import privilege_fields, treatment_of
@@ -128,7 +129,7 @@ def _treated(clawback: Clawback, treatments: Mapping[int, str], others: str) -> 
 def _recall(write: Write, clawback: Clawback, treated: dict[str, BitMap], basis: Sequence[str]) -> None:
     claimed = treated[Treatment.WITHHOLD] | treated[Treatment.REDACT]
     for treatment, numbers in treated.items():
-        for some in in_batches(list(numbers)):
+        for some in chunked(numbers, AT_ONCE):
             clawback.documents.filter(number__in=some).update(treatment=treatment)
             if treatment in CLAIMED:
                 _code(write, clawback, some, treatment, basis)

@@ -14,6 +14,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from more_itertools import chunked
 
 from apps.documents.adding import SAID
 from apps.documents.models import Copy, Document, Text, document_key
@@ -39,11 +40,11 @@ Kind = SealedMark.Kind
 
 def seal(write: Write, sequestration: Sequestration, numbers: Sequence[int], *, reloaded: bool = False) -> None:
     matter = write.matter
-    for some in in_batches(numbers):
+    for some in chunked(numbers, AT_ONCE):
         remember_families(matter, some)
-    for some in in_batches(numbers):
+    for some in chunked(numbers, AT_ONCE):
         digests = {}
-        for document in Document.objects.numbered(matter, list(some)).select_related("text").order_by("pk"):
+        for document in Document.objects.numbered(matter, some).select_related("text").order_by("pk"):
             content = zlib.compress(json.dumps(_taken_from(matter, document), default=datetime.isoformat).encode())
             digests[document.number] = hashlib.sha256(content).hexdigest()
             sealed = sequestration.documents.create(
@@ -87,10 +88,6 @@ def unseal(write: Write, sealed: Sealed, ruling: str) -> None:
     sealed.save()
     sealed.marks.all().delete()
     arrange_families(write, [sealed.number])
-
-
-def in_batches(numbers: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (numbers[start : start + AT_ONCE] for start in range(0, len(numbers), AT_ONCE))
 
 
 def is_intact(sealed: Sealed) -> bool:

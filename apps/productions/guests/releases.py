@@ -6,6 +6,7 @@ from functools import partial
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.documents.bulk import rows_having
@@ -37,8 +38,8 @@ def withdraw_from_releases(write: Write, numbers: Iterable[int], why: str = "cla
     if not (found := rows_having(standing, "number", list(numbers), "pk", "release", "place", "pages")):
         return 0
     keys = [key for _, key, *_ in found]
-    for start in range(0, len(keys), AT_ONCE):
-        rows = Released.objects.filter(pk__in=keys[start : start + AT_ONCE])
+    for some in chunked(keys, AT_ONCE):
+        rows = Released.objects.filter(pk__in=some)
         rows.update(withdrawn_at=timezone.now(), text="", heading={}, pages=0)
     releases = write.matter.releases.in_bulk({release for _, _, release, *_ in found})
     for release in releases.values():

@@ -4,10 +4,10 @@ import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import islice
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
+from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.documents.models import Document, Page
@@ -35,8 +35,7 @@ def cannot_image(matter: Matter, numbers: Iterable[int]) -> list[Lack]:
     unprintable = {kind for kind in OFFICE_KINDS if not office.can_print(kind)}
     has_ocr, characters = bool(shutil.which("tesseract")), set[str]()
     found: dict[str, BitMap] = defaultdict(BitMap)
-    remaining = iter(numbers)
-    while batch := list(islice(remaining, BATCH)):
+    for batch in chunked(numbers, BATCH):
         rows = Document.objects.numbered(matter, batch).annotate(
             scanned=Exists(Page.objects.filter(document=OuterRef("pk")))
         )

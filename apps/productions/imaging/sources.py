@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, tzinfo
 from functools import cache, partial
-from itertools import islice
 
+from more_itertools import chunked
 from pyroaring import AbstractBitMap
 
 from apps.documents.bulk import rows_having
@@ -33,8 +33,7 @@ def sources_of(
     `withheld` has every document that does not go out whole, the redacted ones too. Its parent's header does not name
     it, and a parent whose own pages could show it, as a report shows an embedded workbook, is imaged from its text.
     """
-    numbers = iter(documents)
-    while batch := list(islice(numbers, BATCH)):
+    for batch in chunked(documents, BATCH):
         found = {document.number: document for document in Document.objects.numbered(matter, batch).defer("metadata")}
         keys = [document.pk for document in found.values()]
         small = [document.pk for document in found.values() if (document.size or 0) <= BATCH_TEXT_BYTES]

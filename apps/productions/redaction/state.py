@@ -1,10 +1,10 @@
 """What the rest of a production needs to know of redactions. All of it is read from the database alone."""
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import Any
 
 from django.db.models import F, QuerySet
+from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.matters.models import Matter
@@ -77,7 +77,6 @@ def _numbers(markups: QuerySet[Markup]) -> BitMap:
 
 def _column(matter: Matter, numbers: Iterable[int], name: str) -> dict[int, Any]:
     wanted, found = BitMap(numbers), dict[int, Any]()
-    rest = iter(wanted & redacted(matter) if len(wanted) > 500 else wanted)
-    while some := list(islice(rest, 500)):
+    for some in chunked(wanted & redacted(matter) if len(wanted) > 500 else wanted, 500):
         found.update(_in_force(matter).filter(number__in=some).values_list("number", name))
     return found

@@ -10,6 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from more_itertools import chunked
+
 from apps.documents.bulk import insert_rows
 from apps.ingest.fanning import invitation_to_desks, seats_folder
 from apps.matters.errors import Conflict, Refusal
@@ -63,8 +65,7 @@ def write_again(
         shutil.rmtree(edition.work, ignore_errors=True)
     with writing(volume.matter, actor) as write:
         for form in Form:
-            numbers = iter(getattr(outgoing, form))
-            while some := list(islice(numbers, 500)):
+            for some in chunked(getattr(outgoing, form), 500):
                 volume.documents.filter(number__in=some).update(replaced_as=form.value)
         forms = {form.value: list(getattr(outgoing, form)) for form in Form}
         write.audit("volume.replacements-written", volume=volume.name, manifest=finished.manifest_sha256, **forms)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from more_itertools import chunked
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.coding.ledger import in_force
@@ -29,8 +30,8 @@ def recoded_since(field: Field, documents: AbstractBitMap, position: int) -> Bit
     """Those with another value now. A decision that confirms a value changes nothing."""
     touched = field.codings.filter(changed__gt=position).values_list("number", "value").iterator()
     now = {number: value for number, value in touched if number in documents}
-    numbers, recoded = list(now), BitMap()
-    for start in range(0, len(numbers), CHUNK):
-        then = values_at(field, some := numbers[start : start + CHUNK], position)
+    recoded = BitMap()
+    for some in chunked(now, CHUNK):
+        then = values_at(field, some, position)
         recoded.update(number for number in some if then.get(number) != now[number])
     return recoded

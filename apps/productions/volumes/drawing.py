@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
+from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.documents.models import Document
@@ -50,7 +51,7 @@ def draw_documents(
 
     def items() -> Iterator[Item]:
         reader, numbers = _Reader(edition), islice(edition.lineage.order(), done, None)
-        while batch := list(islice(numbers, BATCH)):
+        for batch in chunked(numbers, BATCH):
             for begun in reader.read(batch):
                 waiting.append(begun)
                 yield begun.item

@@ -3,9 +3,9 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
 from typing import BinaryIO, NamedTuple
 
+from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.documents.core.disk import sync
@@ -43,7 +43,7 @@ def late_custodians(matter: Matter) -> Iterator[Late]:
             continue
         numbers = volume.outgoing.whole - held
         rows = volume.documents.order_by("first").values_list("pk", "number", "first", "custodians").iterator()
-        while some := list(islice(rows, CHUNK)):
+        for some in chunked(rows, CHUNK):
             found = custodians_of(matter, [number for _, number, *_ in some if number in numbers])
             for key, number, first, told in some:
                 known = told.split(BETWEEN) if told else []
@@ -76,8 +76,8 @@ def make_overlay(matter: Matter, *, actor: User | None) -> Overlay:
             created_by=actor,
         )
         for custodians, keys in rows.items():
-            for start in range(0, len(keys), CHUNK):
-                Produced.objects.filter(pk__in=keys[start : start + CHUNK]).update(custodians=custodians)
+            for some in chunked(keys, CHUNK):
+                Produced.objects.filter(pk__in=some).update(custodians=custodians)
         overlay.path.parent.mkdir(parents=True, exist_ok=True)
         overlay.path.write_bytes(content)
         for path in (overlay.path, *overlay.path.parents[:2]):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.db.models.functions import Substr
+from more_itertools import chunked
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.coding.models import Field
@@ -47,8 +48,8 @@ def field_query(searcher: Searcher, field: Field, value: str) -> str:
 def sample_texts(matter: Matter, documents: AbstractBitMap, most: int) -> Iterator[tuple[int, list[str]]]:
     """The start of each of up to `most` of the documents. The same documents give the same sample."""
     places = sorted(random.Random(0).sample(range(len(documents)), min(most, len(documents))))
-    for start in range(0, len(places), 200):
-        some = Document.objects.numbered(matter, [documents[place] for place in places[start : start + 200]])
+    for chunk in chunked(places, 200):
+        some = Document.objects.numbered(matter, [documents[place] for place in chunk])
         zones = (Substr(column, 1, CHARACTERS_READ) for column in ("subject", "name", "text__content"))
         for number, *texts in some.order_by("pk").values_list("number", *zones):
             yield number, [text for text in texts if text]

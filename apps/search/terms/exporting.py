@@ -1,11 +1,11 @@
 """A search-term report as a spreadsheet. Unless work product is asked for, it holds nothing that comes of review."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from django.http import HttpResponseBase
 from django.utils import timezone
+from more_itertools import chunked
 
 from apps.documents.models import Document
 from apps.documents.spreadsheets import Rows, check_format, table_response
@@ -106,7 +106,6 @@ def _about(report: TermReport, counted: str, work_product: bool) -> Iterator[tup
 
 def _missed(report: TermReport) -> Iterator[tuple[str, str]]:
     yield "Document", "Title"
-    numbers = iter(stored_set(report, TermReportSet.Name.MISSED))
-    while some := list(islice(numbers, 500)):
+    for some in chunked(stored_set(report, TermReportSet.Name.MISSED), 500):
         documents = Document.objects.numbered(report.matter, some).only("identifier", "kind", "name", "subject")
         yield from ((document.identifier, document.title) for document in documents.order_by("pk"))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 
 from apps.coding.blindness import blind_to
 from apps.documents.core.bitmaps import numbers_in
@@ -105,8 +106,7 @@ def disagreements_at(comparison: Comparison, places: np.ndarray) -> Iterator[Dis
 
 
 def identifiers_of(review: Review, numbers: list[int]) -> Iterator[str]:
-    for start in range(0, len(numbers), CHUNK):
-        chunk = numbers[start : start + CHUNK]
+    for chunk in chunked(numbers, CHUNK):
         named = dict(Document.objects.numbered(review.matter, chunk).values_list("number", "identifier"))
         yield from (named[number] for number in chunk)
 

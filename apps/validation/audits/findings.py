@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from more_itertools import chunked
+
 from apps.coding.blindness import blind_to
 from apps.documents.models import Document
 from apps.documents.numbers import documents_numbered
@@ -136,8 +138,8 @@ def rows_of(audit: BlindAudit, numbers: list[int]) -> Iterator[Row]:
     ruled = answers.rulings(audit, adjudicated[0].ledger_position if adjudicated else None)
     strata = {number: stratum for stratum in audit.strata.all() for number in stratum.drawn}
     people: dict[Any, User] = User.objects.in_bulk({each.author for each in (*said.values(), *ruled.values())})
-    for start in range(0, len(numbers), 500):
-        for document in documents_numbered(audit.review.matter, numbers[start : start + 500]):
+    for some in chunked(numbers, 500):
+        for document in documents_numbered(audit.review.matter, some):
             (relevant, auditor), (ruling, judge) = (each.get(document.number, (None, None)) for each in (said, ruled))
             yield Row(document, strata[document.number], people.get(auditor), relevant, people.get(judge), ruling)
 

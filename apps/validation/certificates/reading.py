@@ -9,6 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import connection
+from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.coding.models import Decision
@@ -76,8 +77,8 @@ class Reader:
                 else:
                     unread.add(row[0])
         fresh = BitMap(histories)
-        longer = list((fresh & (self.decided | unread)) | (unread & self.read))
-        for numbers in (longer[start : start + 500] for start in range(0, len(longer), 500)):
+        longer = (fresh & (self.decided | unread)) | (unread & self.read)
+        for numbers in chunked(longer, 500):
             histories.update({number: [] for number in numbers})
             among = f"number IN ({', '.join(['%s'] * len(numbers))})"
             for row in sorted(rows_of(DECISIONS + among, [self.field, position, *numbers])):

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any
 
 from django.http import HttpResponseBase
+from more_itertools import chunked
 
 from apps.documents.numbers import documents_numbered
 from apps.documents.spreadsheets import table_response
@@ -51,12 +52,8 @@ def _result(sample: Sample) -> Iterator[list[Any]]:
 
 def _documents(sample: Sample) -> Iterator[list[Any]]:
     yield ["Draw", "Number", "Id", "Subject or name", "Relevant", "Source of the answer", "Changed since to"]
-    answers, changed, drawn = (
-        {row[0]: row[1:] for row in sample.answers or []},
-        changed_since(sample),
-        sample.queue.drawn,
-    )
-    parts = (drawn[start : start + AT_ONCE] for start in range(0, len(drawn), AT_ONCE))
+    answers, changed = {row[0]: row[1:] for row in sample.answers or []}, changed_since(sample)
+    parts = chunked(sample.queue.drawn, AT_ONCE)
     documents = chain.from_iterable(documents_numbered(sample.review.matter, part) for part in parts)
     for turn, document in enumerate(documents, 1):
         answer = answers.get(document.number, (None, "withdrawn"))

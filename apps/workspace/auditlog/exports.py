@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import islice
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
+from more_itertools import chunked
 
 from apps.documents.spreadsheets import table_response
 from apps.matters.access import Access
@@ -61,8 +61,7 @@ def _chain(finder: Finder, reader: Reader) -> Iterator[str]:
     head = finder.matter.audit_entries.filter(position=finder.head).values_list("hash", flat=True).first()
     about = {"format": "reviewplatform audit chain 1", "matter": finder.matter.slug, "entries": finder.head}
     yield json.dumps(about | {"head": head, "recipe": RECIPE}) + "\n"
-    entries = finder.entries(rising=True)
-    while some := list(islice(entries, AT_ONCE)):
+    for some in chunked(finder.entries(rising=True), AT_ONCE):
         stored = [entry.details_json for entry in some]
         whole = {line.position for line in reader.lines(some, AT_ONCE) if line.hash}
         links = (

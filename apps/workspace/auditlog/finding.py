@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from django.db import connection
 from django.db.models import QuerySet
+from more_itertools import chunked
 
 from apps.documents.models import Document
 from apps.matters.errors import Refusal
@@ -113,8 +114,7 @@ class Finder:
         )
         found: list[int] = []
         with connection.cursor() as cursor:
-            for start in range(0, len(events), 100):
-                some = events[start : start + 100]
+            for some in chunked(events, 100):
                 union = " UNION ALL ".join(f"SELECT position FROM ({one}) AS e{n}" for n in range(len(some)))
                 cursor.execute(union, [value for event in some for value in (event, *given.values())])
                 found += [position for (position,) in cursor.fetchall()]
@@ -135,8 +135,7 @@ def people_in(matter: Matter) -> list[str]:
     others = [name for name in names if name not in members]
     found = set()
     with connection.cursor() as cursor:
-        for start in range(0, len(others), 200):
-            some = others[start : start + 200]
+        for some in chunked(others, 200):
             cursor.execute(
                 f"WITH people (name) AS (VALUES {', '.join(['(%s)'] * len(some))}) SELECT name FROM people WHERE "
                 f"(SELECT 1 FROM {TABLE} WHERE actor = name AND event IN ({', '.join(['%s'] * len(events))}) "

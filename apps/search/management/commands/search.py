@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
-from itertools import islice
 from typing import Any
+
+from more_itertools import chunked
 
 from apps.documents.models import Document
 from apps.matters import commands
@@ -28,7 +29,6 @@ class Command(commands.Command):
         if count:
             self.stdout.write(str(len(documents)))
             return
-        numbers = iter(documents)
-        while some := list(islice(numbers, 900)):
+        for some in chunked(documents, 900):
             rows = Document.objects.numbered(matter, some).order_by("pk")
             self.stdout.write("\n".join(rows.values_list("identifier", flat=True)))
