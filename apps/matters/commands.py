@@ -5,13 +5,15 @@ import pwd
 import re
 import socket
 import sys
+from pkgutil import iter_modules
 from typing import Any
 
 from django.apps import apps
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management.sql import emit_post_migrate_signal
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
 from apps.matters.errors import Refusal
@@ -58,16 +60,33 @@ def prepare_database() -> None:
         if connection.vendor == "sqlite":
             # Set here and not on each connection: the mode is kept in the file, and two processes cannot both set it.
             connection.cursor().execute("PRAGMA journal_mode=WAL")
-        executor = MigrationExecutor(connection)
-        _refuse_newer_database(executor)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        applied, known = set(MigrationRecorder(connection).applied_migrations()), known_migrations()
+        _refuse_newer_database(applied - known)
+        if not applied and not connection.introspection.table_names():
+            _create_tables(known)
+        elif known - applied:
             call_command("migrate", verbosity=0, skip_checks=True)
 
 
-def _refuse_newer_database(executor: MigrationExecutor) -> None:
+def known_migrations() -> set[tuple[str, str]]:
+    """By their files' names. Django's loader would import them all, at every start."""
+    folders = {app.label: f"{app.path}/migrations" for app in apps.get_app_configs()}
+    return {(label, module.name) for label, folder in folders.items() for module in iter_modules([folder])}
+
+
+def _create_tables(migrations: set[tuple[str, str]]) -> None:
+    """From the models, which is several times quicker than going through their history. A test compares the two."""
+    done = MigrationRecorder.Migration
+    with connection.schema_editor() as editor:
+        for model in (done, *apps.get_models()):
+            editor.create_model(model)
+        done.objects.bulk_create(done(app=app, name=name) for app, name in sorted(migrations))
+    emit_post_migrate_signal(0, False, connection.alias, plan=migrations)
+
+
+def _refuse_newer_database(unknown: set[tuple[str, str]]) -> None:
     """This version would pass over the tables and columns that it does not know, in its backups too."""
     ours = {app.label for app in apps.get_app_configs() if app.name.startswith("apps.")}
-    unknown = set(executor.loader.applied_migrations) - set(executor.loader.disk_migrations)
     if newer := sorted(f"{app}.{name}" for app, name in unknown if app in ours):
         raise Refusal(
             f"A newer reviewplatform has migrated this database ({newer[0]}). "

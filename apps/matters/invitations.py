@@ -7,7 +7,6 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
-from django.urls import reverse
 from django.utils import timezone
 
 from apps.matters.accounts import create_user, hash_token, require_active, set_password
@@ -18,6 +17,7 @@ from apps.matters.signin.events import Kind, record
 from apps.matters.writes import writing
 
 LIFETIME = timedelta(days=7)
+ROUTE = "welcome/"
 
 
 def open_invitations() -> QuerySet[Invitation]:
@@ -95,4 +95,4 @@ def remember_address(address: str) -> None:
 def _link(lifetime: timedelta = LIFETIME, **purpose: Any) -> str:
     token = secrets.token_urlsafe(24)
     Invitation.objects.create(token_hash=hash_token(token), expires_at=timezone.now() + lifetime, **purpose)
-    return reverse("invitation", args=[token])
+    return f"/{ROUTE}{token}/"  # `reverse` would have `adduser` import every view.

@@ -18,7 +18,7 @@ class ModelingConfig(AppConfig):
         from apps.matters.jobs import register_job
         from apps.matters.mending import register_mender
         from apps.matters.signals import owed_work, sweep, worker_starting
-        from apps.modeling.preparation.changes import JOB as PREPARATION
+        from apps.modeling.preparation.models import JOB as PREPARATION
         from apps.modeling.reviews import refuse_if_reviewed
         from apps.modeling.scheduling import owed_rounds, resend_lapsed_rounds, train_on
         from apps.modeling.seeds import models  # noqa: F401

@@ -7,7 +7,6 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 import numpy as np
-from django.utils.module_loading import import_string
 from pyroaring import BitMap
 
 from apps.documents.core.bitmaps import bitmap_of
@@ -15,17 +14,10 @@ from apps.documents.models import Document
 from apps.search.core import ranges
 from apps.search.core.index import Index
 from apps.search.core.segments import NO_VALUE
-from apps.search.fields import FilterField
+from apps.search.fields import FilterField, further_bates
 from apps.search.searching import Searcher
 
 VALUES_NAMED = 12
-
-_bates_finders: list[str] = []
-
-
-def register_bates(finder: str) -> None:
-    """The dotted path of `function(searcher, typed)`, which returns further documents for the filter `bates`."""
-    _bates_finders.append(finder)
 
 
 def filters(searcher: Searcher) -> Iterator[FilterField]:
@@ -82,7 +74,7 @@ def _with_id(searcher: Searcher, typed: str) -> BitMap:
 
 def _with_any_bates(searcher: Searcher, typed: str) -> BitMap:
     """Those that it came with, and those that it went out under."""
-    return _with_bates(searcher.index, typed).union(*(import_string(each)(searcher, typed) for each in _bates_finders))
+    return _with_bates(searcher.index, typed).union(*further_bates(searcher, typed))
 
 
 def _with_bates(index: Index, typed: str) -> BitMap:

@@ -31,6 +31,7 @@ class FilterField:
 
 
 _providers: list[str] = []
+_bates_finders: list[str] = []
 
 
 def register_filters(provider: str, *, first: bool = False) -> None:
@@ -39,6 +40,15 @@ def register_filters(provider: str, *, first: bool = False) -> None:
     With `first`, they keep their names even from a coding field.
     """
     _providers.insert(0 if first else len(_providers), provider)
+
+
+def register_bates(finder: str) -> None:
+    """The dotted path of `function(searcher, typed)`, which returns further documents for the filter `bates`."""
+    _bates_finders.append(finder)
+
+
+def further_bates(searcher: "Searcher", typed: str) -> Iterable[AbstractBitMap]:
+    return (import_string(finder)(searcher, typed) for finder in _bates_finders)
 
 
 def filters_for(searcher: "Searcher") -> Iterable[FilterField]:

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from apps.matters import account_views
+from apps.matters import account_views, invitations
 from apps.matters.signin import api, factor_views, site_views, views
 from apps.matters.signin.identities import PROVIDER
 
@@ -12,7 +12,7 @@ pages = [
     path("sign-in/forgotten/", views.forgotten, name="forgotten-password"),
     path("sign-in/callback/", views.back_from_provider, {"provider_id": PROVIDER}, name="openid_connect_callback"),
     path("sign-out/", views.sign_out, name="sign-out"),
-    path("welcome/<slug:token>/", account_views.invitation, name="invitation"),
+    path(f"{invitations.ROUTE}<slug:token>/", account_views.invitation, name="invitation"),
     path("account/", account_views.account, name="account"),
     path("account/activity/", account_views.activity, name="activity"),
     path("account/second-factor/", factor_views.second_factor, name="second-factor"),

@@ -16,12 +16,11 @@ from apps.matters.writes import writing
 from apps.modeling.core.preparation import BadPreparation, Preparation
 from apps.modeling.features import features_lock, switch_features
 from apps.modeling.models import Round
-from apps.modeling.preparation.models import PreparationVersion, in_force, latest
+from apps.modeling.preparation.models import JOB, PreparationVersion, in_force, latest
 from apps.modeling.preparation.samples import draft
 from apps.modeling.scheduling import call_for_rounds
 from apps.modeling.signals import features_switched
 
-JOB = "preparation"
 MAX_REASON = 2000
 
 

@@ -5,6 +5,8 @@ from apps.matters.models import Job, Matter, User
 from apps.modeling.core.preparation import Preparation
 from apps.modeling.core.text.boilerplate import Passage
 
+JOB = "preparation"
+
 
 class PreparationVersion(models.Model):
     """One version of how a matter's text is prepared. Version 0, the defaults, has no row."""

@@ -1,9 +1,8 @@
 from apps.documents.exporting import register_columns
 from apps.documents.viewing import register_panel
 from apps.matters.jobs import register_job
-from apps.search.document_filters import register_bates
-from apps.search.fields import register_filters
-from apps.search.listing.columns import register_list_column
+from apps.search.fields import register_bates, register_filters
+from apps.search.listing.added_columns import register_list_column
 
 
 def register() -> None:

@@ -5,7 +5,6 @@ from django.db import transaction
 
 from apps.documents.signals import documents_withdrawn
 from apps.matters.writes import Write
-from apps.productions.imaging.images import forget_images
 
 
 def register() -> None:
@@ -13,4 +12,6 @@ def register() -> None:
 
 
 def _forget(write: Write, numbers: list[int], **_: Any) -> None:
+    from apps.productions.imaging.images import forget_images  # This module is loaded at every start.
+
     transaction.on_commit(partial(forget_images, write.matter, list(numbers)))

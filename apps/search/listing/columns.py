@@ -18,6 +18,7 @@ from apps.matters.writes import writing
 from apps.modeling.core.scale import shown
 from apps.modeling.models import Review
 from apps.search.indexing import COLUMN
+from apps.search.listing.added_columns import ADDED
 from apps.search.listing.orders import scored_reviews, scores_by_number
 from apps.search.models import ColumnChoice
 from apps.search.searching import Searcher
@@ -58,13 +59,6 @@ OWN = [
     ]
 ]
 
-_added: dict[Column, str] = {}
-
-
-def register_list_column(key: str, label: str, provider: str) -> None:
-    """The dotted path of `function(matter, numbers)`, which returns the values of those that have one, by number."""
-    _added[Column(key, label, DOCUMENT, "")] = provider
-
 
 class Row(NamedTuple):
     document: Document
@@ -92,7 +86,7 @@ class Table:
         names = sorted(zone.removeprefix(COLUMN) for zone in self.searcher.index.fields if zone.startswith(COLUMN))
         columns = [
             *OWN,
-            *_added,
+            *(Column(key, label, DOCUMENT, "") for key, (label, _) in ADDED.items()),
             *(Column(f"coding:{each.name}", each.name, CODING, each.name) for each in self.fields),
             *(Column(key, f"Score: {review.name}", SCORES, review) for key, review in self.reviews.items()),
             *(Column(f"column:{name}", name, TABLE, name) for name in names),
@@ -140,7 +134,7 @@ class Table:
             if number not in self.searcher.withheld:
                 coding[number][names[pk]] = coded
 
-        added = {each.key: import_string(_added[each])(matter, numbers) for each in _added if each in columns}
+        added = {each.key: import_string(ADDED[each.key][1])(matter, numbers) for each in columns if each.key in ADDED}
 
         def value(document: Document, column: Column) -> Any:
             if column.key in added:
