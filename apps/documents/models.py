@@ -137,6 +137,9 @@ class Copy(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key"], condition=models.Q(key__isnull=False), name="copy_once")]
+        # Or the database would read every matter's copies for each job that is deleted. With the job alone,
+        # SQLite would read all of a load's copies to find those of a few documents.
+        indexes = [models.Index(fields=["job", "document"], name="copies_by_job")]
 
 
 class Native(models.Model):
