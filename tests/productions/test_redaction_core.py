@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from apps.productions.core.redaction.echoes import Secrets, words_of
 from apps.productions.core.redaction.marks import (
+    CellMarks,
     Item,
     Kind,
     Layout,
@@ -13,7 +14,10 @@ from apps.productions.core.redaction.marks import (
     typed_cells,
     typed_pages,
 )
-from apps.productions.core.redaction.proposing import repeated
+from apps.productions.core.redaction.proposing import repeated, searched
+from apps.productions.core.redaction.wording import Wording
+from apps.productions.core.redaction.workbooks import Sheet, layout_of_sheets
+from apps.search.core.nodes import Word
 
 CELL = st.tuples(st.integers(0, 1_048_575), st.integers(0, 16_383))
 
@@ -60,3 +64,34 @@ def test_a_word_that_a_box_covers_in_part_is_left_over():
     for right, notes in ((0.24, ["Only partly covered"]), (0.3, [])):
         cover = cover_of(layout, [Mark(Kind.BOX, 1, (0.1, 0.102, right, 0.118))])
         assert [each.note for each in repeated(layout, cover, Secrets(["settlement"]), lambda key: False)] == notes
+
+
+NEAR = st.tuples(st.integers(0, 4), st.integers(0, 4))
+CELL_MARK = st.one_of(
+    st.builds(Mark, st.just(Kind.NAME), st.integers(1, 2), st.just(()), st.sampled_from("ab")),
+    st.builds(
+        lambda part, one, other, reason: Mark(Kind.CELLS, part, (*map(min, one, other), *map(max, one, other)), reason),
+        *(st.integers(1, 2), NEAR, NEAR, st.sampled_from("ab")),
+    ),
+)
+
+
+@settings(max_examples=40)
+@given(st.sets(NEAR), st.lists(CELL_MARK, max_size=4))
+def test_the_cells_that_count_as_covered_are_those_that_the_copy_leaves_out(cells, marks):
+    layout = layout_of_sheets([Sheet(name, False, [(*cell, "x") for cell in sorted(cells)]) for name in "AB"])
+    reasons = {at: CellMarks(marks).reason(item.part, item.area) for at, item in enumerate(layout.items)}
+    covered = {at: reason for at, reason in reasons.items() if reason}
+    assert cover_of(layout, marks) == (covered, covered.keys())
+
+
+def test_saved_words_find_the_cells_that_have_them(tmp_path):
+    layout = layout_of_sheets(
+        [Sheet("Pay", False, [(0, *cell) for cell in enumerate(["7 8", "$", "Zoë Ng", 78, "ng"])])]
+    )
+    layout.wording.save(tmp_path)
+    layout.wording = Wording.load(tmp_path)
+    [found] = searched(layout, [Word("ng")], hidden={5})
+    assert (found.text, found.occurrences) == ("Zoë Ng", [range(3, 4)])
+    left = repeated(layout, cover_of(layout, []), Secrets(["8 zoe"]), lambda key: False)
+    assert [each.occurrences for each in left] == [[range(1, 4)]]

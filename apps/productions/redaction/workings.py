@@ -1,5 +1,7 @@
 """A prepared document as it stands: its words, the pictures of its pages, and its redactions in force."""
 
+import gc
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -80,9 +82,20 @@ def source_folder(matter: Matter, number: int, source: str) -> Path:
 
 def write_layout(folder: Path, layout: Layout) -> None:
     (folder / LAYOUT).write_bytes(orjson.dumps(layout, default=tuple))
+    layout.wording.save(folder)
 
 
 @lru_cache(maxsize=4)
 def _read_layout(path: Path, written: int) -> Layout:
-    stored = orjson.loads(path.read_bytes())
-    return Layout(**stored | {"items": [Item(part, text, tuple(area)) for part, text, area in stored["items"]]})
+    from apps.productions.core.redaction.wording import Wording  # This module is loaded at every start.
+
+    gc.disable()  # Looking for garbage among a large workbook's cells would take longer than making them.
+    try:
+        stored = orjson.loads(path.read_bytes())
+        stored["items"] = [Item(part, text, tuple(area)) for part, text, area in stored["items"]]
+    finally:
+        gc.enable()
+    layout = Layout(**stored)
+    with suppress(OSError, ValueError):  # Then it is worked out again.
+        layout.wording = Wording.load(path.parent)
+    return layout

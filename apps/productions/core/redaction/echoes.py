@@ -51,7 +51,7 @@ class Secrets:
         echoes: list[Echo] = []
         keys: set[str] = set()
         start = stop = 0
-        for place in range(len(words) if self.keys else 0):
+        for place in self._places(words, inside) if self.keys else ():
             for length, key in self._at(words, place, inside):
                 if place >= stop:
                     echoes += [Echo(start, stop, frozenset(keys))] * bool(keys)
@@ -70,6 +70,14 @@ class Secrets:
                 pieces += [between, MASK]
             done = places[echo.stop - 1][1]
         return "".join(pieces) + text[done:]
+
+    def _places(self, words: Sequence[str], inside: bool) -> Iterable[int]:
+        """Where one may start. A number may be the first part of a longer one."""
+        if inside:
+            return range(len(words))
+        firsts = self.keys | self._openings
+        digits = {key[:length] for key in self.keys for length in (1, 2, 3) if key[:length].isdigit()}
+        return [place for place, word in enumerate(words) if word in firsts or (digits and word[:3] in digits)]
 
     def _at(self, words: Sequence[str], place: int, inside: bool) -> Iterator[tuple[int, str]]:
         word = words[place]

@@ -2,14 +2,17 @@
 
 import math
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
 
-from apps.productions.core.redaction.echoes import words_of
+if TYPE_CHECKING:
+    from apps.productions.core.redaction.wording import Wording
 
 # A box is left, top, right and bottom, as shares of the page as it is shown. Cells are first row, first column, last
 # row and last column, from 0.
@@ -57,9 +60,10 @@ class Layout:
     notes: list[str] = field(default_factory=list)
 
     @cached_property
-    def words(self) -> list[list[str]]:
-        """Each item's. Every change looks through them all."""
-        return [words_of(item.text) for item in self.items]
+    def wording(self) -> "Wording":
+        from apps.productions.core.redaction.wording import Wording  # It imports numpy, and the models import this.
+
+        return Wording.of(item.text for item in self.items)
 
     def place(self, item: Item) -> str:
         if not self.by_cell:
@@ -103,11 +107,11 @@ def cover_of(layout: Layout, marks: Iterable[Mark]) -> Cover:
     # A revision can turn a workbook into pages, and leave stale marks of the other sort.
     marks = [mark for mark in marks if (mark.kind in (Kind.CELLS, Kind.NAME)) == layout.by_cell]
     if layout.by_cell:
-        cells = CellMarks(marks)
-        for index, item in enumerate(layout.items):
-            if (reason := cells.reason(item.part, item.area)) is not None:
-                cover.touched[index] = reason
-        return cover._replace(hidden=set(cover.touched))
+        cells, hidden = CellMarks(marks), set[int]().union(*(_cells_under(mark, layout.items) for mark in marks))
+        for index in sorted(hidden):
+            part, _, cell = layout.items[index]
+            cover.touched[index] = cells.reason(part, cell) or ""
+        return cover._replace(hidden=hidden)
     by_page = defaultdict(list)
     for mark in marks:
         by_page[mark.part].append((mark.box, mark.reason))
@@ -209,6 +213,17 @@ def typed_cells(typed: str) -> Iterator[Area]:
         columns = [sum((ord(c) - 64) * 26**power for power, c in enumerate(name[::-1])) - 1 for name in letters]
         rows, columns = [int(row) - 1 for row in digits] or [0, LAST_ROW], columns or [0, LAST_COLUMN]
         yield min(rows), min(columns), max(rows), max(columns)
+
+
+def _cells_under(mark: Mark, items: Sequence[Item]) -> Iterable[int]:
+    """A sheet's items are its name and then its cells, row by row."""
+    place = attrgetter("part", "area")
+    start = bisect_left(items, (mark.part, mark.area[:2]), key=place)
+    stop = bisect_right(items, (mark.part, mark.area[2:]), start, key=place)
+    if mark.area[:1] == mark.area[2:3]:
+        return range(start, stop)
+    left, right = mark.area[1::2]
+    return [index for index, item in enumerate(items[start:stop], start) if left <= item.area[1] <= right]
 
 
 def _pieces(typed: str) -> list[str]:

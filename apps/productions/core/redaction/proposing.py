@@ -4,10 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from operator import attrgetter
 
 from apps.productions.core.redaction.echoes import Secrets, words_of
 from apps.productions.core.redaction.marks import Cover, Layout
 from apps.search.core.nodes import Span
+from apps.search.core.spans import find
 
 
 @dataclass
@@ -23,22 +25,15 @@ class Proposal:
 
 def searched(layout: Layout, spans: Iterable[Span], hidden: Collection[int]) -> list[Proposal]:
     """By the index's own matching, so that wildcards, stems and proximity mean what they do in a search."""
-    from apps.search.core.segments import Entry, SegmentBuilder
-    from apps.search.core.spans import find
-
-    words, owners = _words(layout, range(len(layout.items)))
-    if not words:
+    if not (wording := layout.wording).words:
         return []
-    builder = SegmentBuilder()
-    builder.add(Entry(0, [("text", " ".join(words))]))
-    segment = builder.finish()
     hits = {
-        (owners[first], owners[first + length - 1] + 1)
+        wording.items_at(first, first + length)
         for span in spans
-        for length, starts in find(segment, span).items()
-        for first in segment.places_of(starts)[1]
+        for length, starts in find(wording.segment, span).items()
+        for first in wording.segment.places_of(starts)[1]
     }
-    return _grouped(layout, ((range(*hit), "") for hit in sorted(hits)), hidden)
+    return _grouped(layout, ((hit, "") for hit in sorted(hits, key=attrgetter("start", "stop"))), hidden)
 
 
 def personal(layout: Layout, hidden: Collection[int]) -> list[Proposal]:
@@ -56,11 +51,11 @@ def personal(layout: Layout, hidden: Collection[int]) -> list[Proposal]:
 def repeated(layout: Layout, cover: Cover, secrets: Secrets, is_rare: Callable[[str], bool]) -> list[Proposal]:
     """Outside the header, the telling ones first. A word that a box covers only in part counts as one."""
     labels, values = _header(layout)
-    words, owners = _words(layout, range(len(layout.items)), cover.hidden | labels | values)
+    words = layout.wording.without(cover.hidden | labels | values)
     found: dict[tuple[str, bool], Proposal] = {}
     for start, stop, keys in secrets.echoes(words):
-        positions = range(owners[start], owners[stop - 1] + 1)
-        partly = any(position in cover.touched for position in positions)
+        positions = layout.wording.items_at(start, stop)
+        partly = not cover.touched.keys().isdisjoint(positions)
         if (name := (" ".join(words[start:stop]), partly)) not in found:
             note, telling = "Only partly covered" * partly, partly or secrets.telling(keys, is_rare)
             found[name] = Proposal(_text(layout, positions), note, keys=set(keys), telling=telling)
@@ -70,11 +65,11 @@ def repeated(layout: Layout, cover: Cover, secrets: Secrets, is_rare: Callable[[
 
 def in_header(layout: Layout, cover: Cover, secrets: Secrets) -> list[Proposal]:
     """By the same rule as the load file's metadata, which the header repeats."""
-    others = set(range(layout.header)) - _header(layout)[1]
-    words, owners = _words(layout, range(layout.header), cover.hidden | others)
+    showing, wording = _header(layout)[1] - cover.hidden, layout.wording
+    words = wording.without(set(range(layout.header)) - showing)[: wording.starts[layout.header]]
     found: dict[str, Proposal] = {}
     for start, stop, keys in secrets.echoes(words, inside=True):
-        text = _text(layout, positions := range(owners[start], owners[stop - 1] + 1))
+        text = _text(layout, positions := wording.items_at(start, stop))
         found.setdefault(text, Proposal(text)).occurrences.append(positions)
         found[text].keys |= keys
     return list(found.values())
@@ -94,16 +89,6 @@ def _header(layout: Layout) -> tuple[set[int], set[int]]:
         elif label != "Date:":
             values.add(position)
     return labels, values
-
-
-def _words(layout: Layout, positions: range, without: Collection[int] = ()) -> tuple[list[str], list[int]]:
-    """With the item that each is in. An empty word stands for what is left out, so that no phrase spans it."""
-    words, owners = list[str](), list[int]()
-    for position in positions:
-        some = [""] if position in without else layout.words[position]
-        words += some
-        owners += [position] * len(some)
-    return words, owners
 
 
 def _laid_out(layout: Layout) -> Iterator[str]:
