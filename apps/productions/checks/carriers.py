@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.analytics.core.minhash import wording_of
-from apps.matters.models import Matter
+from apps.documents.models import Document
+from apps.matters.models import Counters, Matter
 from apps.matters.progress import Progress, silent
 from apps.productions.checks.kin import Kin, rows_of
 from apps.productions.checks.relations import Group, Relations
@@ -19,6 +20,7 @@ from apps.productions.core.findings import Causes
 from apps.productions.core.furniture import body_and_tail
 from apps.productions.core.phrases import in_words, telling_set
 from apps.productions.core.secrets import Part, Secrets, Writing, parts_of
+from apps.productions.core.sieve import Sieve
 
 SHORT = 400  # Characters. Anything longer has phrases enough.
 ECHO, FEWEST_ECHOED = 0.75, 4  # Of a short message's telling words, in a near-duplicate.
@@ -58,12 +60,13 @@ def find_carriers(
     hidden: Mapping[int, Sequence[str]] | None = None,
     showing: Callable[[int], str | None] | None = None,
     passed: Callable[[BitMap], BitMap] = lambda numbers: BitMap(),
+    sieve: Sieve | None = None,
     progress: Progress = silent,
 ) -> Carriers:
     """`hidden` has the redacted passages of each redacted document, and `showing` gives what is left of such a one.
 
     `passed` says which of some other documents are known to be no secret. A redacted document that still shows its
-    own hidden words is its own cause.
+    own hidden words is its own cause. A `sieve` changes no finding, and spares reading most of `among`.
     """
     hidden, among = hidden or {}, BitMap(among) - BitMap(withheld)
     if not among or not (withheld or hidden):
@@ -76,7 +79,8 @@ def find_carriers(
     # What a redacted original hides is secret in its own right, so the rest of it is passed.
     cleared = (quoted & whole) | passed(quoted - whole) | (search.quoted & BitMap(hidden)) - search.withheld
     originals = (writing for writing, _ in search.writings(cleared, "Reading quoted messages", progress))
-    compared = (search.compare(*each) for each in search.writings(among, "Comparing texts", progress))
+    suspects = among - search.cleared_by(sieve) if sieve and not hidden else among
+    compared = (search.compare(*each) for each in search.writings(suspects, "Comparing texts", progress))
     shown = search.secrets.shown_in(compared, whole, originals)
 
     for number, causes in shown.secrets.items():
@@ -85,6 +89,16 @@ def find_carriers(
     passages = {number: causes for number, causes in search.passages.items() if number not in duplicates}
     graver = duplicates.keys() | passages.keys()
     return Carriers(duplicates, passages, {n: causes for n, causes in shown.quotations.items() if n not in graver})
+
+
+def sieve_of(matter: Matter, numbers: AbstractBitMap, progress: Progress = silent) -> Sieve:
+    """For documents that will be compared with one claim after another."""
+    as_of = Counters.objects.get(pk=matter.pk).audit
+    return Sieve.of(_Search(matter, BitMap(), {}, None).writings(BitMap(numbers), "Hashing texts", progress), as_of)
+
+
+def revised_since(matter: Matter, position: int) -> BitMap:
+    return BitMap(Document.objects.filter(matter=matter, revised__gt=position).values_list("number", flat=True))
 
 
 class _Search:
@@ -145,6 +159,14 @@ class _Search:
             near = self.relations.groups_near(wording_of(writing.subject, writing.text, self.matter.identity.bytes))
             for relation in (*keys, *groups, *near):
                 self.scraps[relation].update(dict.fromkeys(scraps, number))
+
+    def cleared_by(self, sieve: Sieve) -> BitMap:
+        """Those in which neither `compare` nor the secrets' phrases could find anything, if nothing is hidden."""
+        keys = [key[0] if isinstance(key, tuple) else key for key in self.same]
+        digests, natives = [key for key in keys if isinstance(key, int)], [key for key in keys if isinstance(key, str)]
+        near = self.relations.with_principals([number for name, number in self.echoes if name == "principal"])
+        doubtful = near | BitMap(self.quoting) | revised_since(self.matter, sieve.as_of)
+        return sieve.strangers_to(self.secrets, digests, natives) - doubtful
 
     def compare(self, writing: Writing, sha256: str) -> Writing:
         """Notes what can be told without phrases, and returns as much of it as would go out."""

@@ -43,6 +43,12 @@ class Relations:
         groups = [(name, int(edition[name][number])) for edition, name in kinds if edition and number < edition.count]
         return [group for group in groups if group[1] >= 0]
 
+    def with_principals(self, principals: list[int]) -> BitMap:
+        """All that are in these groups of near-duplicates."""
+        if not (self.duplicates and principals):
+            return BitMap()
+        return bitmap_of(np.flatnonzero(np.isin(self.duplicates["principal"], principals)))
+
     def groups_near(self, wording: Wording) -> list[Group]:
         """The near-duplicates of a text, which need not be in its own group."""
         if not self.duplicates:

@@ -111,7 +111,10 @@ class Phrasebook:
 
     def found_in(self, texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each pair of a text and a phrase that it has, once, by their places and in that order."""
-        runs, pairs = Runs(telling_words(texts)), [np.zeros(0, np.int64)]
+        return self.found_among(telling_words(texts))
+
+    def found_among(self, words: Words) -> tuple[np.ndarray, np.ndarray]:
+        runs, pairs = Runs(words), [np.zeros(0, np.int64)]
         for length in LENGTHS if len(self.phrases) else ():
             hashes = runs.of(length)
             starts = np.flatnonzero(self._sieve[hashes >> self._shift] & runs.within(length, runs.words.texts))
@@ -120,6 +123,11 @@ class Phrasebook:
             pairs.append(runs.words.texts[starts[met]] << 32 | places[met])
         distinct = np.unique(np.concatenate(pairs))
         return distinct >> 32, distinct & 0xFFFFFFFF
+
+
+def hashing_edition() -> int:
+    """Hashes that were saved under another are of no use. It changes with the words that are left out."""
+    return int(np.bitwise_xor.reduce(_idle()))
 
 
 def in_words(text: str) -> bytes:

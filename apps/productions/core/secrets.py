@@ -19,7 +19,7 @@ from apps.analytics.core.threads.headings import base_subject
 from apps.analytics.core.threads.quoting import lines_of
 from apps.analytics.core.threads.sketches import Mail, read
 from apps.productions.core.furniture import body_and_tail, sentences_of
-from apps.productions.core.phrases import SENTENCE, WHOLE, Phrasebook, phrases_of
+from apps.productions.core.phrases import SENTENCE, WHOLE, Phrasebook, Words, phrases_of, telling_words
 
 BATCH = 300_000  # Characters hashed at a time.
 SUBJECTS_OF_A_FOOTER = 3
@@ -63,6 +63,12 @@ def parts_of(writing: Writing) -> Iterator[tuple[Part, list[str]]]:
         yield Part.QUOTED if place else Part.TAIL, tail
 
 
+def hashed(writings: Iterable[Writing]) -> Iterator[tuple[int, Words]]:
+    """Batch by batch, how many there are, and all of their words that are compared with secrets."""
+    for batch in _batches(writings):
+        yield len(batch), telling_words(map(_all_text, batch))
+
+
 class Secrets:
     """Add what is secret, then show it every text, and then ask."""
 
@@ -83,6 +89,10 @@ class Secrets:
     def are_in(self, writing: Writing) -> bool:
         """Whether it has any phrase at all, innocent or not."""
         return bool(len(self._closed[0].found_in([_all_text(writing)])[1]))
+
+    def holders(self, words: Words) -> np.ndarray:
+        """The same, of many that are hashed already: the places of those that have one."""
+        return self._closed[0].found_among(words)[0]
 
     def shown_in(self, writings: Iterable[Writing], passed: BitMap, originals: Iterable[Writing]) -> Shown:
         """Of the `writings`, the `passed` go out whole. The `originals` are known to be quoted, and are no secret."""

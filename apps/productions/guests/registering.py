@@ -1,7 +1,10 @@
 """How releases reach the earlier apps."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
+
+from django.db import transaction
 
 from apps.documents.signals import documents_withdrawn
 from apps.matters.jobs import register_job
@@ -23,6 +26,8 @@ def register() -> None:
 
 def _withdraw(write: Write, numbers: Sequence[int], **_: Any) -> None:
     withdraw_from_releases(write, numbers, why="withdrawn from the matter")
+    for release in write.matter.releases.all():  # A word can be guessed from its hash.
+        transaction.on_commit(partial(release.sieve_path.unlink, missing_ok=True))
 
 
 def _forget_guest(write: Write, user: User, **_: Any) -> None:

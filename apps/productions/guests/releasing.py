@@ -27,6 +27,7 @@ from apps.productions.core.findings import Finding
 from apps.productions.core.outgoing import Outgoing
 from apps.productions.guests.choosing import Chosen, choose
 from apps.productions.guests.showing import wholly_secret
+from apps.productions.guests.sieves import sieve_for
 from apps.productions.guests.snapshots import seal_of, take_snapshot
 from apps.productions.models import Release, Released
 
@@ -98,6 +99,7 @@ def close_release(release: Release, *, actor: User) -> None:
             raise Conflict("Only an open release can be closed.")
         write.audit("release.closed", release=release.number)
     release.refresh_from_db()
+    release.sieve_path.unlink(missing_ok=True)
 
 
 def set_guests(release: Release, guests: Sequence[str], *, actor: User) -> None:
@@ -132,6 +134,7 @@ def run_release(job: Job, progress: Progress) -> dict[str, Any]:
     else:
         _copy(release, chosen, outgoing, progress)
         _open(release, outgoing, claimed, job.created_by)
+        sieve_for(release, outgoing.disclosed, progress)
     return {"state": release.state}
 
 

@@ -22,6 +22,7 @@ from apps.matters.readings import record
 from apps.productions.checks.barred import barred
 from apps.productions.checks.carriers import find_carriers
 from apps.productions.checks.kin import Kin
+from apps.productions.guests.sieves import sieve_for
 from apps.productions.models import Markup, Release, Released
 from apps.productions.privilege.claims import claims_in
 from apps.productions.redaction.state import awaiting_redaction, redacted, versions_of
@@ -139,7 +140,7 @@ def _carrying(release: Release, sources: BitMap, every: BitMap) -> BitMap:
         if not known.sources <= sources:  # A claim was dropped.
             known.sources, known.carriers = BitMap(), BitMap()
         if new := sources - known.sources:
-            found = find_carriers(release.matter, new, every)
+            found = find_carriers(release.matter, new, every, sieve=sieve_for(release, every))
             known.carriers.update(found.duplicates, found.passages)
             # A parent's text is its own, but its pages may show what it holds.
             parents = rows_having(release.documents.exclude(pages=0), "number", Kin(release.matter, new).above(new))

@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from apps.documents.core.disk import durable_file
 from apps.documents.models import Document
 from apps.matters.models import Matter
 from apps.productions.models import Release, Released
@@ -83,8 +83,5 @@ def _keep_pages(row: Released, pdf: bytes) -> None:
 
     with PdfDocument(pdf) as ours:
         row.pages, row.sha256 = len(ours), hashlib.sha256(pdf).hexdigest()
-    row.path.parent.mkdir(parents=True, exist_ok=True)
-    with row.path.open("wb") as file:
+    with durable_file(row.path) as file:
         file.write(pdf)
-        file.flush()
-        os.fsync(file.fileno())

@@ -62,6 +62,10 @@ class Release(models.Model):
     def folder(self) -> Path:
         return self.matter.folder / "productions" / "releases" / self.uuid.hex
 
+    @property
+    def sieve_path(self) -> Path:
+        return self.matter.folder / "sieves" / f"{self.uuid.hex}.npz"
+
 
 class Released(models.Model):
     """One document of a release. A guest is shown this row and its file, and never the document itself."""

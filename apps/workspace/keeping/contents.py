@@ -50,7 +50,7 @@ FOLDERS = ("imports", "images", "productions", "packs")
 # Analyses are derived too, but saved searches name their clusters and topics, whose numbers a fresh start changes.
 CARRIED = (NATIVES, HEAD, ANALYTICS, *FOLDERS)
 BACKED_UP = ("uploads",)
-DERIVED = ("features", "index", "reviews", "orders", "suggestions", "redaction", "privilege-hits.json")
+DERIVED = ("features", "index", "reviews", "orders", "suggestions", "redaction", "sieves", "privilege-hits.json")
 TEMPORARY = ("exports", "jobs", "passwords", "scratch")
 
 # The names in the data folder.
