@@ -50,7 +50,7 @@ def copy_out(volume: Volume, folder: Path, *, actor: User | None, progress: Prog
     target, partial = folder / volume.name, folder / f".{volume.name}.partial"
     if target.exists() and not is_intact(target / MANIFEST, volume.manifest_sha256):
         raise Refusal(f"{target} exists, and is not this volume. Move it away, or choose another folder.")
-    _let_leave(volume, actor, "volume.copied")
+    _let_leave(volume, actor, "volume.copied", progress)
     if target.exists():
         for sha256, path in files_of(volume.root, volume.manifest_sha256):
             if not is_intact(target / path, sha256):
@@ -104,11 +104,11 @@ def is_intact(path: Path, sha256: str) -> bool:
         return False
 
 
-def _let_leave(volume: Volume, actor: User | None, event: str, **details: Any) -> None:
+def _let_leave(volume: Volume, actor: User | None, event: str, watcher: Progress | None = None, **details: Any) -> None:
     volume.refresh_from_db()
     refuse_if_held(volume)
     if volume.state == Volume.State.FINAL:
-        refuse_late_carriers(volume)
+        refuse_late_carriers(volume, actor=actor, watcher=watcher)
     with writing(volume.matter, actor) as write:
         volume.refresh_from_db()
         if volume.blocked_by or volume.state not in WRITTEN:

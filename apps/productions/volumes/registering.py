@@ -10,11 +10,12 @@ from apps.matters.jobs import register_job
 from apps.matters.writes import Write
 from apps.productions.volumes.records import STANDING
 
-JOB = "production"
+JOB, RECHECK = "production", "volume-recheck"
 
 
 def register() -> None:
     register_job(JOB, "apps.productions.volumes.building.run_volume")
+    register_job(RECHECK, "apps.productions.volumes.late_claims.run_recheck")
     documents_withdrawing.connect(_refuse_withdrawal)
 
 

@@ -20,6 +20,7 @@ from apps.productions.volumes import asking, presenting
 from apps.productions.volumes.downloads import download_overlay, download_volume
 from apps.productions.volumes.finding import FORMS
 from apps.productions.volumes.forms import FinalisingForm, ProductionForm, SpecificationForm
+from apps.productions.volumes.late_claims import rechecks_of
 from apps.productions.volumes.outstanding import REASONS, download_outstanding, outstanding_for
 from apps.productions.volumes.records import WRITTEN
 from apps.productions.volumes.specifications import delete_specification, save_specification
@@ -241,6 +242,7 @@ def _volume_page(request: HttpRequest, access: Access, shown: Volume) -> HttpRes
         "page": page,
         "rows": presenting.rows_shown(access, shown, page, only),
         "overrides": presenting.overrides_shown(access.matter, shown.subject),
+        "recheck": None if shown.blocked_by else rechecks_of(shown).last(),
     }
     asked = access.matter.production_checks.defer("causes").filter(volume=shown).first()
     if asked and shown.state == Volume.State.STAGED:

@@ -1,6 +1,7 @@
 """Privilege that is noticed late, or that shows outside the document which has it."""
 
 import pytest
+from django.urls import reverse
 
 from apps.coding.models import Field
 from apps.documents.models import Document
@@ -8,9 +9,11 @@ from apps.matters.access import access_matter
 from apps.matters.errors import Conflict
 from apps.productions.checks.checking import check
 from apps.productions.checks.planning import plan
+from apps.productions.core.loadfiles import MANIFEST
 from apps.productions.redaction.changing import finish_redacting, redact_found, remove_redactions
 from apps.productions.redaction.preparing import prepare
-from apps.productions.volumes.packing import zip_of
+from apps.productions.volumes import late_claims
+from apps.productions.volumes.packing import open_file, zip_of
 from tests.productions.cases import Case
 from tests.productions.counsel import ADVICE, Counsel
 
@@ -71,3 +74,31 @@ def test_a_redacted_word_blocks_the_attachment_that_is_named_after_it(case):
     finish_redacting(access, case["cover"])
     [finding] = check(case.matter, plan(case.matter, case.of()))
     assert (finding.rule, case.named(finding.documents)) == ("carrier", "model")
+
+
+def test_a_large_volume_leaves_only_after_a_job_has_passed_it_against_every_claim(case, stage, monkeypatch, pages_as):
+    monkeypatch.setattr(late_claims, "AT_ONCE", 0)
+    case.add("advice", ADVICE)
+    case.add("other", "Counsel thinks that the lease of the warehouse in Duluth cannot be broken.")
+    case.add("forward", f"The picnic is off.\n\n{ADVICE}")
+    case.settle()
+    volume, counsel = stage("picnic", override="", final=True), Counsel(case.matter, None)
+
+    def is_compared_first():
+        for _ in range(2):
+            with pytest.raises(Conflict, match="is comparing their texts"):
+                zip_of(volume, actor=None)
+        assert case.matter.jobs.filter(state="waiting").count() == 1
+        assert "<progress" in pages_as(case.supervisor).get(reverse("volume", args=["acme", volume.pk])).text
+        counsel.work()
+
+    case.code("other", Privilege="Withhold")
+    is_compared_first()
+    open_file(volume, MANIFEST, actor=None).close()
+    case.code("advice", Privilege="Withhold")
+    is_compared_first()
+    with pytest.raises(Conflict, match="as in advice"):
+        zip_of(volume, actor=None)
+    case.code("advice", Privilege="None", Basis=[])
+    is_compared_first()
+    assert next(zip_of(volume, actor=None)).startswith(b"PK")
