@@ -10,10 +10,12 @@ from rest_framework.response import Response
 
 from apps.coding.blindness import blind_to
 from apps.documents.numbers import numbers_for_review
+from apps.matters.api import JobData
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.models import Role
 from apps.productions.core.screen_entries import STARTER_TERMS, Kind
 from apps.productions.privilege import samples
+from apps.productions.privilege.hits import screening_job
 from apps.productions.privilege.lists import counts_of, entries_of, read_lists, save_screen
 from apps.productions.privilege.readers import readers_of, set_readers
 from apps.productions.privilege.responsive import responsive_families
@@ -54,6 +56,12 @@ class PrivilegeScreenData(serializers.Serializer[Any]):
     everything = PrivilegeSummaryData()
     starter_terms = serializers.ListField(child=serializers.CharField())
     notes = serializers.ListField(child=serializers.CharField(), help_text="What was left out of the lists just sent.")
+
+
+class ScreeningData(serializers.Serializer[Any]):
+    version = serializers.IntegerField()
+    notes = serializers.ListField(child=serializers.CharField())
+    job = JobData()
 
 
 class ScreenLists(serializers.Serializer[Any]):
@@ -131,15 +139,20 @@ class Screen(Supervised):
         """The privilege screen, with what each entry hits."""
         return self.describe([])
 
-    @extend_schema(request=ScreenLists)
+    @extend_schema(request=ScreenLists, responses={200: PrivilegeScreenData, 202: ScreeningData})
     def post(self, request: Request) -> Response:
-        """Save a new version. Each list that is given, as text or a file, replaces the one before."""
+        """Save a new version. Each list that is given, as text or a file, replaces the one before.
+
+        Where its new entries take long to run, the answer is 202 with the job that runs them. It is in force meanwhile.
+        """
         said, last = self.valid(ScreenLists), self.access.matter.privilege_screens.last()
         found = read_lists(said, {kind: said.get(f"{kind}_file") for kind in Kind})
         kept = [entry for entry in entries_of(last) if not {entry.kind, f"{entry.kind}_file"} & said.keys()]
         entries = [entry for kind in Kind for entry in kept + found.entries if entry.kind == kind]
         after = said.get("version", last.version if last else 0)
-        save_screen(self.access.matter, entries, after=after, actor=self.access.user)
+        saved = save_screen(self.access.matter, entries, after=after, actor=self.access.user)
+        if job := screening_job(self.access.matter):
+            return Response(ScreeningData({"version": saved.version, "notes": found.notes, "job": job}).data, 202)
         return self.describe(found.notes)
 
     def describe(self, notes: list[str]) -> Response:

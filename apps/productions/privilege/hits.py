@@ -14,8 +14,10 @@ from pyroaring import FrozenBitMap
 from apps.analytics.people.building import ORIGINALS
 from apps.documents.core.bitmaps import bitmap_of
 from apps.matters.errors import Refusal
-from apps.matters.models import Matter
+from apps.matters.jobs import ACTIVE
+from apps.matters.models import Job, Matter
 from apps.matters.progress import Progress, silent
+from apps.productions.privilege.registering import SCREENING
 from apps.search.core.nodes import Words
 from apps.search.indexing import COLUMN
 from apps.search.searching import BadQuery, Searcher
@@ -44,6 +46,19 @@ def hits_of(searcher: Searcher, queries: Collection[str], progress: Progress = s
         draft.write_text(json.dumps({"edition": edition, "hits": packed}))
         draft.replace(path)
     return Hits(found, failures)
+
+
+def not_yet_run(searcher: Searcher, queries: Collection[str]) -> set[str]:
+    return set(queries) - _kept(_path(searcher.matter), _edition(searcher)).keys()
+
+
+def screening_job(matter: Matter) -> Job | None:
+    """While it runs, whoever needs the screen's hits has to run its new queries too."""
+    return matter.jobs.filter(kind=SCREENING, state__in=ACTIVE).order_by("pk").last()
+
+
+def run_screening(job: Job, progress: Progress) -> None:
+    update_hits(job.matter, progress)
 
 
 def update_hits(matter: Matter, progress: Progress) -> None:

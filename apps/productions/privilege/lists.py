@@ -10,6 +10,7 @@ from pyroaring import AbstractBitMap, BitMap
 from apps.documents.core.names import plain
 from apps.ingest.core.tables import UnreadableTable
 from apps.matters.errors import Conflict, Refusal
+from apps.matters.jobs import create_job
 from apps.matters.models import Matter, User
 from apps.matters.writes import writing
 from apps.modeling.suggestions.models import Suggester
@@ -18,7 +19,8 @@ from apps.productions.core.screen_entries import Entry, Kind
 from apps.productions.core.screen_lists import MOST_ENTRIES, ScreenList, read_list, read_list_file
 from apps.productions.models import PrivilegeScreen
 from apps.productions.privilege.claims import privilege_fields
-from apps.productions.privilege.hits import hits_of
+from apps.productions.privilege.hits import hits_of, not_yet_run
+from apps.productions.privilege.registering import SCREENING
 from apps.productions.privilege.screen import ScreenState
 from apps.search.core.evaluation import ZONES, sought
 from apps.search.core.marking import Style, Term
@@ -29,6 +31,8 @@ from apps.search.searching import ALIASES, BadQuery, Searcher
 
 # These go by what a document is. A screen that went by coding or scores would change as it was being cleared.
 FILTERS = ("custodian", "domain", "type", "date", "hidden", "is")
+# A request runs so many queries times documents. However small the matter, a query costs as much as the second figure.
+AT_ONCE, LEAST_DOCUMENTS = 5_000_000, 10_000
 STYLES = {
     Kind.ATTORNEY: Style("Attorneys", "red", "A"),
     Kind.FIRM: Style("Firms", "orange", "F"),
@@ -74,15 +78,19 @@ def read_lists(typed: Mapping[str, str], files: Mapping[str, "UploadedFile | Non
 def save_screen(
     matter: Matter, entries: list[Entry], *, after: int | None = None, actor: User | None
 ) -> PrivilegeScreen:
-    """`after` is the version that was edited, so that a colleague's newer entries are not dropped unseen."""
+    """`after` is the version that was edited, so that a colleague's newer entries are not dropped unseen.
+
+    It is in force at once. Many new queries in a large matter are left to `screening_job`.
+    """
     if not entries:
         raise Refusal("A screen needs at least one attorney, firm or term.")
     searcher = Searcher(matter, supervises=False)
-    for entry in entries:
-        for query in entry.queries:
-            _check(searcher, entry, query)
-    queries = dict.fromkeys(query for entry in entries for query in entry.queries)
-    for query, reason in hits_of(searcher, queries).failures.items():
+    queries = {query: _checked_fields(searcher, entry, query) for entry in entries for query in entry.queries}
+    new = not_yet_run(searcher, queries)
+    is_long = len(new) * max(searcher.index.size, LEAST_DOCUMENTS) > AT_ONCE
+    # A filter is always tried, as only running it shows whether its value is a mistake.
+    later = {query for query in new if is_long and queries[query].isdisjoint(FILTERS)}
+    for query, reason in hits_of(searcher, dict.fromkeys(q for q in queries if q not in later)).failures.items():
         raise Refusal(f"“{query[:80]}”: {reason}")
     with writing(matter, actor) as write:
         last = matter.privilege_screens.last()
@@ -95,6 +103,8 @@ def save_screen(
         rows = [[str(kind), text, list(each)] for kind, text, each in entries]
         screen = matter.privilege_screens.create(version=version + 1, entries=rows, since=since, created_by=actor)
         write.audit("privilege.screen_saved", version=screen.version, digest=screen.digest, entries=len(entries))
+        if later:
+            create_job(write, SCREENING, title=f"Running version {screen.version} of the screen", arguments={})
     field = privilege_fields(matter).deciding[0]
     if not last and not field.retired and not Suggester.objects.filter(field=field).exists():
         # Reviewers leave the field empty where they see no privilege.
@@ -143,14 +153,16 @@ def _meaning(typed: str) -> FieldMeaning:
     return FieldMeaning(name, name in ZONES)
 
 
-def _check(searcher: Searcher, entry: Entry, query: str) -> None:
+def _checked_fields(searcher: Searcher, entry: Entry, query: str) -> set[str]:
     try:
         read = searcher.read(query)
     except BadQuery as error:
         raise Refusal(f"{entry.kind.title()}: “{entry.text[:80]}”. {error}") from error
-    if read and (others := set(_fields_in(read)) - {*ZONES, *FILTERS}):
+    fields = set(_fields_in(read)) if read else set()
+    if others := fields - {*ZONES, *FILTERS}:
         allowed = f"words, in text and headers, and {', '.join(FILTERS)}"
         raise Refusal(f"Terms: “{entry.text[:80]}” searches {min(others)}. A screen searches {allowed}.")
+    return fields
 
 
 def _fields_in(query: Query) -> Iterator[str]:

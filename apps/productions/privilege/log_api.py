@@ -11,12 +11,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.documents.models import Document
+from apps.matters.api import JobData
 from apps.matters.errors import Refusal
+from apps.matters.models import Job
 from apps.productions.privilege import log_editing
 from apps.productions.privilege.api import Supervised
 from apps.productions.privilege.log import logged_claims
 from apps.productions.privilege.log_editing import AT_ONCE, LONGEST, digest_of
-from apps.productions.privilege.log_export import export_log, found_in_log
+from apps.productions.privilege.log_export import access_export, download_export, export_log, found_in_log
 from apps.productions.privilege.log_lines import Drafter
 from apps.productions.privilege.reconciling import export_reconciliation, reconciliation_for
 
@@ -143,10 +145,18 @@ class WithdrawSubjects(LogEndpoint):
 
 
 class Export(LogEndpoint):
-    @extend_schema(request=LogExport, responses={200: OpenApiTypes.BINARY})
+    @extend_schema(request=LogExport, responses={200: OpenApiTypes.BINARY, 202: JobData})
     def post(self, request: Request) -> HttpResponseBase:
-        """The log, for the other side. New entries get their log ids."""
-        return export_log(self.access, **self.valid(LogExport))
+        """The log, for the other side; or, for a long one, the job that makes it. New entries get their log ids."""
+        made = export_log(self.access, **self.valid(LogExport))
+        return Response(JobData(made).data, 202) if isinstance(made, Job) else made
+
+
+class Exported(LogEndpoint):
+    @extend_schema(responses={200: OpenApiTypes.BINARY})
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        """The file that an export's job made. It answers 409 until the job is done, and once the log is edited."""
+        return download_export(self.access, access_export(self.access, pk))
 
 
 class Reconciliation(LogEndpoint):

@@ -1,16 +1,16 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from pyroaring import BitMap
 
 from apps.matters.access import Access, back, matter_page
 from apps.matters.core.rounding import counted
-from apps.matters.models import Role
+from apps.matters.models import Job, Role
 from apps.matters.pages import page_of
 from apps.productions.privilege.log import logged_claims
 from apps.productions.privilege.log_editing import approve_subjects, describe, digest_of, withdraw_subjects
-from apps.productions.privilege.log_export import export_log, found_in_log
+from apps.productions.privilege.log_export import access_export, download_export, export_log, found_in_log
 from apps.productions.privilege.log_lines import LEGEND, Drafter
 from apps.productions.privilege.reconciling import export_reconciliation, reconciliation_for
 from apps.productions.privilege.screen import screen_state
@@ -56,7 +56,16 @@ def edit(request: HttpRequest, access: Access) -> HttpResponse:
 @matter_page(Role.SUPERVISOR)
 @require_POST
 def export(request: HttpRequest, access: Access) -> HttpResponseBase:
-    return export_log(access, query=request.POST.get("q", ""))
+    made = export_log(access, query=request.POST.get("q", ""))
+    return redirect("exported-privilege-log", access.matter.slug, made.pk) if isinstance(made, Job) else made
+
+
+@matter_page(Role.SUPERVISOR)
+def exported(request: HttpRequest, access: Access, pk: int) -> HttpResponseBase:
+    job = access_export(access, pk)
+    if request.method == "POST":
+        return download_export(access, job)
+    return render(request, "privilege/exported.html", {"job": job})
 
 
 @matter_page(Role.SUPERVISOR)

@@ -14,6 +14,7 @@ pages = [
     path("privilege-log/", log_views.log, name="privilege-log"),
     path("privilege-log/edit/", log_views.edit, name="edit-privilege-log"),
     path("privilege-log/export/", log_views.export, name="export-privilege-log"),
+    path("privilege-log/export/<int:pk>/", log_views.exported, name="exported-privilege-log"),
     path("privilege-log/reconciliation/", log_views.reconciliation, name="privilege-reconciliation"),
 ]
 api = [
@@ -34,6 +35,7 @@ api = [
     path("privilege-log/subjects/", log_api.Subjects.as_view()),
     path("privilege-log/subjects/withdraw/", log_api.WithdrawSubjects.as_view()),
     path("privilege-log/export/", log_api.Export.as_view()),
+    path("privilege-log/export/<int:pk>/", log_api.Exported.as_view()),
     path("privilege-log/reconciliation/", log_api.Reconciliation.as_view()),
     path("privilege-log/reconciliation/documents/", log_api.Untallied.as_view()),
     path("privilege-log/reconciliation/export/", log_api.ExportReconciliation.as_view()),

@@ -17,6 +17,7 @@ from apps.modeling.suggestions.predictions import predictions_of
 from apps.modeling.suggestions.switching import active_suggesters
 from apps.productions.core.screen_entries import STARTER_TERMS, Entry, Kind
 from apps.productions.privilege.claims import privilege_fields
+from apps.productions.privilege.hits import screening_job
 from apps.productions.privilege.lists import changes_in, counts_of, entries_of, read_lists, save_screen
 from apps.productions.privilege.readers import may_review_privilege, readers_of, reviewers_of, set_readers
 from apps.productions.privilege.responsive import responsive_families
@@ -52,6 +53,8 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
     matter = access.matter
     if not may_review_privilege(matter, access.user):
         raise Http404
+    if access.supervises and (job := screening_job(matter)):
+        return render(request, "privilege/screening.html", {"job": job})
     state, fields, hidden = screen_state(matter), privilege_fields(matter), blind_to(matter, access.user)
     live, sample = numbers_for_review(matter) - hidden, matter.privilege_samples.last()
     predictions = predictions_of(fields.deciding[0])
@@ -79,6 +82,8 @@ def readers(request: HttpRequest, access: Access) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def screen(request: HttpRequest, access: Access) -> HttpResponse:
+    if job := screening_job(access.matter):
+        return render(request, "privilege/screening.html", {"job": job})
     state = screen_state(access.matter)
     counts = counts_of(state, responsive_families(access.matter))
     versions = list(changes_in(list(access.matter.privilege_screens.select_related("created_by"))))
