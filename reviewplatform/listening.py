@@ -13,6 +13,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
+from apps.matters.signals import web_starting
 from reviewplatform.starting import start_django
 from reviewplatform.supervisor import die_with_parent
 
@@ -72,6 +73,7 @@ def load_application(listener: Listener) -> Any:
     # Open to a network with no public URL, the site cannot know by which names people will reach it.
     by_any_name = not listener.ip.is_loopback and not settings.PUBLIC_URL
     settings.ALLOWED_HOSTS.append("*" if by_any_name else listener.host)
+    web_starting.send(None)
     return application
 
 

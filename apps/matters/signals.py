@@ -13,5 +13,8 @@ sweep = Signal()
 # Sent once by a starting worker, with `queue`: receivers load what their first task would wait for.
 worker_starting = Signal()
 
+# Sent once by each web process, before it answers: receivers read what its first requests would wait for.
+web_starting = Signal()
+
 # Sent by a worker that hears nothing from the broker, with `queue`: receivers return (task name, argument) pairs.
 owed_work = Signal()

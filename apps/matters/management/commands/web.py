@@ -18,6 +18,9 @@ from reviewplatform.listening import Listener, add_listener_arguments, free_list
 from reviewplatform.logs import log_uncaught
 from reviewplatform.starting import preload
 
+# Every view, and the libraries that some of them import only when they are called.
+SLOW_TO_IMPORT = ["reviewplatform.wsgi", "reviewplatform.celery", "phonenumbers", "scipy.stats", "sklearn.svm"]
+
 
 class Command(commands.Command):
     help = "Run the web server alone. `serve` starts its own."
@@ -30,7 +33,7 @@ class Command(commands.Command):
         check_this_machine()
         listener = free_listener(options["host"], options["port"])
         remember_address(listener.url)
-        preload("reviewplatform.wsgi")
+        preload(*SLOW_TO_IMPORT)
         WorkerProcess._spawn_method = "fork"  # Granian has no option for it, and each would import every view again.
         threading.Thread(target=self.announce, args=[listener, first_admin_link()], daemon=True).start()
         connections.close_all()
