@@ -1,6 +1,5 @@
 """Importing decisions made elsewhere, from a CSV file with an id column and a column a field."""
 
-import os
 import re
 import uuid
 from collections import Counter
@@ -16,6 +15,7 @@ from apps.coding import ledger
 from apps.coding.decisions import Origin
 from apps.coding.fields import RESPONSIVE, checked_value
 from apps.coding.models import UNTAUGHT, Coding, Decision, Field
+from apps.documents.core.disk import durable_file
 from apps.documents.core.names import plain
 from apps.documents.models import Document
 from apps.ingest.core.tables import Row, Table, UnreadableTable, read_csv
@@ -54,11 +54,8 @@ def start_import(matter: Matter, upload: UploadedFile, *, replace: bool, actor: 
     if (upload.size or 0) > MAX_BYTES:
         raise Refusal("A file of decisions may be up to 1 GB. Split it.")
     path = _stored(matter, uuid.uuid4().hex)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
+    with durable_file(path) as file:
         file.writelines(upload.chunks())
-        file.flush()
-        os.fsync(file.fileno())
     try:
         with path.open("rb") as file:
             _columns(matter, _read(file))

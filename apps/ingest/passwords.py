@@ -8,6 +8,7 @@ from pathlib import Path
 
 import orjson
 
+from apps.documents.core.disk import durable_file
 from apps.matters.errors import Refusal
 from apps.matters.models import Job
 
@@ -45,11 +46,8 @@ def keep_passwords(job: Job, passwords: Sequence[str]) -> None:
     """In the transaction that makes the job or takes it up again, so that no worker starts without them."""
     check_passwords(passwords)
     if passwords:
-        _path(job).parent.mkdir(parents=True, exist_ok=True)
-        with os.fdopen(os.open(_path(job), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        with durable_file(_path(job), 0o600) as file:
             file.write(orjson.dumps(list(passwords)))
-            file.flush()
-            os.fsync(file.fileno())
 
 
 def passwords_of(job: Job) -> list[str]:

@@ -3,7 +3,6 @@
 Each file or folder that was chosen is stored by number: its name is only a label. Below a folder, paths are kept.
 """
 
-import os
 import shutil
 import uuid
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
 
+from apps.documents.core.disk import durable_file
 from apps.matters.models import Matter
 
 
@@ -26,10 +26,8 @@ def keep_upload(matter: Matter, files: Sequence[UploadedFile]) -> str:
     upload = new_upload(matter)
     try:
         for index, file in enumerate(files):
-            with uploaded_path(matter, upload, index).open("wb") as kept:
+            with durable_file(uploaded_path(matter, upload, index)) as kept:
                 kept.writelines(file.chunks(1 << 20))
-                kept.flush()
-                os.fsync(kept.fileno())
     except BaseException:
         remove_upload(matter, upload)
         raise

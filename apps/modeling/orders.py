@@ -3,12 +3,12 @@
 import hashlib
 from functools import lru_cache
 from pathlib import Path
-from uuid import uuid4
 
 import numpy as np
 from pyroaring import AbstractBitMap, FrozenBitMap
 
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
+from apps.documents.core.disk import draft_for
 from apps.documents.core.saving import save_array
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
@@ -26,17 +26,15 @@ def make_order(matter: Matter, kind: str, argument: str) -> None:
         return
     scores, path = searches().rank(matter, kind, argument), _path(matter, kind, argument)
     numbers = np.flatnonzero(scores > -np.inf)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{uuid4().hex}.draft.npy")
-    save_array(draft, numbers[np.argsort(-scores[numbers], kind="stable")].astype(np.uint32))
-    draft.replace(path)
+    with draft_for(path) as draft:
+        save_array(draft, numbers[np.argsort(-scores[numbers], kind="stable")].astype(np.uint32))
 
 
 def refresh_orders(matter: Matter) -> None:
     """An order that can no longer be made goes on serving as it was, and its reviews say why."""
     ordered = matter.reviews.exclude(order=MODEL)
     in_use = {_path(matter, *order): order for order in ordered.values_list("order", "order_argument")}
-    for path in (matter.folder / "orders").glob("*.npy"):
+    for path in (matter.folder / "orders").glob("*"):
         if path not in in_use and not path.match("*.draft.npy"):
             path.unlink(missing_ok=True)
     for kind, argument in in_use.values():

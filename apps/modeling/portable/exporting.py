@@ -6,8 +6,8 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
+from apps.documents.core.disk import draft_for
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing
@@ -106,9 +106,8 @@ def _draft_path(review: Review, number: int) -> Path:
 
 def _keep(review: Review, draft: Draft) -> None:
     path = _draft_path(review, draft.round)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    (unfinished := path.with_name(uuid4().hex)).write_text(json.dumps(asdict(draft)))
-    unfinished.replace(path)
+    with draft_for(path) as unfinished:
+        unfinished.write_text(json.dumps(asdict(draft)))
     for old in path.parent.glob("*.json"):
         if old.stat().st_mtime < time.time() - DRAFT_SECONDS:
             old.unlink(missing_ok=True)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from apps.documents.core.disk import is_intact
 from apps.documents.models import Document
 from apps.matters.models import Matter
 from apps.productions.clawback import sealing
 from apps.productions.core.loadfiles import MANIFEST
 from apps.productions.models import Clawed, Correction, Sealed
-from apps.productions.volumes.packing import files_of, is_intact
+from apps.productions.volumes.packing import files_of
 
 EVENTS = ("clawback.confirmed", "documents.sequestered", "document.restored")
 

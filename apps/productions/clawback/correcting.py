@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from pyroaring import BitMap, BitMap64
 
+from apps.documents.core.disk import is_intact, sha256_of
 from apps.matters.errors import Refusal
 from apps.matters.progress import Progress
 from apps.productions.core.loadfiles import MANIFEST, QUOTE, SEPARATOR, manifest_line
 from apps.productions.models import Volume
-from apps.productions.volumes.packing import files_of, is_intact
+from apps.productions.volumes.packing import files_of
 
 
 class Source(NamedTuple):
@@ -49,8 +50,7 @@ def assemble(volume: Volume, sources: Sequence[Source], root: Path, progress: Pr
                         digest.update(line)
                     last = counter
             manifest.write(manifest_line(digest.hexdigest(), path))
-    with (root / MANIFEST).open("rb") as written:
-        return hashlib.file_digest(written, "sha256").hexdigest()
+    return sha256_of(root / MANIFEST)
 
 
 def _counters(volume: Volume, documents: BitMap) -> BitMap64:

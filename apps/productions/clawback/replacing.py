@@ -8,6 +8,7 @@ from django.utils import timezone
 from filelock import FileLock
 from pyroaring import BitMap
 
+from apps.documents.core.disk import is_intact
 from apps.documents.models import Document
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import create_job
@@ -26,7 +27,7 @@ from apps.productions.core.zipping import zipped
 from apps.productions.models import Clawback, Clawed, Correction, Volume
 from apps.productions.privilege.claims import claims_in, privilege_fields
 from apps.productions.redaction.state import awaiting_redaction, boxed_since, redacted, versions_of
-from apps.productions.volumes.packing import files_of, is_intact
+from apps.productions.volumes.packing import files_of
 
 JOB = "clawback-replace"
 STILL_IN = "Claw them back, or wait until those that are sequestered have been restored."

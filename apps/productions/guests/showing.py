@@ -13,6 +13,7 @@ from pyroaring import BitMap
 
 from apps.coding.blindness import blind_to
 from apps.documents.bulk import rows_having
+from apps.documents.core.disk import is_intact
 from apps.documents.numbers import numbers_for_review
 from apps.documents.pages import drawn_page
 from apps.documents.sets import stored_set
@@ -26,7 +27,6 @@ from apps.productions.guests.sieves import sieve_for
 from apps.productions.models import Markup, Release, Released
 from apps.productions.privilege.claims import claims_in
 from apps.productions.redaction.state import awaiting_redaction, redacted, versions_of
-from apps.productions.volumes.packing import is_intact
 
 CODINGS = {"relevant": True, "not-relevant": False}
 

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from apps.documents.core.disk import durable_file
+from apps.documents.core.disk import durable_file, is_intact
 from apps.documents.models import Document
 from apps.matters.models import Matter
 from apps.productions.models import Release, Released
-from apps.productions.volumes.packing import is_intact
 
 LONGEST_TEXT = 2_000_000
 CUT = "\n\n[The rest of this very long text is not shown.]"

@@ -12,7 +12,7 @@ from pathlib import Path
 import orjson
 from pyroaring import AbstractBitMap, BitMap
 
-from apps.documents.core.disk import sync
+from apps.documents.core.disk import sha256_of, sync
 from apps.documents.models import Document
 from apps.matters.models import Matter
 from apps.productions.core.imaging.imager import image
@@ -77,9 +77,8 @@ def forget_images(matter: Matter, numbers: Iterable[int]) -> None:
 
 def image_faults(matter: Matter) -> Iterator[str]:
     for path in sorted((matter.folder / "images").glob("??/*.pdf")):
-        with path.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != path.stem:
-                yield f"The page images in {path.name} were altered."
+        if sha256_of(path) != path.stem:
+            yield f"The page images in {path.name} were altered."
     for record in sorted(_records(matter).glob("*/*.json")):
         if not (sha256 := _pdf_of(record)):
             yield f"The record of page images {record.name} is damaged."

@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from secrets import token_hex
 
 from pyroaring import FrozenBitMap
 
 from apps.analytics.people.building import ORIGINALS
 from apps.documents.core.bitmaps import bitmap_of
+from apps.documents.core.disk import draft_for
 from apps.matters.errors import Refusal
 from apps.matters.jobs import ACTIVE
 from apps.matters.models import Job, Matter
@@ -42,9 +42,8 @@ def hits_of(searcher: Searcher, queries: Collection[str], progress: Progress = s
         progress("Screening for privilege", done, len(missing))
     if len(missing) > len(failures):
         packed = {query: b64encode(hits.serialize()).decode() for query, hits in found.items()}
-        draft = path.with_suffix(f".{token_hex(4)}")
-        draft.write_text(json.dumps({"edition": edition, "hits": packed}))
-        draft.replace(path)
+        with draft_for(path) as draft:
+            draft.write_text(json.dumps({"edition": edition, "hits": packed}))
     return Hits(found, failures)
 
 

@@ -6,11 +6,12 @@ from operator import attrgetter
 
 from pyroaring import BitMap
 
+from apps.documents.core.disk import is_intact
 from apps.matters.models import Matter
 from apps.productions.core.loadfiles import MANIFEST
 from apps.productions.core.outgoing import Form
 from apps.productions.models import Volume
-from apps.productions.volumes.packing import files_of, is_intact
+from apps.productions.volumes.packing import files_of
 from apps.productions.volumes.records import WRITTEN
 
 

@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 from more_itertools import chunked
 from pyroaring import BitMap
 
-from apps.documents.core.disk import sync
+from apps.documents.core.disk import is_intact, sync
 from apps.documents.sets import store_set
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter, User
@@ -19,7 +19,6 @@ from apps.productions.models import Overlay, Produced, Volume
 from apps.productions.privilege.claims import claims_in
 from apps.productions.redaction.state import redacted
 from apps.productions.volumes.facts import custodians_of
-from apps.productions.volumes.packing import is_intact
 
 CHUNK = 500
 BETWEEN = "; "

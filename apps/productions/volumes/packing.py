@@ -1,6 +1,5 @@
 """The only ways by which a volume leaves. Each is audited first, and from then on its numbers are spent."""
 
-import hashlib
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any, BinaryIO
 from django.utils import timezone
 from pyroaring import BitMap
 
+from apps.documents.core.disk import is_intact
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
 from apps.matters.progress import Progress, silent
@@ -94,14 +94,6 @@ def files_of(root: Path, manifest_sha256: str) -> Iterator[tuple[str, str]]:
     with (root / MANIFEST).open(encoding="utf-8") as lines:
         yield from manifest_entries(lines)
     yield manifest_sha256, MANIFEST
-
-
-def is_intact(path: Path, sha256: str) -> bool:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == sha256
-    except OSError:
-        return False
 
 
 def _let_leave(volume: Volume, actor: User | None, event: str, watcher: Progress | None = None, **details: Any) -> None:

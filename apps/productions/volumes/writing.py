@@ -1,7 +1,6 @@
 """The last step of a volume, once it has its numbers: stamped images, text, natives, load files and the manifest."""
 
 import ctypes
-import hashlib
 import os
 from collections.abc import Iterator
 from functools import partial
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
+from apps.documents.core.disk import is_intact, sha256_of
 from apps.documents.natives import open_stored
 from apps.matters.errors import Refusal
 from apps.matters.progress import Progress
@@ -31,7 +31,6 @@ from apps.productions.core.printing import BLANK, Stamping, Written, write_file,
 from apps.productions.core.spool import Record, Spool
 from apps.productions.core.zipping import BLOCK
 from apps.productions.volumes.editions import Edition
-from apps.productions.volumes.packing import is_intact
 from apps.productions.volumes.records import bates_of, standing_forms
 
 
@@ -119,8 +118,10 @@ def _describe(edition: Edition, places: Places, drawn: Spool, stamped: Spool, pr
                 dat.write(dat_line(cells.get(source, "") for source in sources))
                 manifest.writelines(manifest_line(file.sha256, file.path) for file in files)
                 size += sum(file.size for file in files)
-        manifest.writelines(manifest_line(_hash_of(root / path), path) for path in tables)
-    return Finished(_hash_of(root / MANIFEST), size + sum((root / path).stat().st_size for path in (*tables, MANIFEST)))
+        manifest.writelines(manifest_line(sha256_of(root / path), path) for path in tables)
+    return Finished(
+        sha256_of(root / MANIFEST), size + sum((root / path).stat().st_size for path in (*tables, MANIFEST))
+    )
 
 
 def _write_native(edition: Edition, record: Record, stem: str) -> Written:
@@ -133,11 +134,6 @@ def _write_native(edition: Edition, record: Record, stem: str) -> Written:
     if written.sha256 != native["sha256"]:
         raise Refusal(f"The stored native of {Path(stem).name} was altered. Run verify, and restore it from a backup.")
     return written
-
-
-def _hash_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _sync_all(folder: Path) -> None:

@@ -1,9 +1,9 @@
 """The job that makes a pack. It keeps none that does not verify."""
 
-import os
 from io import BytesIO
 from typing import Any
 
+from apps.documents.core.disk import durable_file
 from apps.matters.errors import Refusal
 from apps.matters.models import Job
 from apps.matters.progress import Progress
@@ -53,11 +53,8 @@ def _make(record: DisclosurePack, progress: Progress) -> None:
         raise BadPack(faults[0])
 
     write_zip(zipped := BytesIO(), files, made_on)
-    record.path.parent.mkdir(parents=True, exist_ok=True)
-    with record.path.open("wb") as file:  # Nothing serves it until its hash is on record.
+    with durable_file(record.path) as file:  # Nothing serves it until its hash is on record.
         file.write(content := zipped.getvalue())
-        file.flush()
-        os.fsync(file.fileno())
     record.sha256, record.fingerprint, record.size = sha256(content), fingerprint_of(files), len(content)
     with writing(matter, record.created_by) as write:
         record.save()

@@ -1,6 +1,5 @@
 """Asking for a pack, handing it over, and holding it against the audit log."""
 
-import hashlib
 import zipfile
 from collections.abc import Collection, Iterator
 from io import BytesIO
@@ -11,6 +10,7 @@ from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 
 from apps.coding.blindness import blind_to
+from apps.documents.core.disk import is_intact
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.jobs import create_job, is_adding_documents
 from apps.matters.models import Matter, User
@@ -73,7 +73,7 @@ def hand_over(pack: DisclosurePack, *, report_only: bool = False, actor: User | 
         raise Conflict(f"{pack} has not been made.")
     if actor and blind_to(pack.matter, actor):
         raise Conflict("A pack holds decisions, and you have documents to code blind. Finish those first.")
-    if not _is_whole(pack):
+    if not is_intact(pack.path, pack.sha256):
         raise Conflict(f"The file of {str(pack).lower()} is missing or was altered. Make another.")
     with writing(pack.matter, actor) as write:
         write.audit("pack.downloaded", pack=pack.number, report_only=report_only)
@@ -97,15 +97,7 @@ def pack_faults(matter: Matter) -> Iterator[str]:
     for pack in packs:
         if pack.record not in audited:
             yield f"{pack} does not match the audit log."
-        elif not _is_whole(pack):
+        elif not is_intact(pack.path, pack.sha256):
             yield f"The file of {str(pack).lower()} is missing or was altered."
     for number in sorted(owed - {pack.number for pack in packs}):
         yield f"Pack {number} is in the audit log, but its record is gone."
-
-
-def _is_whole(pack: DisclosurePack) -> bool:
-    try:
-        with pack.path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == pack.sha256
-    except OSError:
-        return False

@@ -5,7 +5,6 @@ blocks, with at least one position to spare, so that a small table tells which z
 """
 
 import mmap
-import os
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import orjson
 
+from apps.documents.core.disk import durable_file
 from apps.search.core.patterns import Vocabulary
 from apps.search.core.words import spaced
 
@@ -60,12 +60,10 @@ class Segment:
 
     def save(self, path: Path) -> dict[str, int]:
         """Returns what `load` needs."""
-        with path.open("wb") as file:
+        with durable_file(path) as file:
             for name in TYPES:
                 file.write(self.arrays[name].data)
                 file.write(bytes(-file.tell() % 8))
-            file.flush()
-            os.fsync(file.fileno())
         return {name: len(self.arrays[name]) for name in TYPES}
 
     @cached_property

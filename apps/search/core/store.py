@@ -1,12 +1,12 @@
 """The index on disk: segment files, and a manifest that names those in force. It has one writer at a time."""
 
 import json
-import os
 import uuid
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from apps.documents.core.disk import durable_file
 from apps.matters.errors import Damaged
 from apps.search.core.index import Index
 from apps.search.core.segments import Segment
@@ -61,12 +61,9 @@ def save_segment(folder: Path, segment: Segment) -> Stored:
 
 
 def publish(folder: Path, manifest: Manifest) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     draft = folder / f"{MANIFEST}.draft"
-    with draft.open("w") as file:
-        json.dump(asdict(manifest), file)
-        file.flush()
-        os.fsync(file.fileno())
+    with durable_file(draft) as file:
+        file.write(json.dumps(asdict(manifest)).encode())
     draft.replace(folder / MANIFEST)
     remove_other_segments(folder, manifest)
 

@@ -11,7 +11,7 @@ from typing import IO
 import orjson
 
 from apps.analytics.core.editions import CURRENT
-from apps.documents.core.disk import sync
+from apps.documents.core.disk import durable_file, sync
 from apps.documents.models import Native
 from apps.documents.natives import open_pack, restore_pack
 from apps.matters.errors import Refusal
@@ -110,11 +110,8 @@ def put_back(matter: Matter, name: str, file: IO[bytes], allowed: Iterable[str])
 
 
 def write_durably(path: Path, source: IO[bytes]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with durable_file(path, 0o600) as file:
         shutil.copyfileobj(source, file, BLOCK)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def sync_folders(top: Path) -> None:
