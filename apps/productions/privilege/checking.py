@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from more_itertools import chunked
+
 from apps.documents.sets import stored_set
 from apps.matters.models import Matter
 from apps.productions.privilege.hits import hit_faults
-from apps.productions.privilege.log_editing import chunks, digest_of
+from apps.productions.privilege.log_editing import AT_ONCE, digest_of
 from apps.productions.privilege.log_lines import log_id
 from apps.productions.privilege.samples import outcome_of
 from apps.validation.core.drawing import draw_sample
@@ -70,7 +72,7 @@ def _log_faults(matter: Matter, entries: Entries) -> Iterator[str]:
 
 def _clearance_faults(matter: Matter) -> Iterator[str]:
     audits = dict(matter.clearances.values_list("position", "audit"))
-    for some in chunks(audits):
+    for some in chunked(audits, AT_ONCE):
         entries = matter.audit_entries.filter(position__in=[audits[position] for position in some])
         spans = {entry.position: entry.details.get("ledger", (0, 0)) for entry in entries}
         for position in some:

@@ -1,9 +1,10 @@
 """What people put into the privilege log: descriptions, and subjects that they approve."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from itertools import islice
 
+from more_itertools import chunked
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.numbers import documents_numbered
@@ -18,12 +19,6 @@ AT_ONCE = 500
 LONGEST = 2000
 
 
-def chunks(numbers: Iterable[int]) -> Iterator[list[int]]:
-    rest = iter(numbers)
-    while some := list(islice(rest, AT_ONCE)):
-        yield some
-
-
 def digest_of(subject: str) -> str:
     return hashlib.sha256(subject.encode(errors="replace")).hexdigest()
 
@@ -34,7 +29,7 @@ def describe(matter: Matter, numbers: AbstractBitMap, description: str, *, actor
     if len(description) > LONGEST:
         raise Refusal(f"A description may have up to {LONGEST:,} characters.")
     _check_logged(matter, numbers)
-    for some in chunks(numbers):
+    for some in chunked(numbers, AT_ONCE):
         with writing(matter, actor) as write:
             store(write, "description", dict.fromkeys(some, description))
             write.audit("privilege_log.described", numbers=some, description=description)
@@ -56,7 +51,7 @@ def approve_subjects(matter: Matter, seen: Mapping[int, str], *, actor: User) ->
 
 
 def withdraw_subjects(matter: Matter, numbers: AbstractBitMap, *, actor: User) -> None:
-    for some in chunks(numbers):
+    for some in chunked(numbers, AT_ONCE):
         with writing(matter, actor) as write:
             if matter.log_entries.filter(number__in=some).exclude(subject="").update(subject=""):
                 write.audit("privilege_log.subjects_withdrawn", numbers=some)

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Max
 from django.http import FileResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
+from more_itertools import chunked
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.coding.blindness import blind_to
@@ -21,7 +22,7 @@ from apps.matters.writes import writing
 from apps.productions.models import Markup
 from apps.productions.privilege.claims import Claims
 from apps.productions.privilege.log import logged_claims
-from apps.productions.privilege.log_editing import chunks, store
+from apps.productions.privilege.log_editing import store
 from apps.productions.privilege.log_lines import LEGEND, Drafter
 from apps.productions.privilege.registering import LOG_EXPORT
 from apps.search.listing.export_files import export_folder
@@ -29,6 +30,7 @@ from apps.search.searching import Searcher
 
 NAME = "Privilege log"
 AT_ONCE = 300
+LINES_A_QUERY = 500
 EDITS = ("privilege_log.described", "privilege_log.subjects_approved", "privilege_log.subjects_withdrawn")
 COLUMNS = {
     "Log ID": "log_id",
@@ -124,7 +126,7 @@ def log_sheets(
 
 def _give_ids(matter: Matter, numbers: AbstractBitMap, actor: User | None) -> None:
     given = matter.log_entries.exclude(serial=None)
-    for some in chunks(numbers - BitMap(given.values_list("number", flat=True))):
+    for some in chunked(numbers - BitMap(given.values_list("number", flat=True)), LINES_A_QUERY):
         with writing(matter, actor) as write:
             if new := sorted(set(some) - set(given.filter(number__in=some).values_list("number", flat=True))):
                 first = (given.aggregate(last=Max("serial"))["last"] or 0) + 1
@@ -136,7 +138,7 @@ def _rows(matter: Matter, claims: Claims, numbers: AbstractBitMap, progress: Pro
     drafter, done = Drafter(matter, claims), 0
     serials = matter.log_entries.exclude(serial=None).order_by("serial").values_list("number", flat=True)
     yield list(COLUMNS)
-    for some in chunks(number for number in serials if number in numbers):
+    for some in chunked((number for number in serials if number in numbers), LINES_A_QUERY):
         progress("Writing the log", done, len(numbers))
         yield from ([getattr(line, name) for name in COLUMNS.values()] for line in drafter.lines(some))
         done += len(some)

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from django.http import HttpResponseBase
+from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.documents.models import Document
@@ -16,7 +17,7 @@ from apps.matters.models import Matter
 from apps.matters.writes import writing
 from apps.productions.privilege.claims import claims_in, privilege_fields
 from apps.productions.privilege.log import logged_claims, withdrawn
-from apps.productions.privilege.log_editing import chunks
+from apps.productions.privilege.log_editing import AT_ONCE
 from apps.productions.privilege.log_export import refuse_if_partly_hidden
 from apps.productions.privilege.log_lines import log_id
 from apps.productions.redaction.state import redacted_for_privilege
@@ -148,7 +149,7 @@ def export_reconciliation(access: Access, format: str = "xlsx") -> HttpResponseB
 def _rows(found: Reconciliation) -> Iterator[list[Any]]:
     yield ["Document", "Log ID", "Bates range", "What does not tally", "What to do"]
     for mismatch in found.mismatches:
-        for some in chunks(mismatch.documents):
+        for some in chunked(mismatch.documents, AT_ONCE):
             for each in _named(found.matter, [(number, mismatch) for number in some]):
                 yield [each.document.identifier, each.log_id, each.bates, mismatch.sentence, mismatch.remedy]
 
