@@ -31,7 +31,7 @@ def _firm():
             site = Site(environment={"DATABASE_URL": servers[0].url, "REDIS_URL": servers[1].url})
         else:
             site = migrated_site(environment={"REDIS_URL": ""})
-        firm = Firm(cleanup.enter_context(site).start("--demo"), cleanup)
+        firm = Firm(cleanup.enter_context(site).start("--demo=bare"), cleanup)
         firm.servers = servers
         yield firm
 

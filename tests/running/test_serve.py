@@ -17,18 +17,18 @@ from tests.running.reviewer import Reviewer
 def demo_site():
     """Its first start is killed while loading the demo, so every test here also depends on that being resumed."""
     with Site() as site:
-        first = site.spawn("serve", "--demo", "--port", site.port)
+        first = site.spawn("serve", "--demo=bare", "--port", site.port)
         wait_until(lambda: list(site.data.glob("matters/*/scratch")), "the demo's load to begin", every=0.002)
         first.kill()
         first.wait()
         assert "is running at" not in site.log
-        yield site.start("--demo")
+        yield site.start("--demo=bare")
 
 
 @pytest.fixture
 def site(demo_site):
     if demo_site.server.poll() is not None:
-        demo_site.start("--demo")
+        demo_site.start("--demo=bare")
     return demo_site
 
 
@@ -117,7 +117,7 @@ def test_killing_the_server_mid_review_loses_no_acknowledged_decision(site, vict
     assert all(isinstance(future.exception(), httpx.TransportError) for future in coding)
     wait_until(lambda: not any(map(is_running, processes)), "every child to die with the server")
 
-    site.start("--demo")
+    site.start("--demo=bare")
     reviewers[0].wait_for_model()
     for reviewer in reviewers:
         assert reviewer.stored()[: len(reviewer.acknowledged)] == reviewer.acknowledged

@@ -6,7 +6,7 @@ import pytest
 from apps.matters.errors import Refusal
 from apps.matters.matters import create_matter
 from apps.workspace.core.invented_mail import invented_mail
-from apps.workspace.demo import make_demo
+from apps.workspace.demo.starting import make_demo
 
 
 @pytest.fixture(scope="module")

@@ -25,6 +25,7 @@ GUIDANCE = (
 )
 
 COMPANY = "ostrander.example"
+ORIGIN = "Synthetic: every person, company and event is invented."
 START = datetime(2023, 1, 2, tzinfo=UTC)
 FULL_SIZE = 3000
 _INNERMOST = re.compile(r"\{([^{}]*)\}")
@@ -64,14 +65,14 @@ class Message:
             "subject": self.subject,
             "text": self.text,
             "custodian": next(p.name for p in (self.sender, *self.to) if p.domain == COMPANY),
-            "origin": "Synthetic: every person, company and event is invented.",
+            "origin": ORIGIN,
         }
 
 
 def invented_mail(count: int = FULL_SIZE, *, seed: int = 1) -> list[Message]:
     """Oldest first, and about 8% responsive. The same arguments always give the same messages."""
     author = _Author(seed)
-    topics = {**_story("dispute"), **_story("near_misses"), **_story("everyday")}
+    topics = {**story("dispute"), **story("near_misses"), **story("everyday")}
     total = sum(topic["messages"] for topic in topics.values())
     messages: list[Message] = []
     shares = 0
@@ -84,21 +85,21 @@ def invented_mail(count: int = FULL_SIZE, *, seed: int = 1) -> list[Message]:
     return [replace(message, id=f"OST-{number:06}") for number, message in enumerate(messages, 1)]
 
 
-def _story(name: str) -> dict[str, Any]:
+def people() -> list[Person]:
+    cast = story("cast")["people"]
+    return [Person(name, team, domain) for domain in cast for team, names in cast[domain].items() for name in names]
+
+
+def story(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__package__) / "story" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 class _Author:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
-        self.cast = _story("cast")
+        self.cast = story("cast")
         self.phrases = self.cast["phrases"]
-        self.people = [
-            Person(name, team, domain)
-            for domain, teams in self.cast["people"].items()
-            for team, names in teams.items()
-            for name in names
-        ]
+        self.people = people()
         self.slots: dict[str, str] = {}
 
     def thread(self, name: str, topic: dict[str, Any]) -> Iterator[Message]:

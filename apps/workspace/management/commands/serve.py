@@ -10,7 +10,7 @@ from apps.matters import commands
 from apps.matters.errors import Refusal
 from apps.matters.joining import check_this_machine
 from apps.matters.progress import terminal_progress
-from apps.workspace.demo import demo_is_made, make_demo
+from apps.workspace.demo.starting import call_for_the_rest, demo_is_made, make_demo
 from reviewplatform.listening import add_listener_arguments, free_listener
 from reviewplatform.starting import preload
 from reviewplatform.supervisor import supervise
@@ -32,7 +32,13 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_listener_arguments(parser)
-        parser.add_argument("--demo", action="store_true", help="first make a matter of invented mail, if it is new")
+        parser.add_argument(
+            "--demo",
+            nargs="?",
+            const="full",
+            choices=["full", "bare"],
+            help="first make a matter of invented mail, if it is new; bare leaves out the simulated reviewers' work",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
@@ -47,13 +53,15 @@ class Command(commands.Command):
             self.stderr.write(f"Starting, with data in {settings.DATA_FOLDER}. Ctrl-C stops it.", style_func=str)
             preload(*SHARED)
             if options["demo"]:
-                self.prepare_demo()
+                self.prepare_demo(full=options["demo"] == "full")
             connections.close_all()
             pools.reset()  # Making the demo connects to the broker.
             supervise([["web", "--host", str(listener.ip), "--port", str(listener.port)], *WORKERS])
 
-    def prepare_demo(self) -> None:
+    def prepare_demo(self, *, full: bool) -> None:
         if not demo_is_made():
             self.stderr.write("Making the demo matter. This happens once.", style_func=str)
-            with terminal_progress() as progress:
-                make_demo(progress)
+        with terminal_progress() as progress:
+            matter = make_demo(progress)
+        if full:
+            call_for_the_rest(matter)

@@ -1,4 +1,4 @@
-"""The demo matter: invented mail, and a review ready to code."""
+"""The demo matter: invented mail, a review ready to code, and a job that fills in the rest."""
 
 import json
 from contextlib import chdir
@@ -6,13 +6,15 @@ from pathlib import Path
 
 from apps.ingest.loads import load_paths
 from apps.matters.errors import Refusal
+from apps.matters.jobs import create_job
 from apps.matters.matters import create_matter
-from apps.matters.models import Matter
+from apps.matters.models import Job, Matter
 from apps.matters.progress import Progress, silent
+from apps.matters.writes import writing
 from apps.modeling.reviews import create_review
 from apps.workspace.core import invented_mail as story
 
-SLUG = "demo"
+SLUG = JOB = "demo"
 TABLE = Path("synthetic-mail.jsonl")
 
 
@@ -36,3 +38,10 @@ def make_demo(progress: Progress = silent) -> Matter:
             load_paths(matter, [TABLE], progress=progress)
         run_round(create_review(matter, name=story.REVIEW, request=story.REQUEST, guidance=story.GUIDANCE, actor=None))
     return matter
+
+
+def call_for_the_rest(matter: Matter) -> Job:
+    """Once, however often it is asked. A worker does it, so the open review does not wait."""
+    with writing(matter, None) as write:
+        title = "Simulated reviewers are working through the rest of the demo"
+        return matter.jobs.filter(kind=JOB).first() or create_job(write, JOB, title=title, arguments={})
