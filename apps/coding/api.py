@@ -142,7 +142,7 @@ class OwnDecisions(MatterEndpoint):
     @extend_schema(responses=SaveData(many=True))
     def get(self, request: Request) -> Response:
         """Your own decisions, newest first. Paging counts values; those saved together are shown together."""
-        decisions = self.paginate_queryset(history.own_decisions(self.access.matter, self.access.user)) or []
+        decisions = self.on_page(history.own_decisions(self.access.matter, self.access.user))
         decisions = history.readable(self.access, decisions)
         return self.get_paginated_response(SaveData(history.saves(self.access.matter, decisions), many=True).data)
 

@@ -13,7 +13,7 @@ from apps.documents.families import SHOWN
 from apps.documents.numbers import documents_numbered, numbers_for_review
 from apps.documents.pages import page_image
 from apps.documents.reach import within_reach
-from apps.matters.endpoints import MatterEndpoint
+from apps.matters.endpoints import FILE, MatterEndpoint
 from apps.matters.readings import record_reading, record_view
 
 
@@ -54,8 +54,8 @@ class Documents(MatterEndpoint):
     @extend_schema(responses=DocumentData(many=True))
     def get(self, request: Request) -> Response:
         """The documents that you may reach, in the order of loading."""
-        every: Any = within_reach(self.access, numbers_for_review(self.access.matter))  # No page needs OFFSET.
-        numbers: list[Any] = self.paginate_queryset(every) or []
+        every = within_reach(self.access, numbers_for_review(self.access.matter))  # No page needs OFFSET.
+        numbers = self.on_page(every)
         opened = viewing.open_documents(documents_numbered(self.access.matter, numbers))
         if numbers:
             record_reading(self.access.matter, self.access.user, "documents.listed", numbers=list(numbers))
@@ -78,15 +78,14 @@ class DocumentText(MatterEndpoint):
     @extend_schema(parameters=[TextQuery])
     def get(self, request: Request, identifier: str) -> Response:
         """A part of a long text."""
-        query = TextQuery(data=request.query_params)
-        query.is_valid(raise_exception=True)
+        offset = self.asked(TextQuery)["offset"]
         document = viewing.access_document(self.access, identifier=identifier)
         record_view(self.access, document, "text")
-        return Response(TextData(viewing.open_documents([document], query.validated_data["offset"])[0]).data)
+        return Response(TextData(viewing.open_documents([document], offset)[0]).data)
 
 
 class DocumentNative(MatterEndpoint):
-    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @extend_schema(responses=FILE)
     def get(self, request: Request, identifier: str) -> FileResponse:
         """The original file. For supervisors, and reviewers who are allowed to download."""
         return download_native(self.access, viewing.access_document(self.access, identifier=identifier))

@@ -92,9 +92,7 @@ class ExceptionEndpoint(MatterEndpoint):
     set_aside = False
 
     def selection(self) -> Selection:
-        asked = SelectionData(data=self.request.query_params)
-        asked.is_valid(raise_exception=True)
-        return Selection(self.set_aside, **asked.validated_data)
+        return Selection(self.set_aside, **self.asked(SelectionData))
 
     def chosen(self, documents: list[str] | None = None, **narrowing: Any) -> Selection:
         found = Document.objects.filter(matter=self.access.matter, identifier__in=documents or [])
@@ -109,7 +107,7 @@ class Exceptions(ExceptionEndpoint):
     def get(self, request: Request) -> Response:
         """The documents, with where each was found."""
         documents = exceptions.for_listing(self.selection().documents(self.access.matter))
-        page = exceptions.listed(self.paginate_queryset(documents) or [])
+        page = exceptions.listed(self.on_page(documents))
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
 

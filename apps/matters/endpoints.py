@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import Http404
+from drf_spectacular.types import OpenApiTypes
 from rest_framework import exceptions, status
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
@@ -16,6 +16,8 @@ from apps.matters.access import Access, access_matter, signed_in
 from apps.matters.errors import Conflict, Refusal, Unavailable
 from apps.matters.models import Role
 from apps.matters.outages import as_unavailable
+
+FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}  # A download, in `extend_schema`.
 
 
 class Endpoint(GenericAPIView[Any]):
@@ -31,8 +33,18 @@ class Endpoint(GenericAPIView[Any]):
         parsed.is_valid(raise_exception=True)
         return parsed.validated_data
 
-    def page_of(self, rows: QuerySet[Any]) -> Response:
-        return self.get_paginated_response(self.get_serializer(self.paginate_queryset(rows), many=True).data)
+    def asked(self, serializer: type[BaseSerializer[Any]]) -> dict[str, Any]:
+        """The request's query string, checked by `serializer`."""
+        parsed = serializer(data=self.request.query_params)
+        parsed.is_valid(raise_exception=True)
+        return parsed.validated_data
+
+    def on_page(self, rows: Any) -> list[Any]:
+        """Those that were asked for, of anything that can be counted and sliced."""
+        return list(self.paginate_queryset(rows) or ())
+
+    def page_of(self, rows: Any) -> Response:
+        return self.get_paginated_response(self.get_serializer(self.on_page(rows), many=True).data)
 
 
 class MatterEndpoint(Endpoint):

@@ -26,5 +26,5 @@ def refusals_shown_on(form: BaseForm) -> Iterator[None]:
         form.add_error(None, str(refusal))
 
 
-def page_of(request: HttpRequest, rows: Any) -> "Page[Any]":
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+def page_of(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> "Page[Any]":
+    return Paginator(rows, size).get_page(request.GET.get("page"))

@@ -118,7 +118,7 @@ class Reviews(MatterEndpoint):
     @extend_schema(responses=ReviewData(many=True))
     def get(self, request: Call) -> Response:
         """The reviews open to you."""
-        reviews = self.paginate_queryset(reviews_open_to(self.access)) or []
+        reviews = self.on_page(reviews_open_to(self.access))
         return self.get_paginated_response(ReviewData(list(map(status_of, reviews)), many=True).data)
 
     @extend_schema(request=NewReview, responses={201: ReviewData})

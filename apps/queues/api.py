@@ -256,8 +256,8 @@ class Questions(MatterEndpoint):
     @extend_schema(responses=ListedQuestion(many=True))
     def get(self, request: Request) -> Response:
         """The team's questions about documents that you may reach, unanswered ones first."""
-        asked: Any = questions.questions_for(self.access)
-        page = self.paginate_queryset(asked) or []
+        asked = questions.questions_for(self.access)
+        page = self.on_page(asked)
         page = questions.readable(page, self.access.matter, self.access.user)
         documents = documents_numbered(self.access.matter, [question.number for question in page])
         rows = [{**QuestionData(q).data, "document": d.identifier} for q, d in zip(page, documents, strict=True)]

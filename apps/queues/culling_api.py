@@ -95,7 +95,7 @@ class SideQueues(SupervisorsEndpoint):
     def get(self, request: Request, pk: int) -> Response:
         """The review's queues of searches, with what was found in each. Supervisors only."""
         review = access_review(self.access, pk)
-        page = self.paginate_queryset(side_queues.search_queues(review)) or []
+        page = self.on_page(side_queues.search_queues(review))
         tallies = [side_queues.tally_of(review, queue) for queue in page]
         return self.get_paginated_response(SideQueueData(tallies, many=True).data)
 

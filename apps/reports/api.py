@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -10,7 +9,7 @@ from rest_framework.serializers import CharField, FloatField, IntegerField
 
 from apps.analytics.topics.report import topic_check
 from apps.analytics.topics.serializers import TopicCheckData
-from apps.matters.endpoints import MatterEndpoint
+from apps.matters.endpoints import FILE, MatterEndpoint
 from apps.matters.models import Role
 from apps.modeling.models import Review
 from apps.modeling.reviews import access_review
@@ -18,8 +17,6 @@ from apps.reports import missed
 from apps.reports.dashboard import dashboard_of
 from apps.reports.downloads import download_dashboard, download_missed, download_topic_check
 from apps.reports.serializers import DashboardData
-
-FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 
 
 class MissedQuery(serializers.Serializer[Any]):
@@ -76,9 +73,7 @@ class Calculator(MatterEndpoint):
     read_role = Role.SUPERVISOR
 
     def calculated(self, review: Review) -> missed.Calculation:
-        asked = MissedQuery(data=self.request.query_params)
-        asked.is_valid(raise_exception=True)
-        return missed.calculate(missed.own_inputs(review), **asked.validated_data)
+        return missed.calculate(missed.own_inputs(review), **self.asked(MissedQuery))
 
 
 class MissedDocuments(Calculator):

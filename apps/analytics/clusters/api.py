@@ -99,13 +99,8 @@ class ClusterEndpoint(MatterEndpoint):
     serializer_class = ClusteringData
     pagination_class = None
 
-    def asked(self) -> dict[str, Any]:
-        view = ClusterView(data=self.request.query_params)
-        view.is_valid(raise_exception=True)
-        return view.validated_data
-
     def figures(self, pk: int) -> Figures:
-        matter, review = self.access.matter, self.asked().get("review")
+        matter, review = self.access.matter, self.asked(ClusterView).get("review")
         return Figures(
             access_clusters(matter, pk), access_review(self.access, review) if review else None, self.access.user
         )
@@ -146,7 +141,7 @@ class OneCluster(ClusterEndpoint):
         """A cluster with its sub-clusters and central documents. Supervisors only."""
         figures = self.figures(pk)
         cluster = figures.clusters.named(key)
-        central = documents_numbered(self.access.matter, figures.central(cluster, self.asked()["central"]))
+        central = documents_numbered(self.access.matter, figures.central(cluster, self.asked(ClusterView)["central"]))
         rows = [figures.row(child) for child in cluster.children]
         ids = [document.identifier for document in central]
         return Response(OneClusterData({"cluster": figures.row(cluster), "clusters": rows, "central": ids}).data)

@@ -110,7 +110,7 @@ class DuplicateGroups(MatterEndpoint):
             raise Refusal("The kind is near or textual.")
         if not (edition := edition_of(matter, NAME)):
             raise Conflict(finding.NOT_ANALYSED)
-        rows: Any = self.paginate_queryset(finding.largest_groups(finding.groups_of(matter, edition, kind)).tolist())
+        rows = self.on_page(finding.largest_groups(finding.groups_of(matter, edition, kind)).tolist())
         return self.get_paginated_response(DuplicateGroupData(presenting.groups_named(matter, rows), many=True).data)
 
 

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -13,7 +12,7 @@ from apps.analytics.people.downloads import download_tables
 from apps.analytics.people.rulings import merge_people, split_person
 from apps.analytics.people.traffic import Traffic
 from apps.documents.spreadsheets import FORMATS
-from apps.matters.endpoints import MatterEndpoint
+from apps.matters.endpoints import FILE, MatterEndpoint
 from apps.matters.models import Role
 from apps.search.overview.api import OverviewEndpoint, OverviewQuery, VolumeData
 
@@ -141,7 +140,7 @@ class Correspondent(OverviewEndpoint):
 
 
 class CorrespondentsDownload(OverviewEndpoint):
-    @extend_schema(parameters=[CorrespondentsTable], responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @extend_schema(parameters=[CorrespondentsTable], responses=FILE)
     def get(self, request: Request) -> HttpResponseBase:
         """The tables of correspondents as a spreadsheet. Supervisors only."""
         asked = self.asked(CorrespondentsTable)

@@ -3,7 +3,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -16,6 +15,7 @@ from apps.analytics.people.traffic import Traffic
 from apps.matters.access import Access, matter_page
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
+from apps.matters.pages import page_of
 
 LINES, IN_MATRIX, DOMAINS, LOOKALIKES, SHADES = 20, 14, 20, 10, 5
 
@@ -74,7 +74,7 @@ def _to_page_of(access: Access, person: Person) -> HttpResponse:
 
 
 def _everyone(request: HttpRequest, traffic: Traffic, find: str, order: str) -> dict[str, Any]:
-    page = Paginator(traffic.busiest(find, order).tolist(), LINES).get_page(request.GET.get("page"))
+    page = page_of(request, traffic.busiest(find, order).tolist(), LINES)
     everyone = traffic.busiest()
     people = [traffic.directory.person(place) for place in everyone[:IN_MATRIX].tolist()]
     matrix = traffic.matrix(people)
@@ -93,7 +93,7 @@ def _everyone(request: HttpRequest, traffic: Traffic, find: str, order: str) -> 
 
 def _one(request: HttpRequest, traffic: Traffic, person: Person) -> dict[str, Any]:
     partners, addresses = traffic.partners(person), traffic.directory.addresses_of(person)
-    page = Paginator(partners.places.tolist(), LINES).get_page(request.GET.get("page"))
+    page = page_of(request, partners.places.tolist(), LINES)
     timeline = traffic.timeline(person)
     months = [month for month in timeline if month.month[0].isdigit()]
     lookalikes = sorted(traffic.directory.lookalikes(person), key=lambda place: -traffic.totals[place])

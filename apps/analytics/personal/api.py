@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -11,7 +10,7 @@ from apps.analytics.core.personal import KINDS, find_personal_data
 from apps.analytics.personal.summary import Summary, download_summary
 from apps.documents.spreadsheets import FORMATS
 from apps.documents.viewing import access_document
-from apps.matters.endpoints import MatterEndpoint
+from apps.matters.endpoints import FILE, MatterEndpoint
 from apps.matters.readings import record_view
 from apps.search.listing.excerpts import text_of
 from apps.search.overview.api import OverviewEndpoint, OverviewQuery, VolumeData
@@ -62,7 +61,7 @@ class PersonalSummary(OverviewEndpoint):
 
 
 class PersonalDownload(OverviewEndpoint):
-    @extend_schema(parameters=[PersonalTable], responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @extend_schema(parameters=[PersonalTable], responses=FILE)
     def get(self, request: Request) -> HttpResponseBase:
         """Each document that has personal data, with its count of each kind. Supervisors only."""
         asked = self.asked(PersonalTable)

@@ -175,6 +175,4 @@ class Events(SiteEndpoint):
     @extend_schema(parameters=[SiteEventFilter], responses=SiteEventData(many=True))
     def get(self, request: Request) -> Response:
         """Sign-ins, failures and changes to accounts, newest first. Site admins only."""
-        wanted = SiteEventFilter(data=request.query_params)
-        wanted.is_valid(raise_exception=True)
-        return self.page_of(find_events(**wanted.validated_data))
+        return self.page_of(find_events(**self.asked(SiteEventFilter)))

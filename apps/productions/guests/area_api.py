@@ -64,7 +64,7 @@ class GuestReleases(GuestEndpoint):
     @extend_schema(responses=GuestReleaseData(many=True))
     def get(self, request: Request) -> Response:
         """What has been released to you."""
-        releases = self.paginate_queryset(releases_open_to(self.access)) or []
+        releases = self.on_page(releases_open_to(self.access))
         counted = [_Counted(release, len(Shelf(self.access, release).places)) for release in releases]
         return self.get_paginated_response(GuestReleaseData(counted, many=True).data)
 
@@ -76,8 +76,8 @@ class GuestDocuments(GuestEndpoint):
     def get(self, request: Request, release: int) -> Response:
         """A release's documents."""
         shelf = access_shelf(self.access, release)
-        places: Any = list(shelf.coded(request.query_params.get("coding", "")))
-        shown: list[Any] = self.paginate_queryset(places) or []
+        places = list(shelf.coded(request.query_params.get("coding", "")))
+        shown = self.on_page(places)
         return self.get_paginated_response(GuestRowData(shelf.listed(shown), many=True).data)
 
 

@@ -198,7 +198,7 @@ class Samples(Supervised):
     @extend_schema(responses=PrivilegeSampleData(many=True))
     def get(self, request: Request) -> Response:
         """Every privilege sample that was begun."""
-        page = self.paginate_queryset(self.access.matter.privilege_samples.all()) or []
+        page = self.on_page(self.access.matter.privilege_samples.all())
         return self.get_paginated_response(PrivilegeSampleData(list(map(samples.result_of, page)), many=True).data)
 
     @extend_schema(request=NewPrivilegeSample, responses={201: PrivilegeSampleData})
@@ -214,10 +214,9 @@ class SampleSize(Supervised):
     @extend_schema(parameters=[PrivilegeSampleAim])
     def get(self, request: Request) -> Response:
         """How many to draw for a bound."""
-        aim = PrivilegeSampleAim(data=request.query_params.dict())
-        aim.is_valid(raise_exception=True)
-        frame = samples.frame_of(self.access.matter, aim.validated_data.pop("query"))
-        size = samples.plan_size(frame, **aim.validated_data)
+        aim = self.asked(PrivilegeSampleAim)
+        frame = samples.frame_of(self.access.matter, aim.pop("query"))
+        size = samples.plan_size(frame, **aim)
         return Response({"size": size, "frame": len(frame.documents), "uncleared": frame.uncleared})
 
 

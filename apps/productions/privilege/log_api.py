@@ -107,8 +107,8 @@ class Log(LogEndpoint):
     def get(self, request: Request) -> Response:
         """The privilege log as it stands."""
         claims = logged_claims(self.access.matter)
-        every: Any = found_in_log(self.access, claims, request.query_params.get("q", ""))
-        numbers: list[Any] = self.paginate_queryset(every) or []
+        every = found_in_log(self.access, claims, request.query_params.get("q", ""))
+        numbers = self.on_page(every)
         lines = Drafter(self.access.matter, claims).lines(numbers)
         return self.get_paginated_response(LogLineData(lines, many=True).data)
 

@@ -74,7 +74,7 @@ class PrivilegeUndo(InPrivilegeQueue):
 class QueueEndpoint(MatterEndpoint):
     write_role = Role.REVIEWER
 
-    def asked(self, serializer: type[InPrivilegeQueue]) -> tuple[PrivilegeQueue, dict[str, Any]]:
+    def in_queue(self, serializer: type[InPrivilegeQueue]) -> tuple[PrivilegeQueue, dict[str, Any]]:
         access_queue(self.access, "")  # Before anything is said about the body.
         said = self.valid(serializer)
         return access_queue(self.access, said.pop("queue")), said
@@ -90,7 +90,7 @@ class Next(QueueEndpoint):
     @extend_schema(request=NextForPrivilege, responses=PrivilegeServingData)
     def post(self, request: Request) -> Response:
         """Your open leases in the queue, topped up to `count` and to the end of a family."""
-        queue, said = self.asked(NextForPrivilege)
+        queue, said = self.in_queue(NextForPrivilege)
         return Response(PrivilegeServingData(serve(queue, **said)).data)
 
 
@@ -98,7 +98,7 @@ class Decisions(QueueEndpoint):
     @extend_schema(request=PrivilegeDecision, responses={201: Receipt})
     def post(self, request: Request) -> Response:
         """Decide a document's privilege at second level."""
-        queue, said = self.asked(PrivilegeDecision)
+        queue, said = self.in_queue(PrivilegeDecision)
         document, stamp = self.document(said.pop("document")), Stamp(*map(int, said.pop("stamp").split(".")))
         position = deciding.decide(queue, document, stamp=stamp, **said)
         return Response({"document": document.identifier, "key": said["key"], "position": position}, 201)
@@ -108,7 +108,7 @@ class Undo(QueueEndpoint):
     @extend_schema(request=PrivilegeUndo, responses={204: None})
     def post(self, request: Request) -> Response:
         """Take back a decision of yours. Its document returns to the front of your queue."""
-        queue, said = self.asked(PrivilegeUndo)
+        queue, said = self.in_queue(PrivilegeUndo)
         deciding.undo(queue, said["key"])
         return Response(status=204)
 
@@ -117,7 +117,7 @@ class Skips(QueueEndpoint):
     @extend_schema(request=OfPrivilegeDocument, responses={204: None})
     def post(self, request: Request) -> Response:
         """Pass a document to colleagues."""
-        queue, said = self.asked(OfPrivilegeDocument)
+        queue, said = self.in_queue(OfPrivilegeDocument)
         queues.skip(queue, self.document(said["document"]))
         return Response(status=204)
 
@@ -132,7 +132,7 @@ class UndoSkip(QueueEndpoint):
     @extend_schema(request=OfPrivilegeDocument, responses={204: None})
     def post(self, request: Request) -> Response:
         """Take back a skip."""
-        queue, said = self.asked(OfPrivilegeDocument)
+        queue, said = self.in_queue(OfPrivilegeDocument)
         queues.unskip(queue, self.document(said["document"]))
         return Response(status=204)
 

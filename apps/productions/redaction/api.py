@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.documents.models import Document
-from apps.matters.endpoints import MatterEndpoint
+from apps.matters.endpoints import FILE, MatterEndpoint
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
 from apps.matters.readings import record_view
@@ -32,11 +32,6 @@ class RedactionEndpoint(MatterEndpoint):
     def document(self, identifier: str) -> Document:
         return showing.access_for_redaction(self.access, identifier=identifier)
 
-    def asked(self, serializer: type[data.Data]) -> dict[str, Any]:
-        parsed = serializer(data=self.request.query_params.dict())
-        parsed.is_valid(raise_exception=True)
-        return parsed.validated_data
-
     def state(self, document: Document, added: Sequence[Redaction] = ()) -> Response:
         state = showing.state_of(open_working(document), [each.pk for each in added])
         return Response(data.RedactionStateData(state).data)
@@ -52,8 +47,8 @@ class RedactedDocuments(RedactionEndpoint):
     @extend_schema(parameters=[data.RedactionListQuery], responses=data.RedactedDocumentData(many=True))
     def get(self, request: Request) -> Response:
         """The documents that wait for redaction, are redacted, have words left over, or are stale."""
-        documents: Any = shelves_for(self.access)[self.asked(data.RedactionListQuery)["show"]].documents.to_array()
-        rows = rows_of(self.access.matter, list(self.paginate_queryset(documents) or ()))
+        documents = shelves_for(self.access)[self.asked(data.RedactionListQuery)["show"]].documents.to_array()
+        rows = rows_of(self.access.matter, self.on_page(documents))
         return self.get_paginated_response(self.get_serializer(rows, many=True).data)
 
 
@@ -186,7 +181,7 @@ class PreviewImage(RedactionEndpoint):
 
 
 class PreviewFile(RedactionEndpoint):
-    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @extend_schema(responses=FILE)
     def get(self, request: Request, identifier: str) -> FileResponse:
         """The redacted copy, as an unstamped PDF or a workbook."""
         return showing.download_preview(self.access, self.document(identifier))

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from apps.documents.viewing import access_document
 from apps.matters.api import JobData
-from apps.matters.endpoints import MatterEndpoint
+from apps.matters.endpoints import FILE, MatterEndpoint
 from apps.matters.models import Role
 from apps.productions.models import ProductionCheck, Volume
 from apps.productions.volumes import asking, presenting
@@ -25,7 +25,6 @@ from apps.productions.volumes.specifications import (
 )
 from apps.productions.volumes.staging import discard_volume
 
-FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 STARTED = {202: shapes.ProductionCheckData}
 
 
@@ -88,7 +87,7 @@ class Checks(ForSupervisors):
     @extend_schema(operation_id="production_checks_list", responses=shapes.ProductionCheckData(many=True))
     def get(self, request: Request) -> Response:
         """The productions that have been asked for, with what the check found."""
-        page = self.paginate_queryset(self.access.matter.production_checks.defer("causes")) or []
+        page = self.on_page(self.access.matter.production_checks.defer("causes"))
         return self.get_paginated_response([self.check_data(asked) for asked in page])
 
     @extend_schema(request=shapes.NewProductionData, responses=STARTED)
@@ -150,7 +149,7 @@ class Volumes(ForSupervisors):
     @extend_schema(operation_id="production_volumes_list", responses=shapes.ProductionVolumeData(many=True))
     def get(self, request: Request) -> Response:
         """Every volume, discarded ones too."""
-        page = self.paginate_queryset(self.access.matter.volumes.select_related("job")) or []
+        page = self.on_page(self.access.matter.volumes.select_related("job"))
         return self.get_paginated_response([self.volume_data(volume) for volume in page])
 
 
@@ -185,7 +184,7 @@ class VolumeDocuments(ForSupervisors):
     def get(self, request: Request, pk: int) -> Response:
         """Its documents, in the order of their numbers."""
         volume, only = presenting.access_volume(self.access, pk), request.query_params.get("only", "")
-        page = self.paginate_queryset(presenting.rows_in(volume, only)) or []
+        page = self.on_page(presenting.rows_in(volume, only))
         rows = presenting.rows_shown(self.access, volume, page, only)
         return self.get_paginated_response(shapes.ProducedDocumentData(rows, many=True).data)
 

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.http import FileResponse, HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers, status
 from rest_framework.request import Request
@@ -10,7 +9,7 @@ from rest_framework.response import Response
 from apps.documents.viewing import access_document
 from apps.matters.access import require
 from apps.matters.api import JobData
-from apps.matters.endpoints import MatterEndpoint
+from apps.matters.endpoints import FILE, MatterEndpoint
 from apps.matters.models import Job, Role
 from apps.matters.readings import record_view
 from apps.search.listing import exports, results
@@ -21,8 +20,6 @@ from apps.search.listing.highlighting import Highlighter
 from apps.search.listing.orders import order_of
 from apps.search.listing.saved_words import worded, words_of
 from apps.search.searching import BadQuery
-
-FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 
 
 class QueryEndpoint(MatterEndpoint):
@@ -43,9 +40,7 @@ class Question(QueryEndpoint):
         raise NotImplementedError
 
     def get(self, request: Request) -> Response:
-        parsed = self.parameters(data=request.query_params)
-        parsed.is_valid(raise_exception=True)
-        return Response(self.get_serializer(self.answer(**parsed.validated_data)).data)
+        return Response(self.get_serializer(self.answer(**self.asked(self.parameters))).data)
 
     def post(self, request: Request) -> Response:
         return Response(self.get_serializer(self.answer(**self.valid(self.parameters))).data)

@@ -1,14 +1,13 @@
 from typing import Any
 
 from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.documents.spreadsheets import FORMATS
-from apps.matters.endpoints import MatterEndpoint
+from apps.matters.endpoints import FILE, MatterEndpoint
 from apps.matters.models import Role
 from apps.matters.readings import record_search
 from apps.search.overview.downloads import download_tables
@@ -65,11 +64,6 @@ class OverviewData(serializers.Serializer[Any]):
 class OverviewEndpoint(MatterEndpoint):
     read_role = Role.SUPERVISOR
 
-    def asked(self, serializer: type[OverviewQuery]) -> dict[str, Any]:
-        parsed = serializer(data=self.request.query_params)
-        parsed.is_valid(raise_exception=True)
-        return parsed.validated_data
-
 
 class CollectionOverview(OverviewEndpoint):
     @extend_schema(parameters=[OverviewQuery], responses=OverviewData)
@@ -81,7 +75,7 @@ class CollectionOverview(OverviewEndpoint):
 
 
 class OverviewDownload(OverviewEndpoint):
-    @extend_schema(parameters=[OverviewTable], responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @extend_schema(parameters=[OverviewTable], responses=FILE)
     def get(self, request: Request) -> HttpResponseBase:
         """The overview's tables as a spreadsheet. Supervisors only."""
         asked = self.asked(OverviewTable)

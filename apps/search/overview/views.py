@@ -1,7 +1,6 @@
 from collections import Counter
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
@@ -9,7 +8,7 @@ from django.urls import reverse
 from apps.matters.access import Access, matter_page
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
-from apps.matters.pages import PAGE_SIZE
+from apps.matters.pages import PAGE_SIZE, page_of
 from apps.matters.readings import record_search
 from apps.search.overview.downloads import download_tables
 from apps.search.overview.grid import Grid
@@ -38,9 +37,7 @@ def download(request: HttpRequest, access: Access) -> HttpResponseBase:
 
 def _figures(request: HttpRequest, figures: Overview, search_url: str) -> dict[str, Any]:
     grid, row_bytes = Grid(figures, search_url), (len(figures.calendar) + 2) * (150 + 2 * len(figures.query))
-    page = Paginator(figures.custodians, min(max(GRID_BYTES // row_bytes, 1), PAGE_SIZE)).get_page(
-        request.GET.get("page")
-    )
+    page = page_of(request, figures.custodians, min(max(GRID_BYTES // row_bytes, 1), PAGE_SIZE))
     largest = max((month.documents for month in figures.months), default=0)
     return {
         "overview": figures,

@@ -135,8 +135,6 @@ class RuleBaseWords(RuleBaseEndpoint):
     @extend_schema(parameters=[WordsAsked], responses=WordsData)
     def get(self, request: Request, pk: int) -> Response:
         """Words to build rules from, with their counts in the scope."""
-        words, asked = Words(access_base(self.access.matter, pk)), WordsAsked(data=request.query_params)
-        asked.is_valid(raise_exception=True)
-        given = asked.validated_data
+        words, given = Words(access_base(self.access.matter, pk)), self.asked(WordsAsked)
         entries, after = words.starting(**given) if given["prefix"] else (words.separating(), "")
         return Response(WordsData({"words": entries, "after": after}).data)

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from apps.coding.models import Field
 from apps.matters.api import JobData
-from apps.matters.endpoints import MatterEndpoint
+from apps.matters.endpoints import FILE, MatterEndpoint
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
 from apps.matters.parsing import StorableJSONParser
@@ -120,10 +120,9 @@ class TermReportAgain(MatterEndpoint):
 class TermReportExport(MatterEndpoint):
     read_role = Role.SUPERVISOR
 
-    @extend_schema(parameters=[TermExport], responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @extend_schema(parameters=[TermExport], responses=FILE)
     def get(self, request: Request, pk: int, ending: str) -> HttpResponseBase:
         """The report as `csv` or `xlsx`."""
-        asked = TermExport(data=request.query_params)
-        asked.is_valid(raise_exception=True)
+        asked = self.asked(TermExport)
         report = access_report(self.access.matter, pk)
-        return export_report(report, ending, **asked.validated_data, actor=self.access.user)
+        return export_report(report, ending, **asked, actor=self.access.user)

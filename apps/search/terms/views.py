@@ -1,7 +1,6 @@
 from typing import Any
 
 from django import forms
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -80,7 +79,7 @@ def new_report(request: HttpRequest, access: Access, pk: int | None = None) -> H
 @matter_page(Role.SUPERVISOR)
 def report(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     shown = access_report(access.matter, pk)
-    page = Paginator(stored_set(shown, TermReportSet.Name.MISSED), MISSED_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, stored_set(shown, TermReportSet.Name.MISSED), MISSED_A_PAGE)
     context = {
         "report": shown,
         "job": shown.job,

@@ -33,15 +33,9 @@ class AgreementEndpoint(MatterEndpoint):
     def review(self, pk: int) -> Review:
         return access_review(self.access, pk)
 
-    def asked(self, serializer: type[Serializer[Any]]) -> dict[str, Any]:
-        parsed = serializer(data=self.request.query_params)
-        parsed.is_valid(raise_exception=True)
-        return parsed.validated_data
-
     def places(self, count: int) -> np.ndarray:
         """Those on the page that was asked for."""
-        places: Any = range(count)
-        return np.array(self.paginate_queryset(places), np.int64)
+        return np.array(self.on_page(range(count)), np.int64)
 
     def send(self, pk: int, send: Callable[..., Recheck], body: type[Serializer[Any]]) -> Response:
         review = self.review(pk)
@@ -129,7 +123,7 @@ class Rechecks(AgreementEndpoint):
         """Second reviews, quality checks and adjudications, newest first, with their progress."""
         review = self.review(pk)
         second_reviews.top_up_shares(review)
-        page = progress_of(review, self.paginate_queryset(listed_rechecks(review)) or [])
+        page = progress_of(review, self.on_page(listed_rechecks(review)))
         return self.get_paginated_response(data.RecheckData(page, many=True).data)
 
 

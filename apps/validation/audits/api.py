@@ -1,14 +1,13 @@
 from typing import Any
 
 from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.documents.spreadsheets import FORMATS
-from apps.matters.endpoints import MatterEndpoint
+from apps.matters.endpoints import FILE, MatterEndpoint
 from apps.matters.models import Role, User
 from apps.modeling.reviews import access_review
 from apps.validation.audits import auditing, downloads, findings
@@ -132,17 +131,12 @@ class AuditEndpoint(MatterEndpoint):
     def report(self, audit: BlindAudit, status: int = 200) -> Response:
         return Response(BlindAuditData(findings.report_of(audit)).data, status)
 
-    def asked(self, serializer: type[serializers.Serializer[Any]]) -> dict[str, Any]:
-        parsed = serializer(data=self.request.query_params)
-        parsed.is_valid(raise_exception=True)
-        return parsed.validated_data
-
 
 class Audits(AuditEndpoint):
     @extend_schema(responses=BlindAuditData(many=True), operation_id="blind_audits_list")
     def get(self, request: Request, pk: int) -> Response:
         """Every blind audit drawn, abandoned ones too. Supervisors only, as are all routes below."""
-        audits = self.paginate_queryset(access_review(self.access, pk).blind_audits.all()) or []
+        audits = self.on_page(access_review(self.access, pk).blind_audits.all())
         return self.get_paginated_response(BlindAuditData(map(findings.report_of, audits), many=True).data)
 
     @extend_schema(request=NewAudit, responses={201: BlindAuditData})
@@ -205,13 +199,13 @@ class Documents(AuditEndpoint):
     def get(self, request: Request, pk: int, number: int) -> Response:
         """The misses, all disagreements, or the whole sample. Empty until the audit is finished."""
         audit = self.audit(pk, number)
-        every: Any = findings.listed(audit, self.access.user, **self.asked(AuditList))
-        numbers: list[Any] = self.paginate_queryset(every) or []
+        every = findings.listed(audit, self.access.user, **self.asked(AuditList))
+        numbers = self.on_page(every)
         return self.get_paginated_response(AuditedDocumentData(findings.rows_of(audit, numbers), many=True).data)
 
 
 class Download(AuditEndpoint):
-    @extend_schema(parameters=[AuditTable], responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @extend_schema(parameters=[AuditTable], responses=FILE)
     def get(self, request: Request, pk: int, number: int) -> HttpResponseBase:
         """The figures or a list of documents, as a file."""
         audit, asked = self.audit(pk, number), self.asked(AuditTable)

@@ -154,9 +154,7 @@ class SampleSize(SampleEndpoint):
     @extend_schema(parameters=[SampleSizeQuestion], responses=SampleSizeData)
     def get(self, request: Request) -> Response:
         """How many documents to draw for a margin and confidence. Supervisors only."""
-        asked = SampleSizeQuestion(data=request.query_params)
-        asked.is_valid(raise_exception=True)
-        return Response(SampleSizeData(planning.plan_sample(**asked.validated_data)).data)
+        return Response(SampleSizeData(planning.plan_sample(**self.asked(SampleSizeQuestion))).data)
 
 
 class Samples(SampleEndpoint):
@@ -164,7 +162,7 @@ class Samples(SampleEndpoint):
     def get(self, request: Request, pk: int) -> Response:
         """Every sample of the review, abandoned ones too. Supervisors only."""
         samples = access_review(self.access, pk).samples.select_related("queue", "created_by", "ended_by")
-        page = [shown(sample) for sample in self.paginate_queryset(samples) or []]
+        page = [shown(sample) for sample in self.on_page(samples)]
         return self.get_paginated_response(FixedSampleData(page, many=True).data)
 
     @extend_schema(request=NewSample, responses={201: FixedSampleData})

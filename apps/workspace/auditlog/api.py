@@ -63,11 +63,6 @@ class LogEndpoint(MatterEndpoint):
     serializer_class = AuditPageData
     pagination_class = None
 
-    def asked(self, serializer: type[serializers.Serializer[Any]]) -> dict[str, Any]:
-        query = serializer(data=self.request.query_params)
-        query.is_valid(raise_exception=True)
-        return query.validated_data
-
     def place(self) -> dict[str, Any]:
         asked = self.asked(AuditPaging)
         return {"beyond": asked.get("before", asked["after"]), "rising": "before" not in asked, "count": asked["limit"]}
