@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
 from django.http import FileResponse, HttpResponseBase, StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from more_itertools import chunked
 
+from apps.matters.attachments import attachment, file_name
 from apps.matters.errors import Refusal
 
 # The first row is the heading. A cell is text, a number, a date, a time as it is to be shown, or None.
@@ -31,10 +31,9 @@ def table_response(name: str, sheets_or_rows: Mapping[str, Rows] | Rows, format:
     """
     check_format(format)
     sheets = sheets_or_rows if isinstance(sheets_or_rows, Mapping) else {name: sheets_or_rows}
-    filename = re.sub(r"[\x00-\x1f\x7f/\\]", "_", f"{name}.{format}")
+    filename = file_name(f"{name}.{format}")
     if format == "csv":
-        disposition = content_disposition_header(True, filename)
-        return StreamingHttpResponse(_csv(sheets), FORMATS[format], headers={"Content-Disposition": disposition})
+        return StreamingHttpResponse(_csv(sheets), FORMATS[format], headers=attachment(filename))
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
     write_table(file, sheets, format)
     file.seek(0)

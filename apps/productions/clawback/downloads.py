@@ -1,7 +1,7 @@
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 
+from apps.matters.attachments import attachment
 from apps.matters.models import User
 from apps.productions.clawback.replacing import zip_of_replacements, zip_of_whole
 from apps.productions.models import Clawback
@@ -11,5 +11,4 @@ def download_correction(clawback: Clawback, volume: str, *, whole: bool, actor: 
     correction = get_object_or_404(clawback.corrections.select_related("volume"), volume__name=volume)
     stream = (zip_of_whole if whole else zip_of_replacements)(correction, actor=actor)
     name = f"{volume}-corrected.zip" if whole else f"{volume}-replacements-{clawback.number}.zip"
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return StreamingHttpResponse(stream, "application/zip", headers=headers)
+    return StreamingHttpResponse(stream, "application/zip", headers=attachment(name))

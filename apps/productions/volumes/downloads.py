@@ -1,9 +1,9 @@
 """Volumes and overlays as responses. The functions that they call refuse and audit."""
 
 from django.http import FileResponse, StreamingHttpResponse
-from django.utils.http import content_disposition_header
 
 from apps.matters.access import Access
+from apps.matters.attachments import attachment
 from apps.productions.models import Overlay, Volume
 from apps.productions.volumes.overlays import open_overlay
 from apps.productions.volumes.packing import open_file, zip_of
@@ -17,8 +17,9 @@ def download_volume(access: Access, volume: Volume, path: str = "") -> Streaming
         file = open_file(volume, path, actor=access.user)
         return FileResponse(file, as_attachment=True, filename=path.rpartition("/")[2], content_type=BYTES)
     name = f"{volume}.zip" if volume.state == Volume.State.FINAL else f"{volume}-staged.zip"
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return StreamingHttpResponse(zip_of(volume, actor=access.user), content_type="application/zip", headers=headers)
+    return StreamingHttpResponse(
+        zip_of(volume, actor=access.user), content_type="application/zip", headers=attachment(name)
+    )
 
 
 def download_overlay(access: Access, overlay: Overlay) -> FileResponse:

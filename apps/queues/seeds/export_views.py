@@ -6,7 +6,6 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -15,6 +14,7 @@ from rest_framework.response import Response
 
 from apps.documents.spreadsheets import table_response
 from apps.matters.access import Access, matter_page
+from apps.matters.attachments import attachment
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
@@ -115,5 +115,4 @@ class PortableTable(MatterEndpoint):
 
 
 def _file(content: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, "model.json")}
-    return HttpResponse(content, content_type="application/json", headers=headers)
+    return HttpResponse(content, content_type="application/json", headers=attachment("model.json"))

@@ -7,11 +7,11 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.http import HttpResponseBase, StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from more_itertools import chunked
 
 from apps.documents.spreadsheets import table_response
 from apps.matters.access import Access
+from apps.matters.attachments import attachment
 from apps.matters.audit import details_digest, time_text
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.readings import record
@@ -45,8 +45,7 @@ def export_log(access: Access, asked: Filter, format: str) -> HttpResponseBase:
     name = f"{access.matter.slug}-audit-log"
     if format != "jsonl":
         return table_response(name, _rows(finder, reader), format)
-    headers = {"Content-Disposition": content_disposition_header(True, f"{name}.jsonl")}
-    return StreamingHttpResponse(_chain(finder, reader), "application/jsonl", headers=headers)
+    return StreamingHttpResponse(_chain(finder, reader), "application/jsonl", headers=attachment(f"{name}.jsonl"))
 
 
 def _rows(finder: Finder, reader: Reader) -> Iterator[list[Any]]:
