@@ -15,6 +15,8 @@ FIXTURES = Path(__file__).resolve().with_name("fixtures")
 
 
 def make(name, folder):
+    if made := [part for part in ("archive", "site") if (FIXTURES / f"{name}.{part}.tar.xz").exists()]:
+        sys.exit(f"{name}.{made[0]}.tar.xz exists, and a release's fixtures are never remade. Give a new name.")
     import django
 
     for inherited in ("DATABASE_URL", "REDIS_URL", "REVIEWPLATFORM_URL"):
@@ -39,13 +41,13 @@ def make(name, folder):
     assert not (faults := observed(matter)["faults"]), faults
     assert not (unknown := unknown_files(settings.DATA_FOLDER)), f"Declare in contents.py: {unknown}"
     tables = archive_matter(matter, folder / "matter.tar", progress=silent)["tables"]
+    if empty := [label for label, entry in tables.items() if not entry["rows"]]:
+        sys.exit(f"These tables have no row. Give them one in everything.py: {', '.join(empty)}")
     (FIXTURES / f"{name}.archive.tar.xz").write_bytes(lzma.compress((folder / "matter.tar").read_bytes(), preset=9))
 
     connection.cursor().execute("VACUUM")
     connection.close()
     pack_folder(settings.DATA_FOLDER, FIXTURES / f"{name}.site.tar.xz", {*contents.TEMPORARY})
-    if empty := [label for label, entry in tables.items() if not entry["rows"]]:
-        sys.exit(f"These tables have no row. Give them one in everything.py: {', '.join(empty)}")
 
 
 def pack_folder(data, target, left_out):

@@ -1,12 +1,14 @@
 import re
 from pathlib import Path
 
+import pytest
 from django.apps import apps as registry
 from django.db.models import CharField
 
 import apps
 from apps.matters import keys
 from apps.workspace.keeping import contents
+from tests.keeping import making
 
 
 def test_every_table_is_carried_or_declared_left_out():
@@ -35,3 +37,11 @@ def test_names_of_queues_have_room_for_the_longest_keys():
     for label, name in (("coding.Decision", f"review:{keys.HIGHEST}/{side}"), ("queues.Assignment", side)):
         field = registry.get_model(label)._meta.get_field("queue")
         assert isinstance(field, CharField) and field.max_length >= len(name)
+
+
+def test_the_fixtures_of_a_release_are_never_remade(tmp_path, monkeypatch):
+    monkeypatch.setattr(making, "FIXTURES", tmp_path)
+    (kept := tmp_path / "1.0.site.tar.xz").write_bytes(b"as released")
+    with pytest.raises(SystemExit, match=r"1\.0\.site\.tar\.xz exists"):
+        making.make("1.0", tmp_path)
+    assert list(tmp_path.glob("1.0.*")) == [kept] and kept.read_bytes() == b"as released"

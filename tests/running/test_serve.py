@@ -64,6 +64,12 @@ def test_workers_yield_to_the_web_server_and_inherit_no_connection(site):
         assert {each.nice() for each in site.processes(name)} == {min(supervisor.nice() + more, 19)}
 
 
+def test_web_processes_are_forked_with_the_views_loaded(site):
+    """The `web` command asks for that through a private attribute, which a new Granian may no longer read."""
+    [web] = [each for each in site.processes("web") if each.children()]
+    assert [each.cmdline() for each in web.children()] == [web.cmdline()] * 2
+
+
 def test_the_site_answers_again_after_its_web_processes_are_killed(site):
     def answers():
         with suppress(httpx.TransportError):
