@@ -2,7 +2,7 @@ import os
 import sys
 from importlib import import_module
 
-from reviewplatform.starting import start_django
+from reviewplatform.starting import preload, start_django
 
 
 def main() -> None:
@@ -18,11 +18,13 @@ def main() -> None:
 
     try:
         start_django()
-        from django.core.management import execute_from_command_line
+        from django.core.management import execute_from_command_line, get_commands
 
         if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
             print(_overview())
         else:
+            if app := get_commands().get(sys.argv[1]):
+                preload(f"{app}.management.commands.{sys.argv[1]}")
             execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:
         sys.exit(f"Error: {error}")
