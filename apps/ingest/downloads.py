@@ -23,7 +23,7 @@ def download_exceptions(access: Access, selection: Selection) -> HttpResponseBas
 
 def download_report(access: Access, load: Load) -> HttpResponseBase:
     _audit(access, "load.report_exported", load=load.pk)
-    return table_response(f"{access.matter.slug}-load-{load.pk}", report_rows(load), "csv")
+    return table_response(f"{access.matter.slug}-load-{load.job.created_at:%Y-%m-%d-%H%M}", report_rows(load), "csv")
 
 
 def download_original(access: Access, replacement: Replacement) -> FileResponse:

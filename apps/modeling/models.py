@@ -5,6 +5,7 @@ from uuid import UUID
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import slugify
 
 from apps.coding.fields import RESPONSIVE
 from apps.coding.models import Field
@@ -71,6 +72,11 @@ class Review(models.Model):
     @property
     def folder(self) -> Path:
         return self.matter.folder / "reviews" / str(self.pk)
+
+    @property
+    def file_name(self) -> str:
+        """How the names of its downloads begin."""
+        return f"{self.matter.slug}-{slugify(self.name)[:60] or 'review'}"
 
     @property
     def queue(self) -> str:

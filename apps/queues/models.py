@@ -70,7 +70,9 @@ class SideQueue(models.Model):
     @property
     def title(self) -> str:
         """For reviewers. A search's name may tell of scores, and that a sample is of culled documents would sway."""
-        return self.name if self.is_list else f"Selection {self.pk}"
+        if self.is_list:
+            return self.name
+        return f"Selection {self.review.side_queues.exclude(documents=None).filter(pk__lte=self.pk).count()}"
 
 
 class Assignment(models.Model):

@@ -35,7 +35,7 @@ def download_dashboard(review: Review, table: str, format: str, actor: User) -> 
     sheets = {name.capitalize(): rows(data) for name, rows in TABLES.items() if table in (name, "all")}
     with writing(review.matter, actor) as write:
         write.audit("dashboard.downloaded", review=review.pk, table=table, format=format)
-    return table_response(f"{review.matter.slug}-review-{review.pk}-{table}", sheets, format)
+    return table_response(f"{review.file_name}-{table}", sheets, format)
 
 
 def download_missed(review: Review, calculation: Calculation, format: str, reader: User) -> HttpResponseBase:
@@ -48,14 +48,14 @@ def download_missed(review: Review, calculation: Calculation, format: str, reade
     sheets: dict[str, Table] = {"By recall": [heading, *rows]}
     if format == "xlsx" and (check := topic_check(review, reader)):
         sheets |= sheets_of(check)
-    return table_response(f"{review.matter.slug}-review-{review.pk}-missed", sheets, format)
+    return table_response(f"{review.file_name}-missed", sheets, format)
 
 
 def download_topic_check(review: Review, format: str, reader: User) -> HttpResponseBase:
     check_format(format)
     if not (check := topic_check(review, reader)):
         raise Conflict(NOT_ANALYSED)
-    return table_response(f"{review.matter.slug}-review-{review.pk}-topics", sheets_of(check), format)
+    return table_response(f"{review.file_name}-topics", sheets_of(check), format)
 
 
 def _ends(figure: Data | None) -> list[float | None]:

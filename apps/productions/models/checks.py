@@ -52,7 +52,7 @@ class ProductionCheck(models.Model):
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return f"Check {self.pk}"
+        return f"Check of {timezone.localtime(self.created_at):%-d %b %Y, %H:%M}"
 
     def get_absolute_url(self) -> str:
         return reverse("production-check", args=[self.matter.slug, self.pk])

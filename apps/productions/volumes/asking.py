@@ -144,7 +144,7 @@ def download_findings(access: Access, asked: ProductionCheck, format: str) -> Ht
 
     with writing(matter, access.user) as write:
         write.audit("check.downloaded", subject=asked.subject, format=format)
-    return table_response(f"{matter.slug}-check-{asked.pk}", rows(), format)
+    return table_response(f"{matter.slug}-findings", rows(), format)
 
 
 def start_overlay(matter: Matter, *, actor: User) -> Job:

@@ -23,7 +23,7 @@ def download(access: Access, review: Review, name: str, sheets: Sheets, format: 
     check_format(format)
     with writing(review.matter, access.user) as write:
         write.audit("model.downloaded", review=review.pk, table=name, format=format)
-    return table_response(f"{review.matter.slug}-review-{review.pk}-{name}", sheets, format)
+    return table_response(f"{review.file_name}-{name}", sheets, format)
 
 
 def round_sheets(review: Review) -> Sheets:

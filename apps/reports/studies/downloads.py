@@ -40,7 +40,7 @@ def download_study(results: Results, table: str, format: str, actor: User) -> Ht
         raise Conflict("The orders give away answers for documents that you are to code blind. Finish those first.")
     with writing(matter, actor) as write:
         write.audit("study.downloaded", study=study.pk, table=table, format=format)
-    name = f"{matter.slug}-study-{study.pk}-{table}"
+    name = f"{study.review.file_name}-study-{table}"
     if table == "chart":
         disposition = content_disposition_header(True, f"{name}.svg")
         return HttpResponse(results.chart(), "image/svg+xml", headers={"Content-Disposition": disposition})

@@ -45,7 +45,10 @@ def coders_of(review: Review) -> list[Coder]:
         Coder(MODEL, "Model", "The review"),
         *(Coder(f"second:{pk}", name, "Second reviews") for pk, name in seconds),
         *(Coder(f"team:{team.pk}", team.name, "Teams") for team in review.matter.teams.all()),
-        *(Coder(f"import:{pk}", f"{name} (import {pk})", "Imports") for pk, name in imports.values_list("pk", "title")),
+        *(
+            Coder(f"import:{pk}", f"{name} (import {place})", "Imports")
+            for place, (pk, name) in enumerate(imports.order_by("pk").values_list("pk", "title"), 1)
+        ),
         *(Coder(f"reviewer:{user.pk}", full_name(user), "Reviewers") for user in reviewers_of(review)),
     ]
 

@@ -33,4 +33,4 @@ def download(review: Review, user: User, table: str, options: Mapping[str, Any])
             rows = chain([heading], (each[:3] for each in disagreements_at(found, found.disagreements)))
     else:
         raise Http404
-    return table_response(f"{review.matter.slug}-review-{review.pk}-{table}", rows, options.get("as", "csv"))
+    return table_response(f"{review.file_name}-{table}", rows, options.get("as", "csv"))

@@ -24,6 +24,7 @@ from apps.matters.models import AuditEntry, User
 from apps.modeling.reviews import reviews_open_to
 from apps.productions.clawback.masking import WRITTEN
 from apps.queues.models import Question
+from apps.validation.models import Sample
 from apps.workspace.auditlog.wording import KINDS, SHOWN, kind_of, template_of
 
 NAMED = 3
@@ -35,14 +36,19 @@ HARMLESS |= {"happened_at", "first", "ledger", "version", "volume", "release", "
 HARMLESS |= {"action", "question", "sample", "audit", "report", "pack", "sequestration"}
 # How each numbered thing is called, its page, and whether that page takes the number.
 THINGS = {
-    "load": ("load", "load", True),
-    "report": ("term report", "term-report", True),
     "release": ("release", "release", True),
     "clawback": ("clawback", "clawback", True),
     "sequestration": ("sequestration", "sequestration", True),
-    "action": ("bulk action", "bulk-actions", False),
-    "question": ("question", "questions", False),
     "pack": ("disclosure pack", "packs", False),
+}
+# These have keys, which mean nothing to a reader. What each is called if it has no name, and the page that lists it.
+KEYED = {
+    "load": ("a load", "loads"),
+    "report": ("a term report", "term-reports"),
+    "action": ("a bulk action", "bulk-actions"),
+    "question": ("a question", "questions"),
+    "sample": ("a sample", ""),
+    "study": ("a study", ""),
 }
 QUOTED = {"query", "text", "reason", "why", "description", "name", "title", "note", "file"}
 
@@ -108,6 +114,24 @@ class Reader:
     @cached_property
     def volumes(self) -> dict[str, int]:
         return dict(self.matter.volumes.order_by("pk").values_list("name", "pk"))
+
+    @cached_property
+    def names(self) -> dict[tuple[str, int], Part]:
+        """Of things in KEYED. A name that someone typed is kept from those who may not be shown typed words."""
+        if not self.access.supervises:
+            return {}
+        names = {}
+        for pk, title in self.matter.loads.values_list("pk", "job__title"):
+            names["load", pk] = Part(f"the load “{_cut(title)}”", self.url("load", pk))
+        for pk, name in self.matter.term_reports.values_list("pk", "name"):
+            names["report", pk] = Part(
+                KEYED["report"][0] if self.blind else f"the term report “{_cut(name)}”", self.url("term-report", pk)
+            )
+        for pk, review, kind, number in Sample.objects.filter(review__matter=self.matter).values_list(
+            "pk", "review", "kind", "number"
+        ):
+            names["sample", pk] = Part(f"{Sample.Kind(kind).label.lower()} {number}", self.url("sample", review, pk))
+        return names
 
     @cached_property
     def withdrawn(self) -> set[int]:
@@ -250,6 +274,9 @@ class _Batch:
                 return [Part(f"blind audit {value}", url("blind-audit", known["review"], value))]
             case "query" if page := url("search"):
                 return [Part(f"“{_cut(value)}”", f"{page}?{urlencode({'q': value})}" if len(value) < 1500 else "")]
+            case _ if name in KEYED and isinstance(value, int):
+                words, listing = KEYED[name]
+                return [self.reader.names.get((name, value)) or Part(words, listing and url(listing))]
             case _ if name in THINGS and isinstance(value, int):
                 word, page, numbered = THINGS[name]
                 return [Part(f"{word} {value}", url(page, *[value] * numbered))]
