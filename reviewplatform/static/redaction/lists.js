@@ -46,6 +46,11 @@ export function listKept({ header_words, released }, desk) {
     return row;
   });
   fill("kept", [...covered, ...left]);
+  const notice = document.getElementById("in-header");
+  const named = header_words.slice(0, 3).map(({ text }) => text).join(", ") + (covered.length > 3 ? ` and ${covered.length - 3} more` : "");
+  const remedy = desk.supervises ? "To let a word stand there, choose Leave beside it below." : "A supervisor can let a word stand there.";
+  notice.textContent = `Blacked out in the header too, for holding a redacted word: ${named}. ${remedy}`;
+  notice.hidden = !covered.length;
 }
 
 export function listMetadata({ metadata }, desk) {
