@@ -28,9 +28,9 @@ def new_review(request: HttpRequest, access: Access) -> HttpResponse:
             review = create_review(access.matter, **form.cleaned_data, actor=access.user)
             return redirect("protocol", access.matter.slug, review.pk) if review.has_stages else redirect(review)
     context = {
-        "heading": "New review",
+        "heading": "Start a review",
         "form": form,
-        "action": "Create review",
+        "action": "Start the review",
         "back": access.matter.get_absolute_url(),
     }
     return render(request, "modeling/settings.html", context)

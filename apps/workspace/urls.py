@@ -1,14 +1,15 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
 from apps.workspace import views
 from apps.workspace.auditlog import api as log_routes
 from apps.workspace.auditlog import views as log_views
+from apps.workspace.guide.api import Next
 from apps.workspace.keeping import api as keeping_routes
 from apps.workspace.keeping import views as keeping
 from apps.workspace.watching import views as watching
 
 pages = [path("", views.home, name="matter")]
-api: list[URLPattern] = []
+api = [path("next/", Next.as_view())]
 
 pages += [
     path("audit/", log_views.log, name="audit"),

@@ -54,7 +54,7 @@ class Office:
         expect(page.get_by_label("Protocol")).to_be_hidden()
         page.get_by_text("Use another protocol").click()
         page.get_by_label("Protocol").select_option(protocol)
-        self.click("Create review", "First comes a control set")
+        self.click("Start the review", "First comes a control set")
         self.tab, self.review = page.url, re.search(r"reviews/\d+/", page.url)[0]
         self.api.patch(self.review, json={"batch": 1000}).raise_for_status()
 

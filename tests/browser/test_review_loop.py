@@ -34,7 +34,7 @@ def topic_shown(page):
 
 
 def invite(admin, new_page, name, role):
-    open_section(admin, "Supervise", "People")
+    open_section(admin, "Manage", "People")
     admin.get_by_label("Role", exact=True).select_option(role)
     admin.get_by_role("button", name="Create link").click()
     return accept(new_page(), admin.locator("input[readonly]").input_value(), name)
@@ -56,7 +56,7 @@ def test_two_attorneys_code_at_once_and_the_queue_learns(site, new_page, tmp_pat
     supervisor.get_by_role("link", name="Start a review").click()
     supervisor.get_by_label("Name").fill("Leaks")
     supervisor.get_by_label("Request for production").fill("All documents about a pipeline leak")
-    supervisor.get_by_role("button", name="Create review").click()
+    supervisor.get_by_role("button", name="Start the review").click()
     expect(supervisor.get_by_text("Nobody has read a document yet")).to_be_visible()
     review = f"reviews/{api.get('reviews/').json()['results'][0]['id']}/"
     api.patch(f"{review}certificate/", json={"certify": False}).raise_for_status()  # The ranking alone is on test.

@@ -44,7 +44,7 @@ def test_a_search_is_saved_scopes_a_review_and_is_reported_on(case, new_page, tm
     saved.get_by_role("link", name="Start a review").click()
     page.get_by_label("Name").fill("Leaks")
     page.get_by_label("Request for production").fill("All about the pipeline leak")
-    page.get_by_role("button", name="Create review").click()
+    page.get_by_role("button", name="Start the review").click()
     expect(page.locator("#summary")).to_contain_text("Of 5 collected, 2 are in scope and 3 culled.")
 
     page.get_by_role("link", name="Review documents").click()
@@ -55,7 +55,7 @@ def test_a_search_is_saved_scopes_a_review_and_is_reported_on(case, new_page, tm
     wait_until_saved(page)
 
     page.get_by_role("link", name="Back to the matter").click()
-    open_section(page, "Supervise", "Search terms")
+    open_section(page, "Collection", "Search terms")
     page.get_by_role("link", name="New report").click()
     page.get_by_label("Terms", exact=True).fill("pipeline leak\nleak*\nsoup")
     page.get_by_label("Scope").fill('saved:"Lee on leaks"')

@@ -73,7 +73,7 @@ def test_a_review_is_certified_then_sampled_audited_and_adjudicated(case, new_pa
     assert figures["unread"] > 20
     expect(sam.locator("#verdict")).to_contain_text(re.compile(r"At least \d.* with 95% confidence.* You may stop\."))
     sam.get_by_role("link", name="Close the review").click()
-    sam.get_by_role("button", name="Close review").click()
+    sam.get_by_role("button", name="Close the review").click()
     expect(sam.locator("#verdict")).to_contain_text("The review is closed")
 
     tabs = sam.get_by_role("navigation", name="This review")
@@ -88,11 +88,11 @@ def test_a_review_is_certified_then_sampled_audited_and_adjudicated(case, new_pa
     expect(sam.locator(".stats")).to_contain_text("Recall at the draw")
 
     tabs.get_by_role("link", name="Audit").click()
-    sam.get_by_role("link", name="Draw an audit").click()
+    sam.get_by_role("link", name="Draw a blind audit").click()
     sam.get_by_label("sam", exact=True).check()
-    sam.get_by_label("Coded relevant").fill("10")
+    sam.get_by_label("Coded responsive").fill("10")
     sam.get_by_label("Unread").fill("10")
-    sam.get_by_role("button", name="Draw audit").click()
+    sam.get_by_role("button", name="Draw the audit").click()
     expect(sam.locator("#progress")).to_contain_text("There is no figure")
     audit = sam.url
     sam.goto(f"{home}documents/?id={overlooked}")

@@ -124,7 +124,8 @@ def test_the_forecast_is_priced_at_the_teams_pace_and_frozen_by_closing(review, 
 def test_a_review_runs_until_the_dashboard_says_that_it_may_stop(review, sam, pages_as, supervisor):
     pages, page = pages_as(supervisor), review.get_absolute_url()
     assert "The collection is complete</button>" in pages.get(page).text
-    assert "complete</button>" not in pages.post(f"{page}certificate/complete/?dashboard", follow=True).text
+    said = pages.post(f"{page}certificate/complete/", headers={"Referer": page}, follow=True).text
+    assert 'id="verdict"' in said and "complete</button>" not in said
     while not (figures := sam.get("dashboard/"))["may_stop"]:
         for name in sam.next():
             sam.decide(name, name.startswith(("pipe", "weld")))

@@ -31,7 +31,7 @@ class DrawForm(AuditorsForm):
         super().__init__(data, review.matter)
         for kind, frame in zip(AuditStratum.Kind, frames_of(review), strict=True):
             self.fields[kind.value] = forms.IntegerField(
-                label=kind.label,
+                label=kind.label.replace("relevant", review.sought),
                 min_value=1,
                 max_value=MAX_SIZE,
                 initial=SIZES[kind.value],

@@ -39,7 +39,7 @@ def draw(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
         "heading": "Draw a blind audit",
         "lead": f"It measures {review} as it stands now, and stays on record whether or not it is finished.",
         "form": form,
-        "action": "Draw audit",
+        "action": "Draw the audit",
         "back": reverse("blind-audits", args=[access.matter.slug, pk]),
     }
     return render(request, "form_page.html", context)

@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from apps.documents.numbers import documents_numbered
 from apps.documents.viewing import access_document
-from apps.matters.access import Access, matter_page
+from apps.matters.access import Access, back, matter_page
 from apps.matters.models import Role
 from apps.matters.pages import PAGE_SIZE, page_of, posted, refusals_shown_on
 from apps.modeling.models import Review
@@ -63,9 +63,9 @@ def settings(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @matter_page(Role.SUPERVISOR)
 @require_POST
 def complete(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    changing.change_settings(review := access_review(access, pk), complete=True, actor=access.user)
+    changing.change_settings(access_review(access, pk), complete=True, actor=access.user)
     messages.success(request, "The collection is on record as complete. More will be drawn as the ranking runs dry.")
-    return redirect(review if "dashboard" in request.GET else _page(review))
+    return back(request, access)
 
 
 @matter_page(Role.SUPERVISOR)

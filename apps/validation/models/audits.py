@@ -60,6 +60,11 @@ class AuditStratum(models.Model):
         ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["audit", "kind"], name="stratum_once")]
 
+    @property
+    def label(self) -> str:
+        """In the word that the review's screen uses."""
+        return self.get_kind_display().replace("relevant", self.audit.review.sought)
+
 
 class AuditResult(models.Model):
     """Frozen when it is first shown, so that nobody can change an answer after seeing what it does to the figures."""

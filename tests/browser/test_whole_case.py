@@ -1,4 +1,4 @@
-"""From responsive documents to a downloaded production, privilege log and pack, through the pages."""
+"""A small case from its upload to a downloaded production, privilege log and pack, through the pages."""
 
 import csv
 import hashlib
@@ -10,21 +10,26 @@ import pypdfium2
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
-from tests.browser.office import download, open_section, press, wait_for_job, wait_until_saved
+from tests.browser.office import accept, download, open_section, press, shown, wait_for_job, wait_until_saved
 from tests.ingest.pictures import needs_tesseract
 
 LEE, KIM, COUNSEL = "Lee Ames <lee@acme.test>", "Kim Bell <kim@acme.test>", "Dana Orr <dana@law.test>"
 MAIL = [
     ("Inspection", LEE, KIM, "The pipeline passed its inspection in May."),
     ("Zanzibar exposure", COUNSEL, LEE, "Expect treble damages if the pipeline claim reaches a jury."),
-    ("Repairs", LEE, COUNSEL, "Welders start on the pipeline tomorrow.\n\nShould we offer the wombat settlement?"),
+    (
+        "Wombat repairs",
+        LEE,
+        COUNSEL,
+        "Welders start on the pipeline tomorrow.\n\nShould we offer the wombat settlement?",
+    ),
     ("Site visit", COUNSEL, KIM, "Which gate leads to the pipeline yard?"),
     ("Lunch", KIM, LEE, "Soup is on the menu."),
 ]
 ATTACHED = "Dana Orr advises against admitting the quokka corrosion."
 # By title, the key that each hit of the screen gets at second level.
-RULINGS = {"Zanzibar exposure": "w", "Repairs": "d", "Site visit": "n", "memo.txt": "w"}
-SECRETS = ["zanzibar", "treble", "wombat", "quokka", "memo.txt", "soup"]
+RULINGS = {"Zanzibar exposure": "w", "Wombat repairs": "d", "Site visit": "n", "memo.txt": "w"}
+SECRETS = ["zanzibar", "treble", "wombat", "quokka", "memo.txt", "soup", "antique"]
 
 
 def write_mail(folder):
@@ -37,7 +42,22 @@ def write_mail(folder):
         if subject == "Inspection":
             message.add_attachment(ATTACHED, filename="memo.txt")
         (folder / f"{day}.eml").write_bytes(bytes(message))
+    (folder / "old.eml").write_text(f"From: {LEE}\nDate: 1 Jun 2001 09:00 +0000\n\nAn antique pipeline.")
+    (folder / "broken.pdf").write_bytes(b"%PDF-1.7 cut short")
     return folder
+
+
+def next_step(page):
+    return page.get_by_role("region", name="Next step")
+
+
+def code(page, count):
+    """All but the message about lunch is responsive."""
+    for _ in range(count):
+        left = page.locator(f'.document[data-id="{shown(page)}"]')
+        page.keyboard.press("n" if left.locator("h2").inner_text() == "Lunch" else "r")
+        expect(left).to_be_hidden()
+    wait_until_saved(page)
 
 
 def decide_hits(page):
@@ -72,22 +92,70 @@ def secrets_in(*texts):
 
 
 @needs_tesseract
-def test_responsive_documents_become_a_production_a_privilege_log_and_a_pack(case, new_page, tmp_path):
-    case.run("load", write_mail(tmp_path / "mail"), "--custodian", "Ames")
-    case.run("analyze", "--only", "threads", "--only", "duplicates")
-    page = case.sign_in(new_page(viewport={"width": 1024, "height": 600}), "pat", "supervisor")
-    api = case.api("pat")
-    for number in range(1, 6):  # All but the last, which is about lunch.
-        coding = {"values": {"Responsive": True}, "key": str(number)}
-        api.post(f"documents/RP-{number:07}/coding/", json=coding).raise_for_status()
+def test_a_case_goes_from_load_to_disclosure_pack_by_the_steps_that_its_home_page_names(case, new_page, tmp_path):
+    page = case.sign_in(new_page(viewport={"width": 1024, "height": 600}), "ada", "admin")
 
-    open_section(page, "Produce", "Privilege")
-    expect(page.get_by_role("link", name="Disclosure packs")).to_be_in_viewport(ratio=1)
-    page.get_by_role("link", name="Set up the screen").click()
+    def follow(step, action, page=page):
+        page.goto(case.home)
+        expect(next_step(page).get_by_role("heading")).to_have_text(step)
+        with page.expect_navigation():
+            next_step(page).locator("a, button").get_by_text(action, exact=True).click()
+
+    follow("Load", "Load documents")
+    page.get_by_label("Choose a folder").set_input_files(write_mail(tmp_path / "Ames"))
+    page.get_by_role("button", name="Upload and load").click()
+    expect(next_step(page)).to_contain_text("See the exceptions")
+    expect(page.get_by_text("7 = 6 readable + 0 duplicates + 1 exception")).to_be_visible()
+    wait_for_job(page)
+    case.run("analyze", "--only", "threads", "--only", "duplicates")  # The shared site starts no analysis by itself.
+
+    follow("Mend exceptions", "Search and cull")
+    page.get_by_label("Query", exact=True).fill("date:2021")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    page.get_by_role("link", name="Save search").click()
+    page.get_by_label("Name").fill("The year of the leak")
+    page.get_by_label("With families").check()
+    submit(page, "Save")
+
+    follow("Start a review", "Start a review")
+    page.get_by_label("Name").fill("Pipeline")
+    page.get_by_label("Request for production").fill("All documents about the pipeline")
+    page.get_by_label("Scope").select_option(label="The year of the leak")
+    submit(page, "Start the review")
+
+    follow("Add reviewers", "Invite reviewers")
+    submit(page, "Create link")
+    reviewer = accept(new_page(), page.locator("input[readonly]").input_value(), f"rae-{case.slug}")
+    follow("Review", "Review documents", reviewer)
+    code(reviewer, 1)
+    follow("Mark the collection complete", "The collection is complete")
+    code(reviewer, 5)
+    expect(reviewer.get_by_role("heading", name="Every document in scope is coded")).to_be_visible()
+    reviewer.get_by_role("link", name="Back to the matter").click()
+    expect(next_step(reviewer)).to_contain_text("Nothing waits for you")
+
+    follow("Certify and close", "Close the review")
+    submit(page, "Close the review")
+    expect(page.locator("#verdict")).to_contain_text("Every document in scope has been read, and 5 were responsive")
+
+    follow("Audit", "Draw a blind audit")
+    page.get_by_label("ada", exact=True).check()
+    submit(page, "Draw the audit")
+    follow("A queue waits for you", "Audit 1: 6 to read")
+    code(page, 6)
+    expect(page.get_by_role("heading", name="This queue is done")).to_be_visible()
+    follow("Audit", "Finish the audit")
+    submit(page, "Finish and see the result")
+    expect(page.locator("#result-blind")).to_contain_text("estimated recall is 100%")
+
+    follow("Check privilege", "Set up the screen")
     page.get_by_label("Attorneys", exact=True).fill(COUNSEL)
     submit(page, "Save the screen")
 
+    # Out of turn, a production is blocked, and the home page goes on naming what comes first.
     open_section(page, "Produce", "Productions")
+    expect(page.get_by_role("link", name="Disclosure packs")).to_be_in_viewport(ratio=1)
     page.get_by_role("link", name="New production").first.click()
     expect(page.get_by_label("Documents")).to_have_value("Responsive:yes")
     page.get_by_label("Bates prefix").fill("ACME")
@@ -95,30 +163,27 @@ def test_responsive_documents_become_a_production_a_privilege_log_and_a_pack(cas
     expect(page.locator("[data-rule=screen]")).to_contain_text("4 documents")
     expect(page.get_by_role("button", name="Stage the volume")).to_have_count(0)
 
-    page.get_by_role("link", name="Review for privilege").click()
+    follow("Check privilege", "Review for privilege")
     decide_hits(page)
-    page.locator("#finished").get_by_role("button", name="Finish").click()
-    expect(page.get_by_role("heading", name="Check before producing")).to_be_visible()
-    submit(page, "Check again")
-    expect(page.locator(".finding h2")).to_have_text(["Coded Redact, with no redaction"])
+    with page.expect_navigation(url=case.home):
+        page.locator("#finished").get_by_role("button", name="Finish").click()
 
-    page.get_by_role("link", name="Go to redactions").click()
-    page.get_by_role("link", name="Open the first").click()
+    follow("Redact", "Redact 1 document")
     expect(page.locator("#surface img")).to_be_visible()
     page.get_by_label("Words to find").fill('"wombat settlement"')
     page.keyboard.press("Enter")
     page.locator("#accept-found").click()
     expect(page.locator("#redaction-count")).to_have_text("1")
+    expect(page.locator("#in-header")).to_contain_text("Wombat")
     page.get_by_role("button", name="Mark as finished").click()
     expect(page.locator("#finish span")).to_have_text("Finished")
-    page.get_by_role("link", name="Redactions", exact=True).click()
 
-    open_section(page, "Produce", "Productions")
-    page.get_by_role("row", name="Blocked by 1 finding").get_by_role("link").click()
+    follow("Produce", "See what blocks it")
     submit(page, "Check again")
     page.get_by_role("button", name="Stage the volume").click()
     expect(page.get_by_role("link", name="Finalise")).to_be_visible()
     wait_for_job(page)
+    follow("Produce", "Look at VOL001")
     page.get_by_role("link", name="Finalise").click()
     page.get_by_label("Recipient").fill("Brill LLP")
     page.get_by_label("I have checked this volume").check()
@@ -127,15 +192,18 @@ def test_responsive_documents_become_a_production_a_privilege_log_and_a_pack(cas
     wait_for_job(page)
     volume = unzipped(download(page, page.get_by_role("button", name="Download", exact=True), tmp_path))
 
-    open_section(page, "Produce", "Privilege log")
+    follow("Log privileged documents", "Go to the privilege log")
+    log = download(page, page.get_by_role("button", name="Export to Excel"), tmp_path)
     page.get_by_role("link", name="Reconciliation").click()
     expect(page.get_by_text("Everything tallies.")).to_be_visible()
-    page.get_by_role("link", name="Entries").click()
-    log = download(page, page.get_by_role("button", name="Export to Excel"), tmp_path)
 
-    open_section(page, "Produce", "Disclosure packs")
+    follow("Disclose", "Go to disclosure packs")
     submit(page, "Make a pack")
     pack = download(page, page.get_by_role("link", name="Download the pack"), tmp_path)
+    fingerprint = page.locator("main code").inner_text()
+    page.goto(case.home)
+    expect(next_step(page).get_by_role("heading")).to_have_text("Every step is done")
+    expect(page.locator(".case li:not(.done)")).to_have_text(["Mend exceptions: skipped. 1 left"])
 
     check_volume({name.removeprefix("VOL001/"): data for name, data in volume.items()})
     check_log(log)
@@ -143,7 +211,6 @@ def test_responsive_documents_become_a_production_a_privilege_log_and_a_pack(cas
     assert "Produced so far: 3 documents, in 1 volume. The privilege log has 3 documents." in " ".join(report.split())
     assert "ACME0000001 to ACME0000004" in report
     assert secrets_in(*(text_of(name, data) for name, data in unzipped(pack).items())) == []
-    fingerprint = page.locator("main code").inner_text()
     assert "is sound" in case.site.run("verify", "--pack", pack, "--fingerprint", fingerprint)
 
 

@@ -1,0 +1,125 @@
+"""What the home page and the API say to do next. The browser test of a whole case follows the plain path."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from apps.modeling.reviews import create_review
+from apps.modeling.rounds import run_round
+from apps.productions.privilege.readers import set_readers
+from tests.desk import Desk
+from tests.productions.cases import Case
+from tests.productions.counsel import API, PAGES, Counsel
+
+
+@pytest.fixture
+def told(api_as, pages_as):
+    """told(user) gives the words on their buttons, the first of which is their next step."""
+
+    def ask(user):
+        guide, page = api_as(user).get(f"{API}next/").json(), pages_as(user).get(PAGES).text
+        steps = [guide["next"], *guide["instead"]]
+        assert all(f">{step['action']}<" in page for step in steps if step["action"])
+        assert all(pages_as(user).get(step["page"]).status_code == 200 for step in steps if step["action"])
+        return [step["action"] or step["title"] for step in steps]
+
+    return ask
+
+
+def test_each_role_is_told_only_what_it_can_do(matter, add_texts, admin, supervisor, member, told, api_as):
+    assert (told(admin), told(supervisor)) == (["Load documents"], ["Load"])
+    add_texts(a="a leak", b="lunch", c="golf")
+    assert told(supervisor) == ["Search and cull", "Start a review"]
+    run_round(review := create_review(matter, name="Leaks", request="leak", actor=None))
+    assert (told(admin), told(supervisor)) == (["Invite reviewers", "Review documents"], ["Review documents"])
+
+    rae = Desk(api_as(reviewer := member("rae")), review)
+    assert told(reviewer) == told(admin) == ["Review documents"]
+    assert rae.client.get(f"{API}next/").json()["steps"] == []
+    rae.next()
+    rae.decide("a", values={"Privilege": "Withhold", "Basis": ["Attorney-client"]})
+    assert told(supervisor) == ["The collection is complete", "Review documents"]
+    asked = rae.post("questions/", 201, document="b", text="Is soup a leak?")
+    rae.decide("c", False)
+    assert told(reviewer) == ["Nothing waits for you"]
+    assert told(supervisor) == ["Answer 1 question", "The collection is complete"]
+    api_as(supervisor).put(f"{API}questions/{asked['id']}/answer/", {"text": "No."})
+    rae.decide("b", False)
+    assert (told(supervisor), told(reviewer)) == (["Close the review"], ["Nothing waits for you"])
+    set_readers(matter, ["rae"], actor=supervisor)
+    assert told(reviewer) == ["Review for privilege"]
+
+    sam = Desk(api_as(supervisor), review)
+    sam.post("close/", 200)
+    assert told(supervisor) == ["Draw a blind audit", "Set up the screen"]
+    queue = sam.post("audits/", 201, auditors=["ada"])["queue"]
+    assert told(admin)[0] == "Audit 1: 3 to read"
+    assert told(supervisor) == ["See the audit", "Set up the screen"]
+    ada = Desk(api_as(admin), review)
+    for name in ada.next(queue=queue):
+        ada.decide(name, name != "c", queue=queue)
+    assert told(supervisor) == ["Finish the audit"]
+    sam.post("audits/1/finish/", 200)
+    assert told(supervisor) == ["Settle the disagreements", "Set up the screen"]
+
+
+def test_steps_fall_due_again_when_the_case_moves_on(matter, supervisor, told, api_as):
+    case, sam = Case(matter, supervisor), Counsel(matter, api_as(supervisor))
+    case.add("report", "The pipeline passed.")
+    case.add("advice", "Our solicitor fears treble damages.")
+    case.settle()
+    review = f"reviews/{create_review(matter, name='Leaks', request='pipeline', actor=None).pk}/"
+    sam.post(f"{review}close/")
+    case.screen()
+    assert told(supervisor) == ["Review for privilege"]
+    case.code("advice", level=2, Privilege="Withhold")
+
+    def produce(query):
+        asked = sam.post("productions/checks/", query=query, prefix="A")
+        sam.post(f"productions/checks/{asked['id']}/stage/")
+        sam.work()
+        volume = f"productions/volumes/{matter.volumes.last().pk}/"
+        sam.post(f"{volume}finalise/", recipient="Brill")
+        assert told(supervisor) == [f"Go to {matter.volumes.last()}"]
+        sam.get(f"{volume}download/")
+
+    def log_and_disclose():
+        assert told(supervisor) == ["Go to the privilege log"]
+        sam.client.post(f"{API}privilege-log/export/")
+        assert told(supervisor) == ["Go to disclosure packs"]
+
+    assert told(supervisor) == ["New production"]
+    produce("Responsive:yes")
+    log_and_disclose()
+    sam.post("packs/")
+    assert told(supervisor) == ["Go to disclosure packs"]
+    sam.get("packs/1/pack.zip")
+    assert told(supervisor) == ["Every step is done"]
+
+    case.add("late", "The pipeline leaked after all.")
+    case.settle()
+    assert told(supervisor) == ["Go to the dashboard", "New production"]
+    assert sam.get("next/")["instead"][0]["page"].endswith("?q=outstanding%3Ayes")
+    sam.post(f"{review}reopen/")
+    sam.post(f"{review}close/")
+    case.screen("solicitor\nbarrister")
+    produce("outstanding:yes")
+    log_and_disclose()
+    assert sam.get("next/")["next"]["summary"] == "Pack 1 is out of date"
+
+
+def test_the_queries_do_not_grow_with_the_documents(matter, supervisor, api_as):
+    case, sam, counts = Case(matter, supervisor), Counsel(matter, api_as(supervisor)), []
+    review = f"reviews/{create_review(matter, name='Leaks', request='pipeline', actor=None).pk}/"
+    for size in (1, 12):
+        for number in range(size):
+            case.add(f"{size}-{number}", "pipeline")
+        case.settle(analysed=False)
+        sam.post(f"{review}close/")
+        case.screen(f"solicitor{size}")
+        assert sam.get("next/")["next"]["name"] == "produce"
+        with CaptureQueriesContext(connection) as queries:
+            sam.get("next/")
+        counts.append(len(queries))
+        sam.post(f"{review}reopen/")
+    assert counts[0] == counts[1]
