@@ -1,6 +1,8 @@
+import ast
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from reviewplatform.starting import preload, start_django
 
@@ -37,5 +39,12 @@ def _overview() -> str:
     lines = ["usage: reviewplatform COMMAND [--help]", ""]
     for name, app in sorted(get_commands().items()):
         if app.startswith("apps."):
-            lines.append(f"  {name:<9} {import_module(f'{app}.management.commands.{name}').Command.help}")
+            lines.append(f"  {name:<9} {_help_of(app, name)}")
     return "\n".join([*lines, "", "To try it: reviewplatform serve --demo"])
+
+
+def _help_of(app: str, name: str) -> str:
+    """From its source: importing every command would take a second."""
+    source = Path(import_module(app).__path__[0], "management", "commands", f"{name}.py").read_bytes()
+    assigned = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Assign))
+    return next(ast.literal_eval(node.value) for node in assigned if ast.unparse(node.targets[0]) == "help")
