@@ -4,7 +4,7 @@ from apps.documents.revising import content_of, revise_document
 from apps.matters.access import access_matter
 from apps.matters.errors import Refusal
 from apps.matters.writes import writing
-from apps.productions.checks.carriers import carriers_among
+from apps.productions.checks.carriers import find_carriers
 from apps.productions.checks.checking import check
 from apps.productions.checks.overriding import override_faults, record_override
 from apps.productions.checks.planning import plan
@@ -91,7 +91,8 @@ def test_carriers_block_and_an_override_covers_only_what_was_found(case, supervi
     case.screen()
     outgoing = Outgoing(images=case.of("sibling forward lunch again reply other"))
     assert found(case, outgoing) == {"duplicate": "again", "carrier": "forward reply"}
-    assert carriers_among(case.matter, case.of("terse"), case.of()).keys() == set(case.of("again reply"))
+    of_terse = find_carriers(case.matter, case.of("terse"), case.of())
+    assert {*of_terse.duplicates, *of_terse.quotations, *of_terse.passages} == set(case.of("again reply"))
 
     assert found(case, Outgoing(images=case.of("shares"))) == {"shared-quotation": "shares"}
     case.code("shares", level=2, Privilege="None")

@@ -152,7 +152,8 @@ def test_a_pdf_gives_only_what_its_pages_show():
     said = "Added: Comments and form values [Page 1] [Comment: Ask about the fee]"
     assert poppler_text(imaged.pdf) == f"Plain words REDACTED HERE {said}"
     assert b"secret" not in all_inside(imaged.pdf)
-    assert pages.page_sizes(imaged.pdf)[0] == pytest.approx((72, 230), abs=0.3)
+    with pages.opened(imaged.pdf) as document:
+        assert document.get_page_size(0) == pytest.approx((72, 230), abs=0.3)
     picture, [plain, words] = pages.page_picture(imaged.pdf, 0, 72), page_words(imaged.pdf, 0)
     left, top, right, bottom = ink(picture.crop((47, 0, 72, 230)))  # Where the turn has put that line.
     box = (plain.left * 72 - 47, plain.top * 230, plain.right * 72 - 47, words.bottom * 230)

@@ -29,7 +29,7 @@ from apps.productions.core.imaging.source import MissingProgram
 from apps.productions.core.imaging.words import picture_words, text_of
 from apps.productions.core.redaction.burning import burn
 from apps.productions.core.redaction.marks import Kind, Mark
-from apps.productions.models import Redaction
+from apps.productions.models import Markup, Redaction
 from apps.productions.redaction import state
 from apps.productions.redaction.checking import redaction_faults
 from apps.productions.redaction.rendering import order_for, redacted_copy, render
@@ -124,7 +124,7 @@ def test_nothing_under_a_box_or_out_of_sight_goes_out_of_plain_turned_or_scanned
     assert copy.text.split("\f")[0] == "Plain before [Redacted: Attorney-client] after"
     assert copy.text.split("\f")[3] == "[Redacted: Work product]"
     assert copy.metadata == {"name": "[Redacted] v2.pdf"}
-    assert state.reasons_of(matter, [0, 1]) == {0: [WHY, "Personal data", "Work product"]}
+    assert Markup.objects.get(matter=matter, number=0).reasons == [WHY, "Personal data", "Work product"]
     assert {"quokka", "narwhal", "pangolin", "All of this is wombat"} < set(state.hidden_passages(matter, [0])[0])
     assert "quokk" not in " ".join(matter.audit_entries.values_list("details_json", flat=True)).lower()
 

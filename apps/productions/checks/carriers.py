@@ -36,22 +36,6 @@ class Carriers:
     quotations: Causes = field(default_factory=dict)  # They quote what a source quotes, and nobody has passed that.
 
 
-def carriers_among(
-    matter: Matter, sources: AbstractBitMap, among: AbstractBitMap, progress: Progress = silent
-) -> Causes:
-    """Those of `among` that hold anything of the sources, if redactions are disregarded. Parents count.
-
-    It reads the text of all of `among`, so for many it belongs in a job.
-    """
-    found = find_carriers(matter, sources, among, progress=progress)
-    causes = found.quotations | found.passages | found.duplicates
-    held = BitMap(sources) | BitMap(found.duplicates)
-    for parent, parts in Kin(matter, held).above(held).items():
-        if parent in among and parent not in sources:
-            causes[parent] = causes.get(parent, BitMap()).union(*(found.duplicates.get(n, BitMap([n])) for n in parts))
-    return causes
-
-
 def find_carriers(
     matter: Matter,
     withheld: AbstractBitMap,

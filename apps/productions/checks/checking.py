@@ -7,7 +7,6 @@ from pyroaring import BitMap
 
 from apps.documents.models import Document
 from apps.documents.numbers import documents_numbered
-from apps.documents.sets import store_set
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter
 from apps.matters.progress import Progress, silent
@@ -40,16 +39,6 @@ def check(matter: Matter, outgoing: Outgoing, *, subject: str = "", progress: Pr
     rules = (inspection.of_coding, inspection.of_review, inspection.of_texts, inspection.of_families)
     found = [finding for rule in (*rules, inspection.of_imaging) for finding in rule() if finding.documents]
     return not_overridden(matter, sorted(found, key=lambda finding: list(RULES).index(finding.rule)), subject)
-
-
-def require_clear(matter: Matter, outgoing: Outgoing, *, subject: str = "", progress: Progress = silent) -> None:
-    if findings := check(matter, outgoing, subject=subject, progress=progress):
-        raise Blocked(findings)
-
-
-def search_for(matter: Matter, documents: BitMap) -> str:
-    """A query that finds just these, for supervisors."""
-    return query_of_set(store_set(matter, documents))
 
 
 def query_of_set(digest: str) -> str:

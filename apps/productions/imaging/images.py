@@ -25,7 +25,7 @@ from apps.productions.privilege.claims import claims_in
 @dataclass(frozen=True)
 class Image:
     sha256: str  # Of the PDF, which `image_path` finds by it.
-    source: str  # What `source_digest` gave. When that gives another, the document has changed.
+    source: str  # A digest of all that the pages were drawn from.
     page_count: int
     warnings: tuple[str, ...]
     path: Path
@@ -50,13 +50,6 @@ def image_of(
         _keep(record, orjson.dumps(facts))
     kept = orjson.loads(record.read_bytes())
     return Image(kept["pdf"], digest, kept["pages"], tuple(kept["warnings"]), image_path(matter, kept["pdf"]))
-
-
-def source_digest(
-    document: Document, *, withheld: AbstractBitMap | None = None, zone: tzinfo = UTC, hidden_content: bool = True
-) -> str:
-    """Of all that `image_of` would draw the pages from. It images nothing."""
-    return _digest(_source(document, withheld, zone, hidden_content))
 
 
 def image_path(matter: Matter, sha256: str) -> Path:

@@ -52,11 +52,6 @@ def leftovers(matter: Matter, numbers: Iterable[int]) -> dict[int, list[str]]:
     return {number: places for number, places in _column(matter, numbers, "leftovers").items() if places}
 
 
-def reasons_of(matter: Matter, numbers: Iterable[int]) -> dict[int, list[str]]:
-    """For each of them that is redacted, in alphabetical order."""
-    return _column(matter, numbers, "reasons")
-
-
 def hidden_passages(matter: Matter, numbers: Iterable[int]) -> dict[int, list[str]]:
     """The runs of words under the boxes, and the cells' values. A box over a picture has none."""
     return _column(matter, numbers, "passages")

@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from django.db.models import QuerySet
 from pyroaring import BitMap
 
 from apps.documents.bulk import rows_having
 from apps.matters.models import Matter
 from apps.productions.core.outgoing import Form, Outgoing
-from apps.productions.models import BatesRange, Produced, Volume
+from apps.productions.models import Produced, Volume
 
 FINAL = (Volume.State.FINAL,)
 WRITTEN = (Volume.State.STAGED, Volume.State.FINAL)
@@ -72,7 +71,3 @@ def bates_of(matter: Matter, numbers: Iterable[int], states: Collection[str] = F
     ):
         found[number].append(Bates(volumes[key], Form(form), *span))
     return dict(found)
-
-
-def void_ranges(matter: Matter) -> QuerySet[BatesRange]:
-    return matter.bates_ranges.filter(volume__state=Volume.State.DISCARDED).select_related("volume")

@@ -17,7 +17,7 @@ from apps.validation.audits.auditing import terms_of
 from apps.validation.core.intervals import Interval
 from apps.validation.models import AuditResult, AuditStratum, BlindAudit
 
-State, Stage = BlindAudit.State, AuditResult.Stage
+State = BlindAudit.State
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ from apps.productions.volumes.changes import Changed
 from apps.productions.volumes.checking import volume_faults
 from apps.productions.volumes.overlays import make_overlay, open_overlay
 from apps.productions.volumes.packing import copy_out, zip_of
-from apps.productions.volumes.records import bates_of, produced, void_ranges
+from apps.productions.volumes.records import bates_of, produced
 from apps.productions.volumes.specifications import save_specification, specification_named
 from apps.productions.volumes.staging import discard_volume, finalise_volume
 from tests.ingest.office_files import xlsx
@@ -49,6 +49,10 @@ needs_tools = pytest.mark.skipif(
 SUBJECT = 'Acme® þ "terms"; ¶ 5 | 予算þ'
 LONG = "\n".join(f"Line {n} of the terms" for n in range(70))
 BOOK = xlsx({"Costs": '<sheetData><row r="1"><c r="A1" t="inlineStr"><is><t>steel</t></is></c></row></sheetData>'})
+
+
+def void_ranges(matter):
+    return [taken.first for taken in matter.bates_ranges.filter(volume__state="discarded")]
 
 
 def tool(*command, **options):
@@ -236,7 +240,7 @@ def test_a_number_that_may_have_been_seen_is_never_issued_again(matter, add, sta
     add(a="alpha", b="beta")
     one, two = stage("alpha"), stage("beta")
     discard_volume(one, actor=None)
-    assert [taken.first for taken in void_ranges(matter)] == [1]
+    assert void_ranges(matter) == [1]
     discard_volume(two, actor=None)
     assert not matter.bates_ranges.exists() and not two.folder.exists()
 
@@ -255,7 +259,7 @@ def test_a_number_that_may_have_been_seen_is_never_issued_again(matter, add, sta
         with pytest.raises(Refusal, match=message):
             stage("alpha", prefix, **options)
     again, spare = stage("alpha"), stage("beta", run=False)
-    assert (again.name, again.first, [taken.first for taken in void_ranges(matter)]) == ("VOL002", 2, [1])
+    assert (again.name, again.first, void_ranges(matter)) == ("VOL002", 2, [1])
     with pytest.raises(IntegrityError), transaction.atomic():
         BatesRange.objects.create(matter=matter, volume=spare, series="acme", after=1, first=2, last=9)
     assert list(volume_faults(matter)) == []

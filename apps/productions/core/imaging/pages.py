@@ -35,12 +35,6 @@ def page_count(pdf: bytes) -> int:
         return len(document)
 
 
-def page_sizes(pdf: bytes) -> list[tuple[float, float]]:
-    """Width and height, in points."""
-    with opened(pdf) as document:
-        return [document.get_page_size(index) for index in range(len(document))]
-
-
 def page_picture(pdf: bytes, index: int, dpi: float = DPI) -> "Image":
     """`index` counts from 0."""
     with opened(pdf) as document, closing(document[index]) as page:

@@ -20,7 +20,6 @@ Area = tuple[float, ...]
 
 WHOLE_PAGE = (0.0, 0.0, 1.0, 1.0)
 LAST_ROW, LAST_COLUMN = (1 << 20) - 1, (1 << 14) - 1
-WHOLE_SHEET = (0, 0, LAST_ROW, LAST_COLUMN)
 MARGIN = 0.0015  # Around a word, for the ink that strays beyond its box.
 
 
