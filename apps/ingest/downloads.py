@@ -1,11 +1,11 @@
 """What can be downloaded about loads and exceptions. Each download is recorded in the audit log."""
 
-import re
 from dataclasses import asdict
 from typing import Any
 
 from django.http import FileResponse, Http404, HttpResponseBase
 
+from apps.documents.downloads import native_response
 from apps.documents.natives import open_stored
 from apps.documents.spreadsheets import table_response
 from apps.ingest.exceptions import Selection, export_rows
@@ -30,9 +30,7 @@ def download_original(access: Access, replacement: Replacement) -> FileResponse:
     if not replacement.sha256:
         raise Http404
     _audit(access, "document.downloaded", document=replacement.identifier, sha256=replacement.sha256)
-    name = re.sub(r"[\x00-\x1f\x7f/\\]", "_", replacement.name or "original")
-    native = open_stored(access.matter, replacement.sha256)
-    return FileResponse(native, as_attachment=True, filename=name, content_type="application/octet-stream")
+    return native_response(open_stored(access.matter, replacement.sha256), replacement.name or "original")
 
 
 def _audit(access: Access, event: str, **details: Any) -> None:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 from django.http import HttpResponse, HttpResponseBase
-from django.utils.http import content_disposition_header
 
 from apps.coding.blindness import blind_to
 from apps.documents.models import Document
 from apps.documents.sets import stored_set
 from apps.documents.spreadsheets import check_format, table_response
+from apps.matters.attachments import attachment
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import User
 from apps.matters.writes import writing
@@ -42,8 +42,7 @@ def download_study(results: Results, table: str, format: str, actor: User) -> Ht
         write.audit("study.downloaded", study=study.pk, table=table, format=format)
     name = f"{study.review.file_name}-study-{table}"
     if table == "chart":
-        disposition = content_disposition_header(True, f"{name}.svg")
-        return HttpResponse(results.chart(), "image/svg+xml", headers={"Content-Disposition": disposition})
+        return HttpResponse(results.chart(), "image/svg+xml", headers=attachment(f"{name}.svg"))
     wanted = [each for each in TABLES if each != "orders"] if table == "all" else [table]
     return table_response(name, {each.capitalize(): TABLES[each](results) for each in wanted}, format)
 

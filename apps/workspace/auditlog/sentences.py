@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from django.urls import reverse
 from django.utils.text import Truncator
+from more_itertools import chunked
 
 from apps.coding.blindness import blind_to
 from apps.coding.fields import value_in_words
@@ -20,6 +20,7 @@ from apps.documents.bulk import rows_having
 from apps.documents.models import Document, document_key
 from apps.matters.access import Access
 from apps.matters.audit import NUMBERED, as_shown, identifier_in, numbers_in
+from apps.matters.core.rounding import counted
 from apps.matters.models import AuditEntry, User
 from apps.modeling.reviews import reviews_open_to
 from apps.productions.clawback.masking import WRITTEN
@@ -94,8 +95,7 @@ class Reader:
 
     def lines(self, entries: Iterable[AuditEntry], batch: int) -> Iterator[Line]:
         """Leaves out each entry that is about nothing but documents which the reader has to code blind."""
-        left = iter(entries)
-        while some := list(islice(left, batch)):
+        for some in chunked(entries, batch):
             yield from _Batch(self, some).lines()
 
     def url(self, name: str, *arguments: Any) -> str:
@@ -256,7 +256,7 @@ class _Batch:
                 count, first = known.get("count", 0), known.get("first", 0)
                 if self.reader.focus is not None:
                     return [Part("this document" + f" and {count - 1:,} more" * (count > 1))]
-                return [Part(f"{count:,} document{'s' * (count != 1)}", url("document", first))]
+                return [Part(counted(count, "document"), url("document", first))]
             case _ if value is None or value in ("", []):
                 return []
             case "document":
