@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
+
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, Membership, Role, User
 from apps.matters.signals import member_removed
@@ -39,6 +41,10 @@ def allow_reviewer(membership: Membership, *, actor: User | None, **allowed: boo
         membership.refresh_from_db(fields=["sees_all", "downloads"])
         now = {"sees_all": membership.sees_all, "downloads": membership.downloads}
         write.audit("member.access_changed", user=membership.user.username, **now)
+
+
+def reviewer_memberships(matter: Matter) -> QuerySet[Membership]:
+    return matter.memberships.filter(role=Role.REVIEWER).select_related("user").order_by("pk")
 
 
 def allow_reviewers(

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from apps.queues import api as routes
-from apps.queues import assigning_views, culling_api, culling_views, views
+from apps.queues import assigning_api, assigning_views, culling_api, culling_views, views
 from apps.queues.seeds import urls as seeds
 from apps.queues.suggestions import urls as suggestions
 
@@ -34,7 +34,7 @@ api = [
     path("reviews/<int:pk>/scope/versions/", culling_api.ScopeVersions.as_view()),
     path("reviews/<int:pk>/queues/", culling_api.SideQueues.as_view()),
     path("reviews/<int:pk>/queues/<int:queue>/close/", culling_api.CloseSideQueue.as_view()),
-    path("reviews/<int:pk>/assignees/", assigning_views.Assignees.as_view()),
+    path("reviews/<int:pk>/assignees/", assigning_api.Assignees.as_view()),
     path("questions/", routes.Questions.as_view()),
     path("questions/<int:pk>/answer/", routes.Answer.as_view()),
 ]

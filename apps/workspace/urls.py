@@ -7,6 +7,7 @@ from apps.workspace.guide.api import Next
 from apps.workspace.keeping import api as keeping_routes
 from apps.workspace.keeping import views as keeping
 from apps.workspace.watching import views as watching
+from apps.workspace.watching.api import SiteStatus
 
 pages = [path("", views.home, name="matter")]
 api = [path("next/", Next.as_view())]
@@ -20,7 +21,7 @@ api += [
     path("audit/export.<slug:ending>", log_routes.AuditExport.as_view()),
     path("documents/<path:identifier>/history/", log_routes.DocumentHistory.as_view()),
 ]
-status = [path("status/", watching.status, name="status"), path("api/v1/status/", watching.SiteStatus.as_view())]
+status = [path("status/", watching.status, name="status"), path("api/v1/status/", SiteStatus.as_view())]
 
 pages += [path("delete/", keeping.delete, name="delete-matter")]
 api += [path("deletion/", keeping_routes.Deletion.as_view())]

@@ -29,10 +29,8 @@ from apps.search.core import ranges
 from apps.search.core.nodes import field_prefix
 from apps.search.listing.addresses import request_in, whole_number
 
-supervisors_page = matter_page(Role.SUPERVISOR)
 
-
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def productions(request: HttpRequest, access: Access) -> HttpResponse:
     matter = access.matter
     page = page_of(request, matter.volumes.select_related("job").order_by("-pk"))
@@ -44,7 +42,7 @@ def productions(request: HttpRequest, access: Access) -> HttpResponse:
     return render(request, "productions/productions.html", context)
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def new_production(request: HttpRequest, access: Access) -> HttpResponse:
     matter = access.matter
     query = request_in(matter, request.GET).q or f"{field_prefix(privilege_fields(matter).responsive.name)}yes"
@@ -56,7 +54,7 @@ def new_production(request: HttpRequest, access: Access) -> HttpResponse:
     return _form_page(request, access, form, heading="New production", lead=lead, action="Check")
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def check(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     asked = presenting.access_check(access, pk)
     if request.method == "POST":
@@ -66,17 +64,17 @@ def check(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     return _check_page(request, access, asked)
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def findings(request: HttpRequest, access: Access, pk: int, ending: str) -> HttpResponseBase:
     return asking.download_findings(access, presenting.access_check(access, pk), ending)
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def volume(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     return _volume_page(request, access, presenting.access_volume(access, pk))
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def preview(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     shown, typed = presenting.access_volume(access, pk), request.GET.get("at", "").strip()
     first = counter = shown.first or 0
@@ -109,12 +107,12 @@ def preview(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     return render(request, "productions/preview.html", context)
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def page_picture(request: HttpRequest, access: Access, pk: int, counter: int) -> HttpResponse:
     return presenting.page_picture(access, presenting.access_volume(access, pk), counter)
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def finalise(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     shown = presenting.access_volume(access, pk)
     earlier = access.matter.volumes.filter(state=Volume.State.FINAL).last()
@@ -129,7 +127,7 @@ def finalise(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     return _form_page(request, access, form, heading=f"Finalise {shown}", lead=lead, action="Finalise", back=back)
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 @require_POST
 def discard(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     discard_volume(shown := presenting.access_volume(access, pk), actor=access.user)
@@ -137,19 +135,19 @@ def discard(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     return redirect("productions", access.matter.slug)
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 @require_POST
 def download(request: HttpRequest, access: Access, pk: int) -> HttpResponseBase:
     return download_volume(access, presenting.access_volume(access, pk), request.POST.get("path", ""))
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def specifications(request: HttpRequest, access: Access) -> HttpResponse:
     saved = [(each, IMAGE_FORMATS[each.agreed.image_format]) for each in access.matter.specifications.all()]
     return render(request, "productions/specifications.html", {"specifications": saved})
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def specification(request: HttpRequest, access: Access, pk: int | None = None) -> HttpResponse:
     matter = access.matter
     saved = None if pk is None else get_object_or_404(matter.specifications, pk=pk)
@@ -166,7 +164,7 @@ def specification(request: HttpRequest, access: Access, pk: int | None = None) -
     return render(request, "productions/specification.html", context)
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def overlays(request: HttpRequest, access: Access) -> HttpResponse:
     matter = access.matter
     if request.method == "POST":
@@ -179,18 +177,18 @@ def overlays(request: HttpRequest, access: Access) -> HttpResponse:
     return render(request, "productions/overlays.html", context)
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def overlay(request: HttpRequest, access: Access, pk: int) -> HttpResponseBase:
     return download_overlay(access, get_object_or_404(access.matter.overlays, pk=pk))
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def outstanding(request: HttpRequest, access: Access) -> HttpResponse:
     parts = [(name, REASONS[name], len(numbers)) for name, numbers in outstanding_for(access).items() if numbers]
     return render(request, "productions/outstanding.html", {"parts": parts, "total": sum(part[2] for part in parts)})
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def outstanding_table(request: HttpRequest, access: Access, ending: str) -> HttpResponseBase:
     return download_outstanding(access, ending)
 

@@ -25,11 +25,10 @@ from apps.validation.agreement.progress import listed_rechecks, progress_of
 from apps.validation.agreement.teams import delete_team, save_team
 from apps.validation.models import Recheck
 
-supervisors_page = matter_page(Role.SUPERVISOR)
 PAIRS = ("first", "second", "third", "fourth")
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def agreement(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review = access_review(access, pk)
     second_reviews.top_up_shares(review)
@@ -37,7 +36,7 @@ def agreement(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     return _page(request, review, "queues", {"page": page, "rechecks": progress_of(review, page)})
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def comparison(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review = access_review(access, pk)
     coders = coders_of(review)
@@ -69,14 +68,14 @@ def comparison(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     return _page(request, review, "comparison", context)
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def overturns(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review = access_review(access, pk)
     lines, everyone = overturns_of(review)
     return _page(request, review, "overturns", {"page": page_of(request, lines), "everyone": everyone})
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def doubts(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     review = access_review(access, pk)
     if request.method == "POST":
@@ -92,7 +91,7 @@ def doubts(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     return _page(request, review, "doubts", context | {"scoring": scoring.finished_scoring(review)})
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def table(request: HttpRequest, access: Access, pk: int, name: str) -> HttpResponseBase:
     return download(access_review(access, pk), access.user, name, request.GET)
 
@@ -100,7 +99,7 @@ def table(request: HttpRequest, access: Access, pk: int, name: str) -> HttpRespo
 def sending(form_class: type[forms.SendingForm], send: Callable[..., Recheck], heading: str, lead: str) -> Any:
     """The page of a form that opens a queue."""
 
-    @supervisors_page
+    @matter_page(Role.SUPERVISOR)
     def page(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
         review = access_review(access, pk)
         form = form_class(posted(request), review, initial=request.GET.dict())
@@ -130,7 +129,7 @@ adjudicate = sending(
 )
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 @require_POST
 def close(request: HttpRequest, access: Access, pk: int, recheck: int) -> HttpResponse:
     review = access_review(access, pk)
@@ -138,12 +137,12 @@ def close(request: HttpRequest, access: Access, pk: int, recheck: int) -> HttpRe
     return redirect(_home(review))
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def teams(request: HttpRequest, access: Access) -> HttpResponse:
     return render(request, "agreement/teams.html", {"teams": access.matter.teams.prefetch_related("members")})
 
 
-@supervisors_page
+@matter_page(Role.SUPERVISOR)
 def team(request: HttpRequest, access: Access, pk: int | None = None) -> HttpResponse:
     found = None if pk is None else get_object_or_404(access.matter.teams, pk=pk)
     form, back = forms.TeamForm(posted(request), access.matter, found), reverse("teams", args=[access.matter.slug])

@@ -1,22 +1,17 @@
-"""The pages and API routes on which a supervisor widens what reviewers may reach."""
+"""The API routes on which a supervisor widens what reviewers may reach."""
 
 from typing import Any
 
-from django.contrib import messages
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.matters.access import Access, matter_page
 from apps.matters.endpoints import MatterEndpoint
 from apps.matters.errors import Refusal
-from apps.matters.members import allow_reviewer, allow_reviewers
-from apps.matters.models import Membership, Role
+from apps.matters.members import allow_reviewer, allow_reviewers, reviewer_memberships
+from apps.matters.models import Role
 
 
 class AllowanceData(serializers.Serializer[Any]):
@@ -59,7 +54,7 @@ class Reviewers(AllowanceEndpoint):
     @extend_schema(responses=ReviewerAllowanceData(many=True))
     def get(self, request: Request) -> Response:
         """The reviewers, with what each has been allowed by name. Supervisors only."""
-        return self.page_of(_reviewers(self.access))
+        return self.page_of(reviewer_memberships(self.access.matter))
 
 
 class OneReviewer(AllowanceEndpoint):
@@ -67,23 +62,6 @@ class OneReviewer(AllowanceEndpoint):
 
     def patch(self, request: Request, pk: int) -> Response:
         """Widen or narrow what one reviewer is allowed."""
-        membership = get_object_or_404(_reviewers(self.access), pk=pk)
+        membership = get_object_or_404(reviewer_memberships(self.access.matter), pk=pk)
         allow_reviewer(membership, **self.changes(), actor=self.access.user)
         return Response(ReviewerAllowanceData(membership).data)
-
-
-@matter_page(Role.SUPERVISOR)
-@require_POST
-def allow(request: HttpRequest, access: Access, pk: int | None = None) -> HttpResponse:
-    ticked = {name: name in request.POST for name in ("sees_all", "downloads")}
-    if pk is None:
-        allow_reviewers(access.matter, **ticked, actor=access.user)
-        messages.success(request, "What all reviewers may do is saved.")
-    else:
-        allow_reviewer(membership := get_object_or_404(_reviewers(access), pk=pk), **ticked, actor=access.user)
-        messages.success(request, f"What {membership.user} may do is saved.")
-    return redirect("people", access.matter.slug)
-
-
-def _reviewers(access: Access) -> QuerySet[Membership]:
-    return access.matter.memberships.filter(role=Role.REVIEWER).select_related("user").order_by("pk")
