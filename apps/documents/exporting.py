@@ -10,6 +10,7 @@ from django.utils.module_loading import import_string
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.documents.models import Copy, Document, document_key
+from apps.documents.numbers import numbers_withdrawn
 from apps.documents.spreadsheets import inert
 from apps.matters.models import Matter, User
 from apps.matters.progress import Progress, silent
@@ -50,9 +51,7 @@ def export_documents(
 ) -> None:
     with writing(matter, actor) as write:
         if only is None:
-            withdrawn = Document.objects.of(matter).exclude(state="").filter(state=Document.State.WITHDRAWN)
-            gone = BitMap(withdrawn.values_list("number", flat=True))
-            only = Selection(BitMap(range(write.counters.documents)) - gone, {})
+            only = Selection(BitMap(range(write.counters.documents)) - numbers_withdrawn(matter), {})
         write.audit("documents.exported", format=format, count=len(only.numbers), **only.details)
     FORMATS[format](_records(matter, only.numbers, progress), out)
 

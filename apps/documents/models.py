@@ -4,6 +4,7 @@ from django.urls import reverse
 from apps.matters.models import Job, Matter, User
 
 NUMBER_BITS = 32
+NUMBER_MASK = (1 << NUMBER_BITS) - 1  # `key & NUMBER_MASK` is a document's number.
 
 
 def document_key(matter_id: int, number: int) -> int:

@@ -16,12 +16,20 @@ def numbers_issued(matter: Matter) -> int:
 
 def document_count(matter: Matter) -> int:
     """Those that are for review: not set aside, and not withdrawn."""
-    return numbers_issued(matter) - Document.objects.of(matter).exclude(state="").count()
+    return numbers_issued(matter) - _out_of_review(matter).count()
 
 
 def numbers_for_review(matter: Matter) -> BitMap:
-    others = Document.objects.of(matter).exclude(state="").values_list("number", flat=True)
-    return BitMap(range(numbers_issued(matter))) - BitMap(others)
+    return BitMap(range(numbers_issued(matter))) - numbers_out_of_review(matter)
+
+
+def numbers_out_of_review(matter: Matter) -> BitMap:
+    return BitMap(_out_of_review(matter).values_list("number", flat=True))
+
+
+def numbers_withdrawn(matter: Matter) -> BitMap:
+    """Tombstones. Those of sequestered documents may still have coding."""
+    return BitMap(_out_of_review(matter).filter(state=Document.State.WITHDRAWN).values_list("number", flat=True))
 
 
 def documents_numbered(matter: Matter, numbers: Sequence[int]) -> list[Document]:
@@ -30,6 +38,11 @@ def documents_numbered(matter: Matter, numbers: Sequence[int]) -> list[Document]
     for document in found.values():
         document.matter = matter
     return [found[number] for number in numbers if number in found]
+
+
+def _out_of_review(matter: Matter) -> QuerySet[Document]:
+    """In the words of the partial index that holds them, which SQLite uses for no others."""
+    return Document.objects.of(matter).exclude(state="")
 
 
 @recurring

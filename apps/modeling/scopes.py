@@ -11,8 +11,7 @@ from filelock import FileLock
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
 from apps.documents.core.bitmaps import numbers_in
-from apps.documents.models import Document
-from apps.documents.numbers import document_count, numbers_for_review
+from apps.documents.numbers import document_count, numbers_for_review, numbers_out_of_review
 from apps.documents.sets import digest_of, store_set, stored_set
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter, User
@@ -55,8 +54,7 @@ def places_in(numbers: np.ndarray, sought: np.ndarray) -> np.ndarray:
 def count_in_scope(review: Review) -> int:
     if (scope := scope_of(review)) is None:
         return document_count(review.matter)
-    others = Document.objects.of(review.matter).exclude(state="").values_list("number", flat=True)
-    return scope.difference_cardinality(BitMap(others))
+    return scope.difference_cardinality(numbers_out_of_review(review.matter))
 
 
 def culled_from(review: Review) -> BitMap:

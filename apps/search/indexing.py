@@ -11,7 +11,7 @@ from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.documents.core.bitmaps import bitmap_of
-from apps.documents.models import NUMBER_BITS, Copy, Document, document_key
+from apps.documents.models import NUMBER_MASK, Copy, Document, document_key
 from apps.documents.numbers import numbers_issued
 from apps.matters.errors import Unavailable
 from apps.matters.jobs import has_added_documents, is_adding_documents
@@ -41,7 +41,6 @@ ROW = (
     *("number", "identifier", "state", "head", "kind", "date", "size", "bates_begin", "bates_end", "exception"),
     *("hidden", "metadata", "text__content", "subject", "name", "sender", "to", "cc", "bcc"),
 )
-NUMBER = (1 << NUMBER_BITS) - 1
 
 _DOMAIN = re.compile(r"@([\w-]+(?:\.[\w-]+)+)")
 
@@ -160,7 +159,7 @@ def _index_documents(matter: Matter, manifest: Manifest, progress: Progress) -> 
 def _index_custodians(matter: Matter, manifest: Manifest) -> None:
     """Loads take turns, so a matter's copies commit in the order of their keys."""
     first = document_key(matter.pk, 0)
-    copies = Copy.objects.filter(document__gte=first, document__lte=first + NUMBER).exclude(custodian="")
+    copies = Copy.objects.filter(document__gte=first, document__lte=first + NUMBER_MASK).exclude(custodian="")
     mark, known = manifest.marks.get("copy", 0), manifest.marks.get("copies", 0)
     if len(manifest.additions) > 50 or copies.filter(pk__lte=mark).count() != known:  # Some were withdrawn.
         manifest.additions, mark, known = [], 0, 0
@@ -171,7 +170,7 @@ def _index_custodians(matter: Matter, manifest: Manifest) -> None:
             copies.filter(pk__gt=mark).values_list("pk", "document", "custodian").iterator()
         ):
             mark, known = max(mark, key), known + 1
-            yield Entry(document & NUMBER, labels=[("custodian", custodian)])
+            yield Entry(document & NUMBER_MASK, labels=[("custodian", custodian)])
 
     manifest.additions += _stored(index_folder(matter), entries())
     manifest.marks |= {"copy": mark, "copies": known}
@@ -202,7 +201,7 @@ def _entries(documents: QuerySet[Document]) -> Iterator[Entry]:
         if row.hidden:
             labels += [("hidden", what.strip()) for what in row.hidden.split(",")]
         figures = (
-            row.head & NUMBER if row.head else row.number,
+            row.head & NUMBER_MASK if row.head else row.number,
             int(row.date.timestamp()) if row.date else NO_VALUE,
             NO_VALUE if row.size is None else row.size,
             *serial(row.identifier),

@@ -13,7 +13,7 @@ from apps.analytics.core.threads.keeping import keepers_of
 from apps.analytics.core.threads.sketches import Role
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.documents.models import Document, document_key
-from apps.documents.numbers import numbers_issued
+from apps.documents.numbers import numbers_issued, numbers_out_of_review
 from apps.matters.models import Matter
 
 NAME = "threads"
@@ -126,7 +126,7 @@ def carriers_of(matter: Matter, number: int, *, unchanged: bool = False) -> BitM
     links, copy_of = edition["links"], edition["copy_of"]
     quoting = links["same"] if unchanged else links["place"] > 0
     found = bitmap_of(links["number"][quoting & (copy_of[links["origin"]] == copy_of[number])])
-    return found - BitMap(Document.objects.of(matter).exclude(state="").values_list("number", flat=True))
+    return found - numbers_out_of_review(matter)
 
 
 @lru_cache(maxsize=8)

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 from more_itertools import chunked
 from pyroaring import AbstractBitMap, BitMap
 
-from apps.documents.models import NUMBER_BITS, Document, document_key
+from apps.documents.models import NUMBER_MASK, Document, document_key
 from apps.matters.models import Matter
 
 ROWS_A_QUERY = 500
-NUMBER = (1 << NUMBER_BITS) - 1
 
 
 class Member(NamedTuple):
@@ -47,7 +46,7 @@ class Kin:
     def _read(self, matter: Matter, numbers: AbstractBitMap, by: str) -> None:
         rows = rows_of(matter, numbers, "parent", "head", "state", "kind", "name", "sha256", "size", by=by)
         for number, parent, head, state, kind, name, sha256, size in rows:
-            above, top = parent and parent & NUMBER, head & NUMBER if head else number
+            above, top = parent and parent & NUMBER_MASK, head & NUMBER_MASK if head else number
             self.members[number] = Member(above, top, state, kind, name, sha256 if size else "")
 
     def in_state(self, state: str) -> BitMap:

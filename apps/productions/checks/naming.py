@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 
 from pyroaring import BitMap
 
-from apps.documents.models import Document
+from apps.documents.models import NUMBER_MASK, Document
 from apps.matters.models import Matter
-from apps.productions.checks.kin import NUMBER, Kin, rows_of
+from apps.productions.checks.kin import Kin, rows_of
 from apps.productions.checks.relations import Relations
 from apps.productions.core.findings import Causes
 from apps.productions.core.outgoing import Outgoing
@@ -35,8 +35,8 @@ def naming_attachments(
 
     names: dict[Hashable, dict[str, BitMap]] = defaultdict(lambda: defaultdict(BitMap))
     for number, head, name in rows_of(matter, secret | marked, "head", "name"):
-        if head and (head & NUMBER) != number and (sought := _sought(name)):
-            for circle in circles(head & NUMBER):
+        if head and (head & NUMBER_MASK) != number and (sought := _sought(name)):
+            for circle in circles(head & NUMBER_MASK):
                 names[circle][sought].add(number)
     present = outgoing.disclosed & BitMap(kin.members) if names else BitMap()
     near = BitMap(number for number in present if any(each in names for each in circles(kin.members[number].head)))

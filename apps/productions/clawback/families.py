@@ -11,10 +11,9 @@ from django.db.models import QuerySet
 from pyroaring import BitMap
 
 from apps.documents.families import family_key, whole_families
-from apps.documents.models import Document, document_key
+from apps.documents.models import NUMBER_MASK, Document, document_key
 from apps.matters.models import Matter
 from apps.matters.writes import Write
-from apps.productions.checks.kin import NUMBER
 from apps.productions.clawback.records import sequestered
 from apps.productions.models import FormerPlace
 
@@ -28,7 +27,7 @@ def remember_families(matter: Matter, numbers: Sequence[int]) -> None:
     known = _places(matter).filter(number__in=[member["number"] for member in members])
     head_of, new = dict(known.values_list("number", "head")), []
     for member in members:  # Parents come first.
-        number, parent = member["number"], member["parent"] and member["parent"] & NUMBER
+        number, parent = member["number"], member["parent"] and member["parent"] & NUMBER_MASK
         if number not in head_of:
             head_of[number] = head_of.get(parent, number)
             native = {name: member[name] for name in NATIVE}

@@ -2,7 +2,7 @@
 
 from pyroaring import BitMap
 
-from apps.documents.models import Document
+from apps.documents.numbers import numbers_withdrawn
 from apps.matters.models import Matter
 from apps.productions.clawback.records import clawed_back
 from apps.productions.privilege.claims import Claims, claims_in
@@ -23,11 +23,5 @@ def logged_claims(matter: Matter) -> Claims:
         return claims
     volumes = matter.volumes.filter(state__in=WRITTEN)
     owed = responsive_families(matter).union(*(volume.outgoing.documents for volume in volumes))
-    owed = (owed | clawed_back(matter)) - withdrawn(matter)
+    owed = (owed | clawed_back(matter)) - numbers_withdrawn(matter)
     return Claims(claims.withhold & owed, claims.redact & owed)
-
-
-def withdrawn(matter: Matter) -> BitMap:
-    """Tombstones, as of sequestered documents, which may still have coding."""
-    gone = Document.objects.of(matter).exclude(state="").filter(state=Document.State.WITHDRAWN)
-    return BitMap(gone.values_list("number", flat=True))

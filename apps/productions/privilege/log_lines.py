@@ -13,7 +13,7 @@ from apps.analytics.core.parties import parties_of, shown
 from apps.analytics.people.building import ORIGINALS
 from apps.coding.decisions import codings_of
 from apps.coding.fields import value_in_words
-from apps.documents.models import Document
+from apps.documents.models import NUMBER_MASK, Document
 from apps.documents.numbers import documents_numbered
 from apps.matters.models import Matter
 from apps.productions.core.log_wording import draft_description, type_of
@@ -25,7 +25,6 @@ from apps.productions.redaction.state import hidden_passages
 from apps.productions.volumes.records import WRITTEN, bates_of
 from apps.search.core.marking import Marker
 from apps.search.core.words import composed, spaced
-from apps.search.indexing import NUMBER
 
 ATTORNEY, AT_FIRM = "*", "†"
 LEGEND = {ATTORNEY: "An attorney, or a member of an attorney's staff", AT_FIRM: "A person at a law firm"}
@@ -77,13 +76,13 @@ class Drafter:
     def lines(self, numbers: Sequence[int]) -> list[Line]:
         """Of a few hundred at most."""
         matter, documents = self.matter, documents_numbered(self.matter, numbers)
-        related = list({*numbers, *(each.parent_id & NUMBER for each in documents if each.parent_id)})
+        related = list({*numbers, *(each.parent_id & NUMBER_MASK for each in documents if each.parent_id)})
         entries = {entry.number: entry for entry in matter.log_entries.filter(number__in=related)}
         ranges = {n: "; ".join(map(str, each)) for n, each in bates_of(matter, related, WRITTEN).items()}
         bases, passages = self.bases(numbers), hidden_passages(matter, BitMap(numbers) & self.claims.redact)
         lines, blank = [], PrivilegeLogEntry()
         for document in documents:
-            number, parent = document.number, document.parent_id and document.parent_id & NUMBER
+            number, parent = document.number, document.parent_id and document.parent_id & NUMBER_MASK
             entry, withheld = entries.get(number, blank), number in self.claims.withhold
             author, to, cc, bcc = self.people(document, passages.get(number, []))
             attached_to = ""

@@ -10,13 +10,13 @@ from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.documents.models import Document
-from apps.documents.numbers import documents_numbered
+from apps.documents.numbers import documents_numbered, numbers_withdrawn
 from apps.documents.spreadsheets import check_format, table_response
 from apps.matters.access import Access
 from apps.matters.models import Matter
 from apps.matters.writes import writing
 from apps.productions.privilege.claims import claims_in, privilege_fields
-from apps.productions.privilege.log import logged_claims, withdrawn
+from apps.productions.privilege.log import logged_claims
 from apps.productions.privilege.log_editing import AT_ONCE
 from apps.productions.privilege.log_export import refuse_if_partly_hidden
 from apps.productions.privilege.log_lines import log_id
@@ -76,7 +76,7 @@ def reconcile(matter: Matter) -> Reconciliation:
         claims_in(matter),
         redacted_for_privilege(matter),
         logged_claims(matter),
-        withdrawn(matter),
+        numbers_withdrawn(matter),
     )
     out = standing_forms(matter, WRITTEN)
     with_basis = coded_with(matter, privilege_fields(matter).basis, [None]) | drawn

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.utils import timezone
 from pyroaring import BitMap
 
-from apps.documents.numbers import numbers_for_review
+from apps.documents.numbers import numbers_for_review, numbers_withdrawn
 from apps.documents.sets import store_set, stored_set
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter, User
@@ -14,7 +14,6 @@ from apps.productions.core.privilege_bound import bound_in_words, most_left, siz
 from apps.productions.models import PrivilegeSample
 from apps.productions.privilege.calls import calls_in
 from apps.productions.privilege.claims import claims_in, privilege_fields
-from apps.productions.privilege.log import withdrawn
 from apps.productions.privilege.responsive import responsive_families
 from apps.productions.privilege.screen import screen_state
 from apps.productions.redaction.state import redacted_for_privilege
@@ -154,7 +153,7 @@ def result_of(sample: PrivilegeSample) -> Result:
     privileged = BitMap(number for number in drawn if claimed[number] > sample.ledger_position)
     privileged |= drawn & (claims_in(matter).any | redacted_for_privilege(matter))
     # One that has been withdrawn cannot be read, and will not be produced.
-    return Result(sample, privileged | drawn & (read_in(sample) | withdrawn(matter)), privileged)
+    return Result(sample, privileged | drawn & (read_in(sample) | numbers_withdrawn(matter)), privileged)
 
 
 def read_in(sample: PrivilegeSample) -> BitMap:

@@ -6,14 +6,12 @@ from pathlib import Path
 
 from pyroaring import BitMap
 
-from apps.documents.models import NUMBER_BITS
+from apps.documents.models import NUMBER_MASK
 from apps.productions.checks.kin import rows_of
 from apps.productions.core.lineage import Lineage
 from apps.productions.core.outgoing import Outgoing
 from apps.productions.core.specification import Specification
 from apps.productions.models import Volume
-
-NUMBER = (1 << NUMBER_BITS) - 1
 
 
 @dataclass
@@ -32,5 +30,7 @@ class Edition:
     @cached_property
     def lineage(self) -> Lineage:
         matter, documents = self.volume.matter, self.outgoing.documents
-        heads = BitMap(head & NUMBER if head else number for number, head in rows_of(matter, documents, "head"))
-        return Lineage(documents, {n: parent & NUMBER for n, parent in rows_of(matter, heads, "parent", by="head")})
+        heads = BitMap(head & NUMBER_MASK if head else number for number, head in rows_of(matter, documents, "head"))
+        return Lineage(
+            documents, {n: parent & NUMBER_MASK for n, parent in rows_of(matter, heads, "parent", by="head")}
+        )

@@ -8,7 +8,7 @@ from typing import Any
 from apps.coding.fields import value_in_words
 from apps.coding.models import Field
 from apps.documents.bulk import rows_having
-from apps.documents.models import NUMBER_BITS, Copy, Document, document_key
+from apps.documents.models import NUMBER_MASK, Copy, Document, document_key
 from apps.matters.models import Matter
 from apps.productions.core.columns import FIELD, HEADER
 from apps.productions.core.rows import Facts
@@ -21,7 +21,7 @@ def custodians_of(matter: Matter, numbers: Sequence[int]) -> dict[int, list[str]
     """In the order in which their copies were loaded."""
     keys, found = [document_key(matter.pk, number) for number in numbers], defaultdict[int, dict[str, None]](dict)
     for key, custodian in rows_having(Copy.objects.exclude(custodian="").order_by("pk"), "document", keys, "custodian"):
-        found[key % (1 << NUMBER_BITS)][" ".join(custodian.replace(";", ",").split())] = None
+        found[key & NUMBER_MASK][" ".join(custodian.replace(";", ",").split())] = None
     return {number: list(names) for number, names in found.items()}
 
 

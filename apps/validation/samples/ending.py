@@ -3,11 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Q, TextChoices
+from django.db.models import TextChoices
 from django.utils import timezone
 from pyroaring import BitMap
 
 from apps.documents.models import Document
+from apps.documents.numbers import numbers_out_of_review, numbers_withdrawn
 from apps.documents.sets import store_set, stored_set
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Matter, User
@@ -76,7 +77,7 @@ def finish_sample(sample: Sample, *, actor: User) -> None:
         answers = {number: answer for number, answer in answers.items() if number not in drawn.withdrawn}
         sample.answers = [[number, *answers[number]] for number in sample.queue.drawn if number not in drawn.withdrawn]
         # They leave the sample and the frame alike, coded or not, so it is a random sample of what is left.
-        frame = stored_set(sample.frame_id) - _numbers(review.matter, Q(state=Document.State.WITHDRAWN))
+        frame = stored_set(sample.frame_id) - numbers_withdrawn(review.matter)
         sample.counted_frame_id = store_set(review.matter, frame)
         sources = Counter(source for _, source in answers.values())
         sample.counts = {
@@ -126,15 +127,16 @@ def _progress(sample: Sample, drawn: _Drawn) -> Progress:
 def _sorted_out(sample: Sample) -> _Drawn:
     matter, coded = sample.review.matter, BitMap(answers_in(sample.review, sample.queue))
     # A coded document can be withdrawn too, by sequestration.
-    withdrawn = BitMap(sample.queue.drawn) & _numbers(matter, ~Q(state="") & Q(state=Document.State.WITHDRAWN))
+    withdrawn = BitMap(sample.queue.drawn) & numbers_withdrawn(matter)
     coded, uncoded = coded - withdrawn, BitMap(sample.queue.drawn) - coded - withdrawn
     if not uncoded:
         return _Drawn(coded, withdrawn, uncoded, uncoded, uncoded)
-    gone = uncoded & _numbers(matter, ~Q(state=""))
+    gone = uncoded & numbers_out_of_review(matter)
     marked = BitMap(sample.review.unopenable.values_list("number", flat=True))
-    unopened = (uncoded - gone) & (marked | _numbers(matter, Q(rankable=False) & ~Q(exception="")))
+    unopened = (uncoded - gone) & (marked | _unreadable(matter))
     return _Drawn(coded, withdrawn, gone, unopened, uncoded - gone - unopened)
 
 
-def _numbers(matter: Matter, condition: Q) -> BitMap:
-    return BitMap(Document.objects.of(matter).filter(condition).values_list("number", flat=True))
+def _unreadable(matter: Matter) -> BitMap:
+    unreadable = Document.objects.of(matter).filter(rankable=False).exclude(exception="")
+    return BitMap(unreadable.values_list("number", flat=True))

@@ -18,6 +18,7 @@ from apps.coding.fields import value_in_words
 from apps.coding.models import Decision
 from apps.documents.bulk import rows_having
 from apps.documents.models import Document, document_key
+from apps.documents.numbers import numbers_withdrawn
 from apps.matters.access import Access
 from apps.matters.audit import NUMBERED, as_shown, identifier_in, numbers_in
 from apps.matters.core.rounding import counted
@@ -135,8 +136,7 @@ class Reader:
 
     @cached_property
     def withdrawn(self) -> set[int]:
-        gone = Document.objects.of(self.matter).exclude(state="").filter(state=Document.State.WITHDRAWN)
-        return set(gone.values_list("number", flat=True))
+        return set(numbers_withdrawn(self.matter))
 
     @cached_property
     def last_withdrawal(self) -> int:
