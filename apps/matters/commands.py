@@ -78,7 +78,8 @@ def _create_tables(migrations: set[tuple[str, str]]) -> None:
     """From the models, which is several times quicker than going through their history. A test compares the two."""
     done = MigrationRecorder.Migration
     with connection.schema_editor() as editor:
-        for model in (done, *apps.get_models()):
+        editor.create_model(done)
+        for model in apps.get_models():
             editor.create_model(model)
         done.objects.bulk_create(done(app=app, name=name) for app, name in sorted(migrations))
     emit_post_migrate_signal(0, False, connection.alias, plan=migrations)

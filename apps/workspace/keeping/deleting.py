@@ -76,6 +76,6 @@ def _delete(rows: QuerySet[Any]) -> None:
         took = time.monotonic() - began
         if connection.vendor == "sqlite":
             time.sleep(took)  # Its lock has no queue, so other matters' writers need a gap.
-        # Some rows are slow to delete: for each job, the database looks through every matter's copies.
+        # Some rows are slow to delete, as the database looks for others that refer to them.
         size = min(size * 4, ROWS_AT_ONCE) if took < STEP_SECONDS else max(size // 2, 1)
         doomed = list(left.filter(pk__lt=doomed[-1])[:size])
