@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 
 from apps.coding.blindness import blind_to
 from apps.coding.models import Coding, Decision
@@ -33,6 +34,13 @@ def readable(access: Access, decisions: Iterable[Decision]) -> list[Decision]:
     rows = list(decisions)
     shown = within_reach(access, [row.number for row in rows]) - blind_to(access.matter, access.user)
     return [row for row in rows if row.number in shown]
+
+
+def made_after(matter: Matter, field: int, position: int) -> QuerySet[Decision]:
+    """The field's later decisions, in order."""
+    later = matter.decisions.filter(position__gt=position).order_by("position")
+    # No index serves the field in this form, so the database goes by position and does not read all its decisions.
+    return later.alias(of=Coalesce("field", 0)).filter(of=field)
 
 
 def own_decisions(matter: Matter, user: User) -> QuerySet[Decision]:

@@ -6,9 +6,10 @@ from functools import lru_cache
 from uuid import UUID
 
 import numpy as np
-from django.db.models import QuerySet, Value
+from django.db.models import Value
 from django.db.models.functions import Coalesce
 
+from apps.coding.history import made_after
 from apps.coding.models import Decision
 from apps.matters.models import Counters, User
 from apps.modeling.models import Review
@@ -71,16 +72,12 @@ def _fill_in_times(review: Review, readings: np.ndarray, places: np.ndarray) -> 
     readings["at"][places] = [made_at.timestamp() for made_at in made.values_list("made_at", flat=True)]
 
 
-def _read(review: Review) -> QuerySet[Decision]:
-    # The field is not named in a way that an index could serve, so that the database goes by position.
-    return review.matter.decisions.alias(of=Coalesce("field", 0)).filter(of=review.field_id, how=Decision.How.READ)
-
-
 def _readings(review: Review) -> np.ndarray:
     """The field's decisions that a person made on reading and has not taken back, in order."""
     memory = _memory(review.matter.uuid, review.field_id)
     (seen, readings), now = memory[0], Counters.objects.get(pk=review.matter_id).ledger
-    added = _read(review).filter(position__gt=seen, position__lte=now, author__isnull=False).order_by("position")
+    added = made_after(review.matter, review.field_id, seen)
+    added = added.filter(position__lte=now, how=Decision.How.READ, author__isnull=False)
     fresh = np.array(list(added.values_list("position", "author", "number", Coalesce("undoes", 0), Value(0))), READING)
     if len(fresh):
         readings = np.concatenate([readings, fresh.compress(fresh["undoes"] == 0)])

@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.db import Error, connection
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import BigIntegerField, Count, F, Sum
-from django.db.models.functions import Cast
+from django.db.models import Count, F, Sum
 from django.utils import timezone
 
-from apps.coding.models import Decision
+from apps.coding.history import made_after
 from apps.documents.packs import site_bucket
 from apps.matters.errors import Unavailable
 from apps.matters.models import AuditEntry, Counters, Job
@@ -102,10 +101,7 @@ class Probes:
             trained = review.rounds.order_by("-number").values_list("ledger_position", flat=True).first()
             since = review.created_at if trained is None else None
             if trained is not None:
-                # The field is compared in a form that no index serves, so that the ledger is read in its order.
-                later = Decision.objects.filter(matter=review.matter_id, position__gt=trained).order_by("position")
-                own = later.alias(of=Cast(F("field_id") + 0, BigIntegerField())).filter(of=review.field_id)
-                since = own.values_list("made_at", flat=True).first()
+                since = made_after(review.matter, review.field_id, trained).values_list("made_at", flat=True).first()
             ages[review] = max((timezone.now() - since).total_seconds(), 0) if since else 0.0
         return ages
 
