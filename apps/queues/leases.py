@@ -101,7 +101,11 @@ def close_coded(codings: Sequence[Coding]) -> None:
 
 def assignments(review: Review, side: SideQueue | None = None) -> QuerySet[Assignment]:
     """Those that keep people off the documents of this queue: the review's own, or a side queue."""
-    return Assignment.objects.filter(field=review.field_id, **lane_of(side))
+    return in_lane(*lane_of(review, side))
+
+
+def in_lane(field: int, level: int, lane: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(field=field, level=level, lane=lane)
 
 
 def held_by(review: Review, user: User) -> QuerySet[Assignment]:
@@ -124,14 +128,15 @@ def grant(
     lease: timedelta,
 ) -> None:
     give(review.matter, user, numbers)
-    place, until = (review.field_id, *lane_of(side).values()), timezone.now() + lease
+    place, until = lane_of(review, side), timezone.now() + lease
     terms = review.pk, str(queue), user.pk, LEASED.value, connection.ops.adapt_datetimefield_value(until)
     if rows := [(*place, int(number), *terms, turn + rank) for rank, number in enumerate(numbers)]:
         upsert_rows(Assignment, PLACE, TERMS, rows)
 
 
-def lane_of(side: SideQueue | None) -> dict[str, int]:
-    return {"level": int(side.level), "lane": side.lane} if side else {"level": Level.FIRST.value, "lane": 0}
+def lane_of(review: Review, side: SideQueue | None) -> tuple[int, int, int]:
+    """The field, level and lane."""
+    return (review.field_id, int(side.level), side.lane) if side else (review.field_id, Level.FIRST.value, 0)
 
 
 def _queue_for(review: Review, number: int, came_from: str) -> str | None:

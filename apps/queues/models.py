@@ -96,7 +96,8 @@ class Assignment(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["field", "level", "lane", "number"], name="assigned_once")]
-        indexes = [models.Index(fields=["field", "level", "state", "holder"], name="assignments_by_state")]
+        # With the lane, or SQLite would take the constraint's index for the better one and read every closed row.
+        indexes = [models.Index(fields=["field", "level", "state", "lane", "holder"], name="assignments_by_state")]
 
 
 class Skip(models.Model):

@@ -6,8 +6,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from django.db.models import BigIntegerField, Q, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from pyroaring import AbstractBitMap, BitMap
 
@@ -21,7 +20,7 @@ from apps.modeling.models import Review, Round
 from apps.modeling.orders import first_in_order, order_of
 from apps.modeling.ranking import best_numbers
 from apps.modeling.scopes import scope_of, within_scope
-from apps.queues.leases import ASKED, CLOSED, LEASE, LEASED, grant, lane_of
+from apps.queues.leases import ASKED, CLOSED, LEASE, LEASED, grant, in_lane, lane_of
 from apps.queues.mixers import Source, mixings_for
 from apps.queues.models import Assignment, Queue, SideQueue, Skip
 from apps.queues.side_queues import answers_in, coded_by, reserved, servable
@@ -50,8 +49,7 @@ def lease_documents(
         if side:
             side.refresh_from_db(fields=["closed_at"])
         allowed = servable(review, side) if side else scope_of(review)
-        level, own_lane = lane_of(side).values()
-        lane = review.field_id, level, own_lane
+        lane = lane_of(review, side)
         mine = *lane, user.pk, review.pk, queue
         held = _held(*mine)
         if allowed is not None and (outside := {number for number, _ in held if number not in allowed}):
@@ -129,8 +127,7 @@ def _families(review: Review, source: Source, unavailable: BitMap, batch: int, *
 
 
 def _leases(field: int, level: int, lane: int, user: int, review: int, queue: str) -> QuerySet[Assignment]:
-    in_lane = Assignment.objects.filter(field=field, level=level, lane=lane)
-    return in_lane.filter(state=LEASED, holder=user, review=review, queue=queue)
+    return in_lane(field, level, lane).filter(state=LEASED, holder=user, review=review, queue=queue)
 
 
 @recurring
@@ -139,9 +136,7 @@ def _held(*whose: Any) -> QuerySet[Assignment, tuple[int, datetime]]:
 
 
 def _taken(field: int, level: int, lane: int, now: datetime) -> QuerySet[Assignment, tuple[int]]:
-    # No index serves the lane in this form. SQLite would choose the one that does, and read every closed row too.
-    rows = Assignment.objects.alias(its_lane=Cast("lane", BigIntegerField()))
-    held = rows.filter(field=field, level=level, its_lane=lane, state__in=[LEASED, ASKED])
+    held = in_lane(field, level, lane).filter(state__in=[LEASED, ASKED])
     return held.filter(Q(state=ASKED) | Q(expires_at__gt=now)).values_list("number")
 
 
