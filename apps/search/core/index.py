@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,9 @@ from apps.search.core.segments import FIGURES, NO_VALUE, Segment
 from apps.search.core.spans import find
 
 # numpy lets go of the interpreter's lock, so segments are searched side by side.
-_pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "search")
+THREADS = min(os.cpu_count() or 1, 8)
+_pool = ThreadPoolExecutor(THREADS, "search")
+MOST_SPANS, MOST_HITS = 64, 3_000_000  # That a process remembers. A document that is hit takes eight bytes.
 
 
 class Counts(NamedTuple):
@@ -44,6 +47,8 @@ class Index:
         self.segments, self.additions, self.marks = segments, additions, marks or {}
         self.size = max((int(segment.numbers.max()) + 1 for segment in segments), default=0)
         self._figures: dict[str, np.ndarray] = {}
+        self._remembered: dict[tuple[Span, frozenset[str]], Counts] = {}  # The least recently used comes first.
+        self._lock = Lock()
         holder = np.zeros(self.size, np.int32)
         for place, segment in enumerate(segments):
             holder[segment.numbers] = place
@@ -80,18 +85,25 @@ class Index:
         return {name for segment in self.segments for name in segment.names["fields"]}
 
     def count(self, span: Span, fields: frozenset[str]) -> Counts:
-        def in_segment(segment: Segment, holds: np.ndarray) -> Counts:
-            owners, size = segment.owners(fields), len(holds) + 1
-            if span == ANY_WORD:
-                hits = np.bincount(owners, minlength=size)
-            elif found := find(segment, span):
-                hits = np.bincount(owners.take(segment.zones_at(np.concatenate(list(found.values())))), minlength=size)
-            else:
-                return _NONE
-            places = np.flatnonzero((hits[:-1] > 0) & holds)
-            return Counts(segment.numbers[places], hits[places].astype(np.float32))
+        """The latest are remembered, as a search is run again for its next page and for each result that is opened."""
+        with self._lock:
+            counts = self._remembered.pop((span, fields), None)
+        if counts is None:
+            counts = self._count(span, fields)
+            counts.numbers.flags.writeable = counts.hits.flags.writeable = False
+        with self._lock:
+            self._remembered[span, fields] = counts
+            while len(self._remembered) > MOST_SPANS or sum(len(n) for n, _ in self._remembered.values()) > MOST_HITS:
+                del self._remembered[next(iter(self._remembered))]
+        return counts
 
-        parts = (_pool.map if len(self.segments) > 1 else map)(in_segment, self.segments, self._holds)
+    def _count(self, span: Span, fields: frozenset[str]) -> Counts:
+        def in_segments(places: np.ndarray) -> list[Counts]:
+            return [_count_in(self.segments[place], self._holds[place], span, fields) for place in places.tolist()]
+
+        # A share for each thread. To hand over each segment takes longer than to search it for a rare word.
+        shares = np.array_split(np.arange(len(self.segments)), THREADS if len(self.segments) > 1 else 1)
+        parts = chain.from_iterable((_pool.map if len(shares) > 1 else map)(in_segments, shares))
         return Counts(*map(np.concatenate, zip(_NONE, *parts, strict=True)))
 
     def expansion(self, word: Word) -> Counter[str]:
@@ -154,7 +166,7 @@ class PartialIndex(Index):
 
     def __init__(self, whole: Index, documents: AbstractBitMap) -> None:
         self.segments, self.additions, self.marks, self.size = whole.segments, whole.additions, whole.marks, whole.size
-        self._whole, self._figures = whole, whole._figures
+        self._whole, self._figures, self._remembered, self._lock = whole, whole._figures, {}, Lock()
         self.documents = FrozenBitMap(whole.documents & documents)
         self._among = np.zeros(self.size, bool)
         self._among[numbers_in(self.documents)] = True
@@ -192,6 +204,21 @@ class PartialIndex(Index):
         ours = self._among.take(numbers)
         present, codes = np.unique(codes[ours], return_inverse=True)
         return Facet([values[code] for code in present.tolist()], numbers[ours], codes)
+
+
+def _count_in(segment: Segment, holds: np.ndarray, span: Span, fields: frozenset[str]) -> Counts:
+    owners = segment.owners(fields)
+    if span != ANY_WORD:
+        if not (found := find(segment, span)):
+            return _NONE
+        owners = owners.take(segment.zones_at(np.concatenate(list(found.values()))))
+    if len(owners) < len(holds) // 4:
+        places, hits = np.unique(owners[owners < len(holds)], return_counts=True)
+        places, hits = places[kept := holds.take(places)], hits[kept]
+    else:
+        hits = np.bincount(owners, minlength=len(holds) + 1)
+        hits = hits.take(places := np.flatnonzero((hits[:-1] > 0) & holds))
+    return Counts(segment.numbers.take(places), hits.astype(np.float32))
 
 
 _NONE = Counts(np.empty(0, np.uint32), np.empty(0, np.float32))

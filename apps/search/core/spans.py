@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import accumulate
 
 import numpy as np
 
@@ -25,21 +26,37 @@ def find(segment: Segment, span: Span) -> Hits:
 
 
 def _phrase(segment: Segment, phrase: Phrase) -> Hits:
-    """Grown outwards from its rarest part, so that common words cost little."""
     parts: dict[int, Hits] = {}
     for place, part in enumerate(phrase.parts):
         if part != ANY_WORD and not parts.setdefault(place, find(segment, part)):
             return {}
-    rarest = min(parts, key=lambda place: sum(map(len, parts[place].values())))
-    hits = parts[rarest]
-    for place in range(rarest + 1, len(phrase.parts)):
-        hits = _joined(hits, parts[place]) if place in parts else {n + 1: starts for n, starts in hits.items()}
-    for place in reversed(range(rarest)):
-        hits = _joined(parts[place], hits) if place in parts else {n + 1: starts - 1 for n, starts in hits.items()}
+    hits = (_aligned if all(len(each) == 1 for each in parts.values()) else _grown)(parts, len(phrase.parts))
     if len(parts) == len(phrase.parts):
         return hits
     # A star could stand for the padding between two zones.
     return _merged((n, at[segment.zones_at(at) == segment.zones_at(at + (n - 1))]) for n, at in hits.items())
+
+
+def _aligned(parts: dict[int, Hits], size: int) -> Hits:
+    """Each part has one length, and so a fixed offset. The rarest are compared first, and common words cost little."""
+    offsets = [0, *accumulate(min(parts.get(place, [1])) for place in range(size))]
+    columns = [(starts, offsets[place]) for place, hits in parts.items() for starts in hits.values()]
+    (starts, offset), *others = sorted(columns, key=lambda column: len(column[0]))
+    starts = starts - offset
+    for positions, offset in others:
+        starts = starts[_among(starts + offset, positions)]
+    return _merged([(offsets[-1], starts)])
+
+
+def _grown(parts: dict[int, Hits], size: int) -> Hits:
+    """Outwards from its rarest part."""
+    rarest = min(parts, key=lambda place: sum(map(len, parts[place].values())))
+    hits = parts[rarest]
+    for place in range(rarest + 1, size):
+        hits = _joined(hits, parts[place]) if place in parts else {n + 1: starts for n, starts in hits.items()}
+    for place in reversed(range(rarest)):
+        hits = _joined(parts[place], hits) if place in parts else {n + 1: starts - 1 for n, starts in hits.items()}
+    return hits
 
 
 def _joined(left: Hits, right: Hits) -> Hits:

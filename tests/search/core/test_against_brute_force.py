@@ -2,8 +2,10 @@
 
 import random
 
+from pyroaring import BitMap
+
 from apps.search.core.evaluation import Evaluation
-from apps.search.core.index import Index
+from apps.search.core.index import Index, PartialIndex
 from apps.search.core.nodes import ANY_WORD, And, Choice, Match, Near, Not, Or, Phrase, Word, Words
 from apps.search.core.parsing import FieldMeaning, parse
 from apps.search.core.segments import FIGURES, Entry, SegmentBuilder
@@ -80,3 +82,21 @@ def test_a_large_segment_is_built_as_a_small_one_is(monkeypatch):
         assert {name: array.tolist() for name, array in one.arrays.items()} == {
             name: array.tolist() for name, array in other.arrays.items()
         }
+
+
+def test_rare_and_common_words_are_counted_alike_whatever_is_remembered(monkeypatch):
+    monkeypatch.setattr("apps.search.core.index.MOST_HITS", 150)
+    chance, texts, segments = random.Random(2), {}, []
+    for numbers in (range(120), range(100, 200)):
+        builder = SegmentBuilder()
+        for number in numbers:
+            texts[number] = chance.choices(["rare", "gas", "cap"], [1, 30, 30], k=4)
+            zones = [("text", " ".join(texts[number])), ("subject", "rare" * (number % 40 == 0))]
+            builder.add(Entry(number, zones, figures=[number] * len(FIGURES)))
+        segments.append(builder.finish())
+    whole = Index(segments)
+    for index, among in [(whole, range(200)), (PartialIndex(whole, BitMap(range(90, 150))), range(90, 150))]:
+        for word in ["rare", "gas", "rare", "cap", "gas", "rare"]:
+            counted = dict(zip(*index.count(Word(word), frozenset(["text"])), strict=True))
+            assert counted == {number: texts[number].count(word) for number in among if word in texts[number]}
+    assert sum(len(numbers) for numbers, _ in whole._remembered.values()) <= 150
