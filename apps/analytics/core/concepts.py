@@ -66,8 +66,9 @@ class Concepts:
     def loadings_of(self, columns: np.ndarray) -> np.ndarray:
         """A row for each term: zeros for one that has no place in the concepts."""
         known = self.arrays["columns"]
-        rows, placed = np.zeros((len(columns), self.dimensions), np.float32), np.isin(columns, known)
-        rows[placed] = self.arrays["loadings"][known.searchsorted(columns[placed])]
+        rows, places = np.zeros((len(columns), self.dimensions), np.float32), known.searchsorted(columns)
+        placed = places < known.searchsorted(columns, "right")
+        rows[placed] = self.arrays["loadings"][places[placed]]
         return rows
 
     def vector_of(self, terms: Terms) -> np.ndarray:

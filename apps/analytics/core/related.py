@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from statistics import mode
 
 import numpy as np
 
@@ -16,8 +16,10 @@ LONGEST_PHRASE = 3
 SAME = 0.97  # Documents this alike are copies or quotations of each other, and count once.
 UNPLACED = 0.3  # How near a term is taken to be that has no place in the concepts.
 
-_ADDRESS = re.compile(r"@|://|www\.|/\w+/")
+_ADDRESS = re.compile(r"(?<!\S)\S*?(?:@|://|www\.|/\w+/)\S*")
 _BREAK = re.compile(r"[^\w\s-]+|--+|_|\n\s*\n|[ \t]{3,}|\t")
+
+Key = tuple[int, ...]  # The columns of a word or a phrase.
 
 
 def worded(concepts: Concepts, text: str) -> dict[int, str]:
@@ -45,24 +47,17 @@ def distinct(vectors: np.ndarray, count: int) -> list[int]:
 
 def related_terms(concepts: Concepts, asked: Terms, texts: Iterable[str], count: int) -> tuple[list[str], list[str]]:
     """So many words and so many phrases, best first: common in the texts, rare elsewhere, and near the concept."""
-    tokeniser = concepts.features.tokeniser
-
-    @cache
-    def column_of(word: str) -> int:
-        column = int(columns_of(concepts.features, [tokeniser.term(word)])[0])
-        return column if column != UNKNOWN and concepts.idf[column] and not word.isdigit() else UNKNOWN
-
-    holders = Counter[tuple[int, ...]]()
-    spellings = defaultdict[tuple[int, ...], Counter[str]](Counter)
-    for text in texts:
+    runs = [list(_runs(text)) for text in texts]
+    column_of = _columns(concepts, list({word for text in runs for words in text for word in words}))
+    holders, written = Counter[Key](), defaultdict[Key, list[list[str]]](list)
+    for text in runs:
         held = set()
-        for words in _runs(text):
-            columns = list(map(column_of, words))
+        for words in text:
+            columns = tuple(map(column_of.__getitem__, words))
             for start, stop in _spans(columns):
-                held.add(key := tuple(columns[start:stop]))
-                spellings[key][" ".join(words[start:stop]).lower()] += 1
+                held.add(key := columns[start:stop])
+                written[key].append(words[start:stop])
         holders.update(held)
-
     own = set(asked.columns.tolist())
     keys = [key for key, times in holders.items() if times > 1 and (len(key) > 1 or key[0] not in own)]
     # A phrase that is nearly always part of a longer one says no more than that does.
@@ -73,17 +68,29 @@ def related_terms(concepts: Concepts, asked: Terms, texts: Iterable[str], count:
     nearness = np.where(loadings.any(axis=1), loadings @ concepts.vector_of(asked), UNPLACED).clip(min=0.01)
     worth = dict(zip(used.tolist(), (nearness * concepts.idf[used]).tolist(), strict=True))
     keys.sort(key=lambda key: (-(holders[key] ** 0.7) * (worth[key[0]] + worth[key[-1]]), key))
-    best = [spellings[key].most_common(1)[0][0] for key in keys]
-    return [term for term in best if " " not in term][:count], [term for term in best if " " in term][:count]
+
+    def best(of_phrases: bool) -> list[str]:
+        chosen = [key for key in keys if (len(key) > 1) == of_phrases][:count]
+        return [mode(" ".join(words).lower() for words in written[key]) for key in chosen]
+
+    return best(False), best(True)
+
+
+def _columns(concepts: Concepts, words: list[str]) -> dict[str, int]:
+    """UNKNOWN for a word that does not count."""
+    found = columns_of(concepts.features, list(map(concepts.features.tokeniser.term, words))).tolist()
+    return {
+        word: column if column != UNKNOWN and concepts.idf[column] and not word.isdigit() else UNKNOWN
+        for word, column in zip(words, found, strict=True)
+    }
 
 
 def _runs(text: str) -> Iterator[list[str]]:
     """Stretches of words that no punctuation, address or gap interrupts."""
-    text = re.sub(r"\S+", lambda piece: "." if _ADDRESS.search(piece[0]) else piece[0], text)
-    return (run.replace("-", " ").split() for run in _BREAK.split(text))
+    return (words for run in _BREAK.split(_ADDRESS.sub(".", text)) if (words := run.replace("-", " ").split()))
 
 
-def _spans(columns: list[int]) -> Iterator[tuple[int, int]]:
+def _spans(columns: Key) -> Iterator[tuple[int, int]]:
     """Each word and phrase that begins and ends with a word that counts, as "balance of payments" does."""
     for start, first in enumerate(columns):
         if first != UNKNOWN:
