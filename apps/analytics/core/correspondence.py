@@ -56,12 +56,34 @@ def unpacked(packed: np.ndarray) -> Any:
     return orjson.loads(zlib.decompress(packed.tobytes()))
 
 
-def pairs(numbers: np.ndarray, people: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each document and person once, by number."""
-    joined = numbers.astype(np.int64) << 32 | people
-    joined.sort()
-    joined = joined[np.r_[True, joined[1:] != joined[:-1]][: len(joined)]]
-    return (joined >> 32).astype(np.int32), joined.astype(np.int32)
+class Side:
+    """Each document and person once, by number: of senders, of recipients or of both."""
+
+    def __init__(self, numbers: np.ndarray, people: np.ndarray, *, documents: int, places: int) -> None:
+        joined = numbers.astype(np.int64) << 32 | people
+        joined.sort()
+        joined = joined[np.r_[True, joined[1:] != joined[:-1]][: len(joined)]]
+        self.numbers, self.people = (joined >> 32).astype(np.int32), joined.astype(np.int32)
+        self.sizes = np.bincount(self.numbers, minlength=documents).astype(np.int32)
+        self._starts = self.sizes.cumsum(dtype=np.int32) - self.sizes
+        self._totals = np.bincount(self.people, minlength=places)
+
+    def documents_of(self, place: int) -> np.ndarray:
+        return self.numbers.compress(self.people == place)
+
+    def entries(self, documents: np.ndarray) -> np.ndarray:
+        """Where these documents' people are in `numbers` and `people`."""
+        sizes = self.sizes.take(documents)
+        entries = (self._starts.take(documents) - sizes.cumsum() + sizes).repeat(sizes)
+        return np.add(entries, np.arange(len(entries)), out=entries)
+
+    def tally(self, documents: np.ndarray) -> np.ndarray:
+        """By person, how many of these documents they are on. Of most of the matter, it counts the rest."""
+        if 2 * len(documents) <= len(self.sizes):
+            return np.bincount(self.people.take(self.entries(documents)), minlength=len(self._totals))
+        rest = np.ones(len(self.sizes), bool)
+        rest[documents] = False
+        return self._totals - self.tally(np.flatnonzero(rest))
 
 
 def _packed(value: Any) -> np.ndarray:

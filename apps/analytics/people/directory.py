@@ -9,7 +9,7 @@ import numpy as np
 from django.db.models import Max
 
 from apps.analytics.analyses import edition_of
-from apps.analytics.core.correspondence import identities_in, pairs, unpacked
+from apps.analytics.core.correspondence import Side, identities_in, unpacked
 from apps.analytics.core.editions import Edition
 from apps.analytics.core.identities import Identities, Reason, handle_of
 from apps.analytics.core.parties import Name, Party, folded, name_in, name_of, parties_in
@@ -57,16 +57,16 @@ class Directory:
         return np.bincount(self.edition["handles"], by_party, len(self.people)).astype(np.int64)
 
     @cached_property
-    def senders(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._pairs(self.edition["sent"])
+    def senders(self) -> Side:
+        return self._side(self.edition["sent"])
 
     @cached_property
-    def recipients(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._pairs(~self.edition["sent"])
+    def recipients(self) -> Side:
+        return self._side(~self.edition["sent"])
 
     @cached_property
-    def participants(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._pairs(slice(None))
+    def participants(self) -> Side:
+        return self._side(slice(None))
 
     def handles_of(self, place: int) -> list[int]:
         """The most used first."""
@@ -134,9 +134,10 @@ class Directory:
         }
         return sorted(found - {person.place})
 
-    def _pairs(self, among: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
+    def _side(self, among: np.ndarray | slice) -> Side:
         people = self.people[self.edition["handles"]]
-        return pairs(self.edition["numbers"][among], people[self.edition["parties"][among]])
+        numbers, parties = self.edition["numbers"][among], self.edition["parties"][among]
+        return Side(numbers, people[parties], documents=self.edition.count, places=len(self.people))
 
     def _name(self, handle: int) -> Name | None:
         return name_of(self.identities.names[handle]) or name_in(self.identities.handles[handle])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from apps.analytics.core.correspondence import Side
 from apps.analytics.people.directory import Directory, Person
 from apps.matters.access import Access
 from apps.matters.readings import record_search
@@ -39,23 +40,24 @@ class Traffic:
         self.access, self.directory, self.overview = access, directory, Overview(access.matter, query, access.user)
         record_search(access, query, where="correspondents")
         self._among = np.zeros(directory.edition.count, bool)
-        self._among[self.overview.numbers[self.overview.numbers < len(self._among)]] = True
+        self._numbers = self.overview.numbers[self.overview.numbers < len(self._among)].astype(np.intp)
+        self._among[self._numbers] = True
 
     @cached_property
     def sent(self) -> np.ndarray:
-        return self._tally(self.directory.senders, self._among)
+        return self.directory.senders.tally(self._numbers)
 
     @cached_property
     def received(self) -> np.ndarray:
-        return self._tally(self.directory.recipients, self._among)
+        return self.directory.recipients.tally(self._numbers)
 
     @cached_property
     def totals(self) -> np.ndarray:
-        return self._tally(self.directory.participants, self._among)
+        return self.directory.participants.tally(self._numbers)
 
     @property
     def messages(self) -> int:
-        return int(self._marked(self.directory.participants[0]).sum())
+        return int(np.count_nonzero(self.directory.participants.sizes.take(self._numbers)))
 
     def busiest(self, find: str = "", order: str = "") -> np.ndarray:
         """People's places. `order` is sent, received or else both."""
@@ -71,22 +73,20 @@ class Traffic:
 
     def matrix(self, people: list[Person]) -> list[list[Count]]:
         """A row for each as the sender, and a column for each as a recipient."""
-        numbers, recipients = self.directory.recipients
-        near = np.isin(recipients, np.array([person.place for person in people], int), kind="table")
-        narrowed, rows = (numbers[near], recipients[near]), []
+        rows = []
         for sender in people:
-            counts = self._tally(narrowed, self._documents(self.directory.senders, sender))
+            counts = self.directory.recipients.tally(self._documents(self.directory.senders, sender))
             rows.append([self._count(counts[each.place], _between(sender, each)) for each in people])
         return rows
 
     def partners(self, person: Person) -> "Partners":
-        wrote, read = (self._documents(side, person) for side in (self.directory.senders, self.directory.recipients))
-        sent, received = self._tally(self.directory.recipients, wrote), self._tally(self.directory.senders, read)
+        senders, recipients = self.directory.senders, self.directory.recipients
+        wrote, read = self._documents(senders, person), self._documents(recipients, person)
+        sent, received = recipients.tally(wrote), senders.tally(read)
         # In a chat both write and both read, and it counts once.
-        senders, recipients = (
-            _joined(side, wrote & read) for side in (self.directory.senders, self.directory.recipients)
-        )
-        both = np.bincount(np.intersect1d(senders, recipients) & 0xFFFFFFFF, minlength=len(sent))
+        chats = np.intersect1d(wrote, read, assume_unique=True)
+        twice = np.intersect1d(_joined(senders, chats), _joined(recipients, chats), assume_unique=True)
+        both = np.bincount(twice & 0xFFFFFFFF, minlength=len(sent))
         return Partners(self, person, sent, received, sent + received - both)
 
     def timeline(self, person: Person) -> list[Month]:
@@ -105,28 +105,20 @@ class Traffic:
 
     def pairs(self) -> Iterator[tuple[int, int, int]]:
         """Every sender and recipient, with their documents, the most first."""
-        (sent, senders), (numbers, recipients) = self.directory.senders, self.directory.recipients
-        sent, senders = sent[self._among[sent]], senders[self._among[sent]]
-        starts = numbers.searchsorted(sent)
-        sizes = numbers.searchsorted(sent, "right") - starts
-        entries = np.arange(sizes.sum()) + (starts - sizes.cumsum() + sizes).repeat(sizes)
-        keys, counts = np.unique(senders.repeat(sizes).astype(np.int64) << 32 | recipients[entries], return_counts=True)
+        senders, recipients = self.directory.senders, self.directory.recipients
+        wrote = senders.entries(self._numbers)
+        sent, by = senders.numbers[wrote], senders.people[wrote].astype(np.int64)
+        joined = by.repeat(recipients.sizes[sent]) << 32 | recipients.people[recipients.entries(sent)]
+        keys, counts = np.unique(joined, return_counts=True)
         for place in np.argsort(-counts, kind="stable"):
             yield int(keys[place] >> 32), int(keys[place] & 0xFFFFFFFF), int(counts[place])
 
     def _count(self, documents: int, query: str) -> Count:
         return Count(int(documents), self.overview.within(query))
 
-    def _documents(self, side: tuple[np.ndarray, np.ndarray], person: Person) -> np.ndarray:
-        return self._marked(side[0][side[1] == person.place])
-
-    def _marked(self, numbers: np.ndarray) -> np.ndarray:
-        marked = np.zeros_like(self._among)
-        marked[numbers] = True
-        return marked & self._among
-
-    def _tally(self, side: tuple[np.ndarray, np.ndarray], among: np.ndarray) -> np.ndarray:
-        return np.bincount(side[1][among.take(side[0])], minlength=len(self.directory.people))
+    def _documents(self, side: Side, person: Person) -> np.ndarray:
+        documents = side.documents_of(person.place)
+        return documents.compress(self._among.take(documents))
 
 
 class Partners:
@@ -155,6 +147,6 @@ def _between(sender: Person, recipient: Person) -> str:
     return f"{_filter('sentby', sender)} AND {_filter('sentto', recipient)}"
 
 
-def _joined(side: tuple[np.ndarray, np.ndarray], among: np.ndarray) -> np.ndarray:
-    kept = among.take(side[0])
-    return side[0][kept].astype(np.int64) << 32 | side[1][kept]
+def _joined(side: Side, documents: np.ndarray) -> np.ndarray:
+    entries = side.entries(documents)
+    return side.numbers[entries].astype(np.int64) << 32 | side.people[entries]
