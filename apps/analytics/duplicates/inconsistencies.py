@@ -118,9 +118,11 @@ class Report:
         if kind not in self._groups:
             groups = self._groups[kind] = np.full(self.count, -1)
             if kind == "family":
-                attached = Document.objects.of(self.matter, 0, self.count).exclude(head=None).order_by()
+                # By the head's range, which has an index of attachments alone. By its own, every row would be read.
+                first, end = (document_key(self.matter.pk, number) for number in (0, self.count))
+                attached = Document.objects.filter(head__gte=first, head__lt=end)
                 keys = np.array(list(attached.values_list("pk", "head")), np.int64).reshape(-1, 2)
-                members, heads = (keys - document_key(self.matter.pk, 0)).T
+                members, heads = (keys[keys[:, 0] < end] - first).T
                 groups[members], groups[heads] = heads, heads
             elif kind == "thread":
                 known = thread_numbers(self.matter)[: self.count]
