@@ -57,10 +57,10 @@ def terms_of(features: Features, model: Model, most: int = EXPORTED) -> list[Ter
     """Strongest first, by weight on a document's vector. Latent and predicted features belong to their matter alone."""
     places = np.flatnonzero(model.columns < min(DENSE, len(features.vocabulary)))
     columns, weights = model.columns[places], model.weights[places]
-    order = np.argsort(-np.abs(weights / features.idf[columns]), kind="stable")
-    terms = [features.vocabulary.term(column) for column in columns[order].tolist()]
-    names = _names(features, (term.removeprefix("person:") for term in terms if term.startswith("person:")))
-    kept = zip(terms[:most], weights[order[:most]].tolist(), strict=True)
+    order = np.argsort(-np.abs(weights / features.idf[columns]), kind="stable")[:most]
+    people = features.vocabulary.terms_starting("person:", columns)
+    names = _names(features, (term.removeprefix("person:") for term in people))
+    kept = zip(map(features.vocabulary.term, columns[order].tolist()), weights[order].tolist(), strict=True)
     return [Term(term, float(f"{w:.6g}"), _kind(term, names)) for term, w in kept if len(term) <= LONGEST_TERM]
 
 

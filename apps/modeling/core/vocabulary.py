@@ -34,6 +34,12 @@ class Vocabulary:
     def term(self, column: int) -> str:
         return self.spellings[self.spelling_ends[column] : self.spelling_ends[column + 1]].tobytes().decode()
 
+    def terms_starting(self, prefix: str, columns: np.ndarray) -> list[str]:
+        """Of these columns. Only those whose first bytes fit are spelt out."""
+        for offset, byte in enumerate(prefix.encode()):
+            columns = columns[self.spellings.take(self.spelling_ends[columns] + offset, mode="clip") == byte]
+        return [term for term in map(self.term, columns.tolist()) if term.startswith(prefix)]
+
     def find(self, hashes: np.ndarray) -> np.ndarray:
         """The column of each hash, or UNKNOWN."""
         return _find(hashes, [(self.sorted_hashes, self.sorted_columns), self._recent])

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -107,7 +107,7 @@ def _draft_path(review: Review, number: int) -> Path:
 def _keep(review: Review, draft: Draft) -> None:
     path = _draft_path(review, draft.round)
     with draft_for(path) as unfinished:
-        unfinished.write_text(json.dumps(asdict(draft)))
+        unfinished.write_text(json.dumps(vars(draft)))
     for old in path.parent.glob("*.json"):
         if old.stat().st_mtime < time.time() - DRAFT_SECONDS:
             old.unlink(missing_ok=True)
