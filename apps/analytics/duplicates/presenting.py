@@ -1,11 +1,11 @@
 """Duplicates as the pages and the API show them to one person."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from math import floor
 from typing import Any
 
-import numpy as np
 from django.db.models.functions import Substr
 from django.utils import timezone
 
@@ -69,7 +69,7 @@ def twins_of(access: Access, document: Document, each: int, most: int | None = T
     return Twins(shown, len(found.textual), len(found.near), found.more, len(found.unchecked))
 
 
-def groups_named(matter: Matter, rows: np.ndarray) -> list[dict[str, Any]]:
+def groups_named(matter: Matter, rows: Iterable[Any]) -> list[dict[str, Any]]:
     """Some rows of `largest_groups`."""
     sizes = {int(head): int(size) for head, size in rows}
     return [{"document": head, "size": sizes[head.number]} for head in documents_numbered(matter, list(sizes))]

@@ -33,7 +33,7 @@ def groups(request: HttpRequest, access: Access) -> HttpResponse:
     context["threads"] = edition_of(access.matter, "threads")
     if edition:
         page = page_of(request, finding.largest_groups(finding.groups_of(access.matter, edition, kind)))
-        context |= {"page": page, "groups": presenting.groups_named(access.matter, page.object_list)}  # type: ignore[arg-type]
+        context |= {"page": page, "groups": presenting.groups_named(access.matter, page.object_list)}
     return render(request, "duplicates/groups.html", context)
 
 
