@@ -24,9 +24,10 @@ class Member(NamedTuple):
 
 def rows_of(matter: Matter, numbers: AbstractBitMap, *columns: str, by: str = "pk") -> Iterator[tuple[Any, ...]]:
     """The number and these columns of each of the documents or, `by` "head", of all that are below them."""
-    for some in chunked(numbers, ROWS_A_QUERY):
+    # Each query is read to its end: under an open one, SQLite refuses a job's progress once anyone else has written.
+    for some in chunked(numbers, 50 if "text__content" in columns else ROWS_A_QUERY):
         documents = Document.objects.filter(**{f"{by}__in": [document_key(matter.pk, number) for number in some]})
-        yield from documents.order_by("pk").values_list("number", *columns).iterator(50)
+        yield from documents.order_by("pk").values_list("number", *columns)
 
 
 class Kin:
