@@ -1,11 +1,12 @@
 """A listing in the shapes that the Search page draws."""
 
+import re
 from datetime import datetime
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from django.template.defaultfilters import filesizeformat
-from django.utils.html import escape, format_html_join
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from apps.coding.fields import value_in_words
@@ -20,6 +21,7 @@ from apps.search.listing.results import Listing
 from apps.search.listing.timeline import Timeline
 from apps.search.searching import BadQuery
 
+NAMED_ADDRESS = re.compile(r'"?([^<>"]{1,99})"? <([^<>]{1,254})>')
 LONGEST_CELL = 120
 AROUND_A_MISTAKE = 70
 AXIS_LABELS = 7
@@ -112,6 +114,10 @@ def _cell(column: Column, value: Any) -> tuple[str, str]:
         return "number", f"{value:.2f}"
     if column.key == "size" and value is not None:
         return "number", filesizeformat(value)
+    if column.key == "from" and (named := NAMED_ADDRESS.fullmatch(value or "")):
+        return "sender", format_html(
+            '<span>{0}</span> <span class="muted small" title="{1}">{1}</span>', *named.groups()
+        )
     # An address that is too wide breaks at its @.
     return "words", SafeString(escape(_shortened(value_in_words(value), LONGEST_CELL)).replace("@", "<wbr>@"))
 
