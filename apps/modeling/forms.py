@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from apps.coding.fields import RESPONSIVE
 from apps.coding.models import Field
 from apps.matters.models import Matter
 from apps.modeling.core.protocol_names import CAL, NAMES
@@ -79,7 +80,7 @@ class NewReviewForm(RequestForm, OrderForm):
         label="Field to code",
         required=False,
         empty_label="A field of its own",
-        help_text="The first review takes Responsive. Reviews that share a field share their decisions.",
+        help_text="The yes/no answer that reviewers give. Reviews that share a field share their decisions.",
     )
     protocol = forms.TypedChoiceField(
         choices=list(NAMES.items()),
@@ -96,7 +97,10 @@ class NewReviewForm(RequestForm, OrderForm):
         )
         self.order_fields(["name", "request", "guidance", "scope", "order", "order_argument"])
         yes_no = matter.fields.filter(kind=Field.Kind.YES_NO, retired=False)
-        self.fields["field"].queryset = yes_no  # type: ignore[attr-defined]
+        choice: Any = self.fields["field"]
+        if unused := yes_no.filter(name=RESPONSIVE, reviews=None).first():  # Which is what no choice gives.
+            yes_no, choice.empty_label = yes_no.exclude(pk=unused.pk), RESPONSIVE
+        choice.queryset = yes_no
 
 
 class ReviseForm(RequestForm):

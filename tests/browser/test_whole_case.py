@@ -97,6 +97,7 @@ def test_a_case_goes_from_load_to_disclosure_pack_by_the_steps_that_its_home_pag
 
     def follow(step, action, page=page):
         page.goto(case.home)
+        wait_for_job(page)
         expect(next_step(page).get_by_role("heading")).to_have_text(step)
         with page.expect_navigation():
             next_step(page).locator("a, button").get_by_text(action, exact=True).click()
@@ -149,7 +150,7 @@ def test_a_case_goes_from_load_to_disclosure_pack_by_the_steps_that_its_home_pag
     submit(page, "Finish and see the result")
     expect(page.locator("#result-blind")).to_contain_text("estimated recall is 100%")
 
-    follow("Check privilege", "Set up the screen")
+    follow("Check privilege", "Set up the privilege screen")
     page.get_by_label("Attorneys", exact=True).fill(COUNSEL)
     submit(page, "Save the screen")
 

@@ -152,6 +152,7 @@ SENTENCES = {
     "release.guests_changed": "changed the guests of {release}[ to {guests}]",
     "release.withdrawn_from": "took {numbers} out of {release}[: {why}]",
     "release.disputed": "disputed the coding of {numbers} in {release}",
+    "pack.made": "made {pack}",
     "pack.requested": "asked for {pack}",
     "member.joined": "added {user} to the matter as {role}",
     "member.role_changed": "changed the role of {user} to {role}",

@@ -21,7 +21,7 @@ def guide_for(access: Access, work: list[Work]) -> Guide:
     steps = _steps(access, work)
     first, *instead = in_turn(steps) or [Step("finished", State.DONE, sentence=FINISHED)]
     if duty := next(supervisors_duties(access, work), None):
-        first, instead = duty, [first]
+        first, instead = duty, [] if first.name == "audit" else [first]  # An audit may be waiting for this very duty.
     return Guide(first, [step for step in instead if step.action], steps)
 
 

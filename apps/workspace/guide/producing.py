@@ -24,7 +24,7 @@ from apps.productions.volumes.outstanding import outstanding_for
 from apps.workspace.guide.steps import State, Step, address
 
 FINALISED = "volume.finalised"
-IN_A_PACK = (FINALISED, "review.closed", "blind_audit.finished", "privilege.sample_closed")
+IN_A_PACK = (FINALISED, "review.closed", "blind_audit.result", "privilege.sample_closed")
 
 
 def has_begun(matter: Matter) -> bool:
@@ -63,7 +63,7 @@ def hits_step(access: Access, count: int) -> Step:
 
 
 def redaction_step(access: Access, waiting: AbstractBitMap) -> Step:
-    sentence = "Cover the words that must not go out, and mark each document as finished."
+    sentence = "Cover the words that must not go out, wherever they stand, and mark each document as finished."
     page = address(access, "redact", waiting.min())
     return Step(
         "redact",
@@ -88,7 +88,14 @@ def _privilege(access: Access) -> Step:
             "List the attorneys, firms and terms that suggest privilege. This screen holds back each document that it "
             "hits until someone has decided it."
         )
-        return Step("privilege", State.DUE, "", address(access, "edit-privilege-screen"), "Set up the screen", sentence)
+        return Step(
+            "privilege",
+            State.DUE,
+            "",
+            address(access, "edit-privilege-screen"),
+            "Set up the privilege screen",
+            sentence,
+        )
     if uncleared := state.uncleared.intersection_cardinality(documents):
         return hits_step(access, uncleared)
     if sample := matter.privilege_samples.filter(closed_at=None).first():
@@ -103,7 +110,9 @@ def _privilege(access: Access) -> Step:
 
 def _redact(access: Access) -> Step:
     shelves, page = shelves_for(access), address(access, "redactions")
-    unready = BitMap().union(*(shelves[name].documents for name in ("waiting", "stale")))
+    # Once there is a check, words left over are among its findings, which can be overridden.
+    lists = ["waiting", "stale"] if has_begun(access.matter) else ["waiting", "stale", "leftovers"]
+    unready = BitMap().union(*(shelves[name].documents for name in lists))
     if unready and (waiting := unready & to_produce(access)):
         return redaction_step(access, waiting)
     redacted = len(shelves["redacted"].documents)
@@ -149,7 +158,7 @@ def _in_hand(access: Access) -> Step | None:
             return Step("produce", State.UNDER_WAY, "Checking", page, "See the check", "A production is being checked.")
         if asked.findings:
             sentence = (
-                f"The check before producing had {counted(len(asked.findings), 'finding')}. Mend them, and check again."
+                f"The check before producing had {counted(len(asked.findings), 'finding')}. Mend each, and check again."
             )
             return Step("produce", State.DUE, "Blocked", page, "See what blocks it", sentence)
         sentence = "A production has been checked. Stage it, which makes its pages and numbers them, or abandon it."

@@ -131,9 +131,13 @@ def _drawn(audit: BlindAudit) -> Step:
         return Step("audit", State.DUE, "Coded", page, "Finish the audit", sentence)
     if not report.disagreements:
         return Step("audit", State.DONE, f"{audit} is finished", page)
+    if not report.left_to_adjudicate:
+        sentence = f"Every disagreement of {str(audit).lower()} is settled. Finishing adds a second result."
+        return Step("audit", State.DUE, "Settled", page, "Finish adjudication", sentence)
     sentence = f"{report.findings[0].sentence} An auditor's answer changes no coding until someone rules on it."
-    action = "Settle the disagreements" if report.left_to_adjudicate else "Finish adjudication"
-    return Step("audit", State.OPTIONAL, f"{report.left_to_adjudicate:,} to settle", page, action, sentence)
+    return Step(
+        "audit", State.OPTIONAL, f"{report.left_to_adjudicate:,} to settle", page, "Settle the disagreements", sentence
+    )
 
 
 def _moved_on(review: Review) -> bool:
