@@ -4,6 +4,7 @@ import io
 import wave
 import zipfile
 from collections.abc import Mapping
+from datetime import datetime
 from email.message import EmailMessage
 from email.utils import make_msgid
 from typing import Any
@@ -30,7 +31,7 @@ def invented_mailboxes() -> bytes:
         for number, told in enumerate(messages(), 1):
             message = written[told["subject"]] = _message(told, named, written.get(told.get("quotes", "")))
             for name in told.get("files", ()):
-                message.add_attachment(_file(name, files), "application", "octet-stream", filename=name)
+                message.add_attachment(_file(name, files, told["date"]), "application", "octet-stream", filename=name)
             holder = next(name for name in (told["from"], *told["to"]) if named[name].domain == COMPANY)
             for custodian in filter(None, (holder, told.get("also"))):
                 archive.writestr(f"{custodian}/{number}.eml", message.as_bytes())
@@ -59,17 +60,18 @@ def _message(told: Mapping[str, Any], named: Mapping[str, Person], earlier: Emai
     return message
 
 
-def _file(name: str, files: Mapping[str, Any]) -> bytes:
+def _file(name: str, files: Mapping[str, Any], date: datetime) -> bytes:
     told, buffer = files[name], io.BytesIO()
     if "rows" in told:
         with xlsxwriter.Workbook(buffer, {"in_memory": True}) as workbook:
+            workbook.set_properties({"created": date})
             sheet = workbook.add_worksheet("Loads")
             for number, row in enumerate(told["rows"]):
                 sheet.write_row(number, 0, row)
     elif "password" in told:
         with pyzipper.AESZipFile(buffer, "w", encryption=pyzipper.WZ_AES) as archive:
             archive.setpassword(told["password"].encode())
-            archive.writestr("corrections.txt", told["text"])
+            archive.writestr(archive.zipinfo_cls("corrections.txt", date.timetuple()[:6]), told["text"])
     elif "seconds" in told:
         with wave.open(buffer, "wb") as sound:
             sound.setparams((1, 2, 8000, 0, "NONE", ""))
@@ -78,7 +80,7 @@ def _file(name: str, files: Mapping[str, Any]) -> bytes:
         text = files[told.get("like", name)]["text"]
         for old, new in told.get("changes", ()):
             text = text.replace(old, new)
-        pdf = typst.compile(LETTER, sys_inputs={"text": text}, ignore_system_fonts=True)
+        pdf = typst.compile(LETTER, sys_inputs={"text": text}, ignore_system_fonts=True, timestamp=date)
         assert isinstance(pdf, bytes)
         return pdf
     return buffer.getvalue()

@@ -4,6 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.analytics.analyses import analyze
 from apps.analytics.clusters.clusterings import create_clustering
+from apps.analytics.topics.choosing import choose_topics, chosen_topics
 from apps.ingest.loads import ordering, start_load
 from apps.matters.progress import silent
 from apps.productions.clawback.sequestering import begin_sequestration, confirm_sequestration
@@ -16,6 +17,8 @@ def load_mailboxes(simulation: Simulation) -> None:
     if not matter.loads.filter(job__created_by=actor).exists():
         with ordering(matter, files=[SimpleUploadedFile("synthetic-mailboxes.zip", invented_mailboxes())]) as order:
             start_load(matter, order, actor=actor)
+    if not chosen_topics(matter):
+        choose_topics(matter, 25, actor=actor)  # About as many as the story has.
 
 
 def sequester(simulation: Simulation) -> None:

@@ -1,5 +1,7 @@
 """What the demo shows the other side: a guest's release, a comparison of protocols and a disclosure pack."""
 
+from typing import Any
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.documents.models import Document
@@ -14,6 +16,8 @@ from apps.reports.studies.planning import plan_study
 from apps.workspace.demo.reviewing import FINISHED, TRAINING, review_of
 from apps.workspace.demo.simulation import Simulation
 
+KEYWORDS = "Kestrel OR spoil* OR retrofit* OR (warranty w/5 reserve)"
+
 
 def release(simulation: Simulation) -> None:
     review, actor, guest = review_of(simulation, TRAINING), simulation.supervisor, simulation.guest
@@ -27,6 +31,8 @@ def release(simulation: Simulation) -> None:
         shelf = Shelf(Access(review.matter, guest, Role.GUEST), opened)
         if (rejected := shelf.coded("not-relevant")) and not disputes_of(opened).exists():
             dispute_decision(shelf, rejected.min(), reason="A simulated dispute: this may concern the valve.")
+        for dispute in disputes_of(opened).filter(guest=guest):
+            simulation.read_all(review, TRAINING.topics, actor, dispute.queue)
 
 
 def study(simulation: Simulation) -> None:
@@ -35,12 +41,12 @@ def study(simulation: Simulation) -> None:
         relevant = (each for each in Document.objects.of(matter) if simulation.answer(each).topic in FINISHED.topics)
         qrels = SimpleUploadedFile("answers.txt", "".join(f"7 0 {each.identifier} 1\n" for each in relevant).encode())
         scope = matter.saved_searches.get(name=FINISHED.scope).pk
-        name = "Three protocols against the story's own answers"
-        plan_study(review, name=name, qrels=qrels, search=scope, repeats=1, batch=25, start=True, actor=actor)
+        design: dict[str, Any] = {"name": "Protocols and keywords", "keywords": KEYWORDS, "search": scope}
+        plan_study(review, **design, qrels=qrels, repeats=1, batch=25, start=True, actor=actor)
 
 
 def pack(simulation: Simulation) -> None:
-    matter, finished = simulation.matter, review_of(simulation, FINISHED)
+    matter = simulation.matter
     if not matter.packs.filter(created_by=simulation.supervisor).exists():
-        others = list(matter.reviews.exclude(pk=finished.pk).values_list("pk", flat=True))
-        request_pack(matter, leave_out=others, actor=simulation.supervisor)
+        still_open = list(matter.reviews.filter(closed_at=None).values_list("pk", flat=True))
+        request_pack(matter, leave_out=still_open, actor=simulation.supervisor)

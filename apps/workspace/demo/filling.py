@@ -18,7 +18,7 @@ STEPS = {
     "Reading a sample again": validating.review_again,
     "Auditing blind": validating.audit,
     "Closing the review": reviewing.close,
-    "Training a review by another protocol": reviewing.train_by_protocol,
+    "Reviewing by another protocol": reviewing.review_by_protocol,
     "Counting terms and rules": searching.count_terms_and_rules,
     "Reviewing privilege": producing.review_privilege,
     "Redacting": producing.redact,

@@ -16,6 +16,7 @@ from apps.productions.redaction import changing
 from apps.productions.redaction.preparing import prepare
 from apps.productions.redaction.reasons import PERSONAL
 from apps.productions.redaction.workings import markup_of
+from apps.productions.volumes.downloads import download_volume
 from apps.productions.volumes.specifications import save_specification
 from apps.productions.volumes.staging import finalise_volume, stage_volume
 from apps.search.bulk import applying, previewing
@@ -35,10 +36,10 @@ def review_privilege(simulation: Simulation) -> None:
         typed = {"attorneys": "\n".join(lawyers), "terms": "\n".join(STARTER_TERMS)}
         typed["firms"] = "Harrow & Finch LLP, harrow-finch-law.example"
         save_screen(matter, read_lists(typed, {}).entries, actor=actor)
-    suggest_again(matter, silent)
-    _clear(simulation, f"hits:{RESPONSIVE}")
-    sample = matter.privilege_samples.filter(created_by=actor).first()
-    sample = sample or samples.begin_sample(matter, size=20, query=RESPONSIVE, actor=actor)
+    if not (sample := matter.privilege_samples.filter(created_by=actor).first()):
+        suggest_again(matter, silent)
+        _clear(simulation, f"hits:{RESPONSIVE}")
+        sample = samples.begin_sample(matter, size=20, query=RESPONSIVE, actor=actor)
     if not sample.closed_at:
         _clear(simulation, f"sample:{sample.serial}")
         samples.close_sample(sample, actor=actor)
@@ -75,6 +76,9 @@ def produce(simulation: Simulation) -> None:
             simulation.finish_jobs()
         for volume in theirs.filter(state=Volume.State.STAGED):
             finalise_volume(volume, recipient=RECIPIENT, actor=actor)
+        for volume in theirs.filter(state=Volume.State.FINAL, left_at=None, blocked_by=""):
+            for _ in download_volume(simulation.access, volume):  # Or the home page would keep asking for this.
+                pass
 
 
 def claw_back(simulation: Simulation) -> None:

@@ -1,4 +1,4 @@
-"""The demo's two reviews by simulated people: one that is finished, and one that waits for its cut-off."""
+"""The demo's two reviews by simulated people: one that ends with a certificate, and one with a cut-off."""
 
 from dataclasses import dataclass
 from itertools import cycle
@@ -11,7 +11,8 @@ from apps.modeling.reviews import create_review
 from apps.modeling.rounds import run_round
 from apps.modeling.seeds.seeding import SeedText, add_texts
 from apps.protocols.choosing import choose_protocol
-from apps.protocols.freezing import freeze_model
+from apps.protocols.freezing import cut_off, freeze_model
+from apps.protocols.models import Cut
 from apps.protocols.training import finish_round, start_round
 from apps.queues.models import Queue
 from apps.queues.questions import answer, ask
@@ -60,8 +61,7 @@ def review_to_the_target(simulation: Simulation) -> None:
     if not review.seeds.exists():
         add_texts(review, [SeedText("synthetic", SEED)], relevant=True, actor=simulation.supervisor)
     _ask_and_answer(simulation, review)
-    for reviewer in simulation.reviewers:  # After an interruption, any of them may hold documents.
-        simulation.read(review, FINISHED.topics, reviewer, Queue.NO_TEXT)
+    simulation.read(review, FINISHED.topics, simulation.reviewers[0], Queue.NO_TEXT)
     idle, turns = 0, cycle(simulation.reviewers)
     while idle < len(simulation.reviewers) and not certificate_status(review).may_stop:
         run_round(review, only_if_called=True)
@@ -69,12 +69,11 @@ def review_to_the_target(simulation: Simulation) -> None:
 
 
 def close(simulation: Simulation) -> None:
-    if not (review := review_of(simulation, FINISHED)).closings.exists():
-        run_round(review, only_if_called=True)
-        close_review(review, actor=simulation.supervisor)
+    review_to_the_target(simulation)  # Overturned decisions may have brought the bound under it.
+    _close(simulation, review_of(simulation, FINISHED))
 
 
-def train_by_protocol(simulation: Simulation) -> None:
+def review_by_protocol(simulation: Simulation) -> None:
     review, actor = _begin(simulation, TRAINING, protocol="sal"), simulation.supervisor
     if not review.protocol_options:
         choose_protocol(review, rounds=ROUNDS, round_size=15, actor=actor)
@@ -87,6 +86,12 @@ def train_by_protocol(simulation: Simulation) -> None:
         finish_round(review, actor=actor)
     if not review.freezes.exists():
         freeze_model(review, actor=actor)
+    if not Cut.objects.filter(freeze__review=review).exists():
+        cut_off(review, depth=20, accept=False, actor=actor)
+    while simulation.read(review, TRAINING.topics, simulation.reviewers[0]):
+        pass
+    take_sample(simulation, TRAINING, Sample.Kind.ELUSION, 30)
+    _close(simulation, review)
 
 
 def take_sample(simulation: Simulation, brief: Brief, kind: str, size: int, seed: str = "") -> None:
@@ -110,6 +115,12 @@ def _begin(simulation: Simulation, brief: Brief, **settings: Any) -> Review:
         actor=actor,
         **settings,
     )
+
+
+def _close(simulation: Simulation, review: Review) -> None:
+    if not review.closings.exists():
+        run_round(review, only_if_called=True)
+        close_review(review, actor=simulation.supervisor)
 
 
 def _ask_and_answer(simulation: Simulation, review: Review) -> None:

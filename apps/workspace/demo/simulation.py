@@ -21,8 +21,8 @@ from apps.workspace.core.invented_mail import invented_mail
 
 WITHHOLD = {"Privilege": "Withhold", "Basis": ["Attorney-client"]}
 REDACT = {"Privilege": "Redact", "Basis": ["Attorney-client"]}
-# The chance of missing a relevant document, and of taking one on these topics for relevant.
-SLIPS, CONFUSING = 0.04, ("heron-repairs", "bellwether-account")
+# A first-level reader's chance of missing a relevant document, and by topic that of taking another for relevant.
+MISSES, FALSE_ALARMS = 0.1, {"bellwether-account": 0.03}
 AT_ONCE = 25
 
 
@@ -37,6 +37,7 @@ class Simulation:
         self.matter = matter
         self.supervisor = self._member("supervisor", Role.SUPERVISOR)
         self.reviewers = [self._member(f"reviewer {letter}", Role.REVIEWER) for letter in "ABC"]
+        self.second_reviewer = self._member("second reviewer", Role.REVIEWER)
         self.auditor = self._member("auditor", Role.REVIEWER)
         self.guest = self._member("opposing counsel", Role.GUEST)
         self.access = Access(matter, self.supervisor, Role.SUPERVISOR)
@@ -81,8 +82,9 @@ class Simulation:
     ) -> None:
         answer = self.answer(document)
         relevant = answer.topic in topics
-        if user in self.reviewers and (relevant or answer.topic in CONFUSING):
-            relevant ^= Random(f"{user.username} {document.identifier}").random() < SLIPS
+        if user in self.reviewers:
+            chance = MISSES if relevant else FALSE_ALARMS.get(answer.topic, 0)
+            relevant ^= Random(f"{user.username} {document.identifier}").random() < chance
         values = {"Privilege": "None"} | answer.privilege if relevant and not side else {}
         decide(review, document, user, relevant=relevant, values=values, key=f"demo-{document.number}", side=side)
 

@@ -23,8 +23,8 @@ def review_again(simulation: Simulation) -> None:
     if not review.matter.teams.filter(name=(name := "Simulated first level")).exists():
         save_team(review.matter, None, name=name, members=[each.username for each in simulation.reviewers], actor=actor)
     second = rechecks_of(review).filter(kind=Recheck.Kind.SAMPLE).last()
-    second = second or send_sample(review, size=60, to=f"reviewer:{simulation.auditor.pk}", actor=actor)
-    simulation.read_all(review, FINISHED.topics, simulation.auditor, second.queue)
+    second = second or send_sample(review, size=60, to=f"reviewer:{simulation.second_reviewer.pk}", actor=actor)
+    simulation.read_all(review, FINISHED.topics, simulation.second_reviewer, second.queue)
     pair = {"first": FIRST, "second": f"second:{second.pk}"}
     ruling = rechecks_of(review).filter(kind=Recheck.Kind.ADJUDICATION).last()
     if not ruling and len(compare(review, actor, **pair).disagreements):
