@@ -54,6 +54,7 @@ def next_step(page):
 def code(page, count):
     """All but the message about lunch is responsive."""
     for _ in range(count):
+        expect(page.locator(".document")).to_be_visible()
         left = page.locator(f'.document[data-id="{shown(page)}"]')
         page.keyboard.press("n" if left.locator("h2").inner_text() == "Lunch" else "r")
         expect(left).to_be_hidden()
@@ -163,6 +164,7 @@ def test_a_case_goes_from_load_to_disclosure_pack_by_the_steps_that_its_home_pag
     submit(page, "Check")
     expect(page.locator("[data-rule=screen]")).to_contain_text("4 documents")
     expect(page.get_by_role("button", name="Stage the volume")).to_have_count(0)
+    expect(page.locator("[data-rule=screen]").get_by_role("link", name="Review for privilege")).to_be_visible()
 
     follow("Check privilege", "Review for privilege")
     decide_hits(page)
