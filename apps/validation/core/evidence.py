@@ -110,6 +110,7 @@ class Evidence:
         self.turns: dict[int, int] = {}  # By number, from 1.
         self._columns = array("q")  # The draws again, flat, for numpy.
         self._moves = array("q")  # In order: a moment, a number, and 1 if it became coded or -1 if it ceased to be.
+        self._tallied: list[tuple[tuple[BitMap, BitMap], Tally]] = []  # The last. Copies share it until they change.
 
     def add_draws(self, draws: Iterable[Drawn]) -> None:
         """Before the decisions that came after them."""
@@ -119,6 +120,7 @@ class Evidence:
             self.turns[draw.number] = len(self.draws)
             self.drawn.add(draw.number)
             self.waiting.add(draw.number)
+            self._tallied = []
 
     def advance(self, histories: Mapping[int, Sequence[Entry]], moment: int) -> None:
         """`histories` has, whole and in order, that of every document which was ever read and has changed since."""
@@ -146,12 +148,12 @@ class Evidence:
                 _put(self.hits, number, bool(hit))
         for move in sorted(moves):
             self._moves.extend(move)
-        self.moment = moment
+        self.moment, self._tallied = moment, []
 
     def copy(self) -> "Evidence":
         """As it now stands. That takes far less time than a tally."""
         copied = Evidence()
-        vars(copied).update({name: copy(part) for name, part in vars(self).items()})
+        vars(copied).update({name: copy(part) for name, part in vars(self).items()}, _tallied=self._tallied)
         return copied
 
     def frame(self, scope: AbstractBitMap) -> BitMap:
@@ -187,6 +189,13 @@ class Evidence:
         return None
 
     def tally(self, scope: AbstractBitMap, unopenable: AbstractBitMap) -> Tally:
+        """A page asks for the same one several times."""
+        asked, known = (BitMap(scope), BitMap(unopenable)), list(self._tallied)
+        if not known or known[0][0] != asked:
+            self._tallied[:] = known = [(asked, self._tally(scope, unopenable))]
+        return known[0][1]
+
+    def _tally(self, scope: AbstractBitMap, unopenable: AbstractBitMap) -> Tally:
         at, moved, sign = np.array(self._moves, np.int64).reshape(-1, 3).T
         numbers, moments, frames, pilot = np.array(self._columns, np.int64).reshape(-1, 4).T
         size = int(max(moved.max(initial=0), numbers.max(initial=0))) + 1
