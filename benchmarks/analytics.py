@@ -1,7 +1,7 @@
 """What the analyses cost: python -m benchmarks.analytics DOCS.jsonl[.gz] [--size N] [--data FOLDER]
 
-On spliced documents: each analysis from nothing and after a 1% load, both searches by likeness through the API, and
-the time from a decision to a new ranking with and without the workers building every analysis.
+On spliced documents: each analysis from nothing and after a 1% load, and the time from a decision to a new ranking
+with and without the workers building every analysis.
 """
 
 import argparse
@@ -9,10 +9,8 @@ import json
 import os
 import shutil
 import time
-from collections import defaultdict
 from collections.abc import Callable, Container
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
@@ -27,7 +25,7 @@ from benchmarks.site import Site, wait_until
 from benchmarks.splice import read_rows, splice
 
 MATTER = "benchmark"
-QUERIES, QUIET_ROUNDS, READING_SECONDS = 100, 40, 0.5
+QUIET_ROUNDS, READING_SECONDS = 40, 0.5
 LONGEST_BUILD_SECONDS = 2 * 3600
 
 
@@ -66,30 +64,6 @@ def print_costs(site: Site, names: list[str], rolling: Path) -> None:
         peak, share = max(full[name].megabytes for name in some), second[0] / max(first[0], 0.01)
         cells = f"{first[0]:.1f} | {first[1]:.1f} | {peak:.0f} | {second[0]:.1f} | {second[1]:.1f} | {share:.1%}"
         print(f"| {label} | {cells} |")
-
-
-def search_times(api: httpx.Client, documents: Path) -> dict[str, list[float]]:
-    """In milliseconds. No question is asked twice."""
-    rows = [row for row in islice(read_rows(documents), 20 * QUERIES) if len(row["text"].split()) > 80][: 2 * QUERIES]
-    times: dict[str, list[float]] = defaultdict(list)
-
-    def timed(name: str, path: str, **question: str) -> None:
-        start = time.perf_counter()
-        api.post(path, json=question).raise_for_status()
-        times[name].append((time.perf_counter() - start) * 1000)
-
-    for row in rows[-10:]:  # Until each web process has opened the files.
-        api.get("search/", params={"q": f"like:{row['id']}"}, headers={"Connection": "close"}).raise_for_status()
-    for row, other in zip(rows[::2], rows[1::2], strict=False):
-        long_words = [word for word in other["text"].split() if word.isalpha() and len(word) > 4] or ["price"]
-        timed("more like a document", "concepts/", like=row["id"])
-        timed("more like a passage", "concepts/", text=other["text"][:1000])
-        timed("concept search", "concepts/", text=" ".join(long_words[:3]))
-        timed("like: in a search, with facets", "search/", q=f"like:{other['id']}")
-        timed("concept: in a search, with facets", "search/", q=f'concept:"{" ".join(long_words[-3:])}"')
-        if len(times["concept search"]) % 5 == 0:
-            timed("related terms with their hits", "concepts/terms/", text=" ".join(long_words[3:6] or long_words))
-    return times
 
 
 def round_times(api: httpx.Client, review: str, relevant: Container[str], go_on: Callable[[int], bool]) -> list[float]:
@@ -146,7 +120,7 @@ def main() -> None:
     parser.add_argument("source", type=Path)
     parser.add_argument("--size", type=int, default=1_000_000)
     parser.add_argument("--data", type=Path, help="keep the site in this folder, and use it again if it is there")
-    parts = ("costs", "searches", "rounds")
+    parts = ("costs", "rounds")
     parser.add_argument("--only", action="append", choices=parts, help="just this part; may be repeated")
     options = parser.parse_args()
     if options.data and os.environ.get("DATABASE_URL"):
@@ -166,12 +140,8 @@ def main() -> None:
             listing = "from apps.analytics.analyses import ANALYSES; print(*[each.name for each in ANALYSES])"
             names = site.run("shell", "--no-imports", "--command", listing).split()
             print_costs(site, names, rolling_load(options.source, site.folder / "rolling", max(size // 100, 1)))
-        if "searches" in wanted:
-            site.run("analyze", MATTER)
         api = site.start().api("sam", MATTER)
         wait_until(lambda: not api.get("analyses/").json()["job"], "the workers to be idle")
-        if "searches" in wanted:
-            print_times(search_times(api, documents_of(spliced)))
         if "rounds" in wanted:
             print_rounds(site, api, spliced)
 

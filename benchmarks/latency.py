@@ -51,8 +51,6 @@ def api_latencies(api: httpx.Client, review: str, relevant: Container[str]) -> d
         held = timed("next (10 documents)", partial(api.post, f"{review}next/", json={"count": 10}))["order"]
         wait_for_training(api, review, coded + turn, every=0.02)
         times["decision to new ranking"].append((time.perf_counter() - start) * 1000)
-        if turn % 10 == 0:
-            timed("dashboard", partial(api.get, f"{review}dashboard/"))
     api.post(f"{review}release/")
     return times
 

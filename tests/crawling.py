@@ -3,7 +3,7 @@
     visits = crawl(user, matter, documents=[secret])
     assert holding(visits, "zanzibar") == []
 
-A route that is added later is visited too. If it has a new kind of parameter, add that to ROWS or VALUES.
+A route that is added later is visited too. If it has a new kind of parameter, add that to routes.ROWS or VALUES.
 """
 
 import io
@@ -16,59 +16,13 @@ from itertools import product
 from django.apps import apps
 from django.db import transaction
 from django.test import Client
-from django.urls import get_resolver
 
 from apps.documents.models import Document
 from apps.matters.accounts import issue_token
+from benchmarks.routes import NUMBERED, PARAMETER, ROWS, routes
 
-PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 UNSAFE = ("post", "put", "patch", "delete")
 
-# By the word before a parameter, or by "word:name": the model, its way to the matter, and the column in the address.
-ROWS = {
-    "audits": ("validation.BlindAudit", "review__matter", "number"),
-    "bulk-actions": ("search.BulkAction", "matter", "pk"),
-    "certificate": ("validation.Certificate", "review__matter", "number"),
-    "checks": ("productions.ProductionCheck", "matter", "pk"),
-    "clawbacks": ("productions.Clawback", "matter", "number"),
-    "clusterings": ("analytics.Clustering", "matter", "pk"),
-    "documents:place": ("productions.Released", "release__matter", "place"),
-    "fields": ("coding.Field", "matter", "pk"),
-    "highlight-lists": ("search.HighlightList", "matter", "pk"),
-    "invitations": ("matters.Invitation", "matter", "pk"),
-    "loads": ("ingest.Load", "matter", "pk"),
-    "members": ("matters.Membership", "matter", "pk"),
-    "overlays": ("productions.Overlay", "matter", "pk"),
-    "packs": ("reports.DisclosurePack", "matter", "number"),
-    "pages:counter": ("productions.Produced", "volume__matter", "first"),
-    "people": ("matters.Membership", "matter", "pk"),
-    "previews": ("ingest.Preview", "matter", "pk"),
-    "propagations": ("search.BulkAction", "matter", "pk"),
-    "questions": ("queues.Question", "review__matter", "pk"),
-    "queues:queue": ("queues.SideQueue", "review__matter", "pk"),
-    "queues:recheck": ("validation.Recheck", "queue__review__matter", "pk"),
-    "releases": ("productions.Release", "matter", "number"),
-    "reviews": ("modeling.Review", "matter", "pk"),
-    "rule-bases": ("search.RuleBase", "matter", "pk"),
-    "samples:sample": ("validation.Sample", "review__matter", "pk"),
-    "samples:serial": ("productions.PrivilegeSample", "matter", "serial"),
-    "saved-searches": ("search.SavedSearch", "matter", "pk"),
-    "seeds:seed": ("modeling.Seed", "review__matter", "pk"),
-    "sequestrations": ("productions.Sequestration", "matter", "number"),
-    "specifications": ("productions.SavedSpecification", "matter", "pk"),
-    "studies": ("reports.Study", "review__matter", "pk"),
-    "suggestions:pk": ("coding.Field", "matter", "pk"),
-    "teams": ("validation.Team", "matter", "pk"),
-    "term-reports": ("search.TermReport", "matter", "pk"),
-    "uploads": ("ingest.Upload", "matter", "name"),
-    "volumes:pk": ("productions.Volume", "matter", "pk"),
-    "volumes:volume": ("productions.Volume", "matter", "name"),
-    **dict.fromkeys(["rounds:number", "comparison:other"], ("modeling.Round", "review__matter", "number")),
-    **dict.fromkeys(
-        ["jobs", "exports", "imports", "retries", "replacements", "brought-back"], ("matters.Job", "matter", "pk")
-    ),
-}
-NUMBERED = {"documents", "results", "exceptions", "redactions", "unopenable", "difference"}
 # By the parameter's name. Any other is given 1, which is the first page or part.
 VALUES = {"ending": ["csv"], "offset": [0], "index": [0], "place": [0], "kind": ["richness"], "table": ["gain"]}
 
@@ -80,15 +34,6 @@ class Visit:
     path: str
     status: int
     body: bytes  # With its headers, and with what is zipped unpacked.
-
-
-def routes(patterns=None, prefix=""):
-    """Each pattern in full, with its view."""
-    for entry in get_resolver().url_patterns if patterns is None else patterns:
-        if hasattr(entry, "url_patterns"):
-            yield from routes(entry.url_patterns, prefix + str(entry.pattern))
-        else:
-            yield f"/{prefix}{entry.pattern}", entry.callback
 
 
 def crawl(user, matter, *, documents=(), query=None, changing=False, rows=1, only=bool):

@@ -1,24 +1,11 @@
 """Reads permissions.txt, and fills a route's address with things that exist."""
 
-import re
 from pathlib import Path
 
-from django.apps import apps
-
-from tests.crawling import NUMBERED, PARAMETER, ROWS, routes
+from benchmarks.routes import PARAMETER, plain, routes, values_for
 
 TABLE = Path(__file__).with_name("permissions.txt")
 PREFIXES = {"[site]": "", "[pages]": "/matters/<matter>", "[api]": "/api/v1/matters/<matter>"}
-# Parts of addresses that are not ids. By "the word before:name", or by name. Any other is 1.
-WORDS = {
-    **{"ending": "csv", "offset": 0, "index": 0, "expansions:place": 0, "key": "1", "tables:name": "overturns"},
-    **{"new:kind": "richness", "seeds/new:kind": "synthetic", "dashboard:table": "gain"},
-    **{"samples:table": "documents", "audits:table": "figures", "studies:table": "all", "protocol:table": "rounds"},
-}
-
-
-def plain(route):
-    return PARAMETER.sub(r"<\1>", route)
 
 
 def rows():
@@ -47,26 +34,7 @@ def methods_served():
 
 
 def parameters(world, route):
-    """{name: value}, in order, and the names of those that are ids of the matter's own."""
-    values, ids = {}, []
-    for found in PARAMETER.finditer(route):
-        name, before = (
-            found[1],
-            [part for part in re.split(r"[/.]", route[: found.start()]) if part and "<" not in part],
-        )
-        keys = [f"{'/'.join(before[-2:])}:{name}", f"{before[-1]}:{name}", name]
-        keys.append(f"{name}>{route[found.end() :]}")
-        own, word = ([known[key] for key in keys if key in known] for known in (world.values, WORDS))
-        if not own and not word and (row := ROWS.get(keys[1]) or ROWS.get(before[-1])):
-            model, way, column = row
-            own = apps.get_model(model).objects.filter(**{way: world.matter}).order_by("-pk").values_list(column)[:1]
-            assert own, f"{route} needs a {model}: make one in world.py."
-            own = own[0]
-        elif not own and not word and before[-1] in NUMBERED:
-            own = [world.paper.number]
-        values[name] = [*own, *word, 1][0]
-        ids += [name] if own and name != "matter" else []
-    return values, ids
+    return values_for(route, world.matter, world.values, document=world.paper.number)
 
 
 def address(route, values, person):

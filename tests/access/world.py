@@ -19,6 +19,7 @@ from apps.matters.models import Role
 from apps.matters.progress import silent
 from apps.modeling.reviews import create_review
 from apps.modeling.rounds import run_round
+from apps.productions.privilege import log_export
 from apps.productions.privilege.readers import set_readers
 from apps.productions.volumes.staging import finalise_volume, stage_volume
 from apps.search.listing import exports
@@ -40,9 +41,8 @@ ROLES = {
 
 
 class World:
-    """`values` has what to put in addresses, where the newest row of a kind (see crawling.ROWS) will not do.
+    """`values` has what to put in addresses, where the newest row of a kind will not do: see routes.values_for.
 
-    Its keys are a parameter's name, "the word before it:its name" or "its name>the rest of the route".
     A dict has a value for each person who owns one.
     """
 
@@ -173,4 +173,6 @@ class World:
         release = self.matter.releases.get(number=made["number"])
         assert release.state == "open", release.findings
         self.values["documents:place"] = release.documents.get(number=self.paper.number).place
+        with mock.patch.object(log_export, "AT_ONCE", 0):
+            self.values["export:pk"] = self.call("privilege-log/export/")["id"]
         self.values["clusters:pk"] = self.matter.clusterings.get().pk
