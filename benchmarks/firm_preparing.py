@@ -89,7 +89,7 @@ def prepare(
         if spliced != source:
             shutil.rmtree(spliced)
         join(firm)
-        review = _read_far(" ".join(topic.request for topic in topics), relevant, decisions, attorneys)
+        review = read_far(" ".join(topic.request for topic in topics), relevant, decisions, attorneys)
         done(f"made {decisions:,} decisions")
     os.sync()
     prepared = Prepared(embedded, analysed, size, attorneys, review, sorted(relevant), searches)
@@ -115,7 +115,7 @@ def _size_that_fits(source: Path, folder: Path, size: int) -> int:
     return size
 
 
-def _read_far(request: str, relevant: set[str], decisions: int, attorneys: int) -> int:
+def read_far(request: str, relevant: set[str], decisions: int, attorneys: int) -> int:
     """Through the real queue, with its draws, and the real ledger, though many documents to a transaction."""
     from django.db import connection
 
