@@ -50,6 +50,7 @@ class Step:
     action: str = ""  # The words on its button. Empty if this person can only wait.
     sentence: str = ""  # What to do, and why.
     posts_to: str = ""  # If its button needs no page.
+    review: str = ""  # Whose step it is, where a matter has several.
 
     @property
     def title(self) -> str:
@@ -58,7 +59,7 @@ class Step:
     def of(self, review: str) -> "Step":
         """Naming its review, where a matter has several."""
         named = {part: f"{review}: {words}" for part in ("summary", "sentence") if (words := getattr(self, part))}
-        return replace(self, **named)  # type: ignore[arg-type]
+        return replace(self, review=review, **named)  # type: ignore[arg-type]
 
 
 class Guide(NamedTuple):

@@ -12,10 +12,12 @@ register = template.Library()
 
 
 @register.inclusion_tag("workspace/onward.html", takes_context=True)
-def onward(context: RequestContext) -> dict[str, Any]:
+def onward(context: RequestContext, review: str = "") -> dict[str, Any]:
     """Leads on from a page to the home page's next step or, if that is on this very page, to the one after it."""
     request = context["request"]
     first, instead, steps = guide_for(request.access, work_of(request.access))
+    if review and first.review not in ("", review):
+        return {}  # Its buttons would seem to be this review's.
     if first.page != request.path:
         return {"first": first, "instead": instead}
     # A download ends these steps, and no page follows a download.
