@@ -10,7 +10,7 @@ from apps.validation.models import BlindAudit, Recheck, Sample
 from apps.workspace.demo.reviewing import FINISHED, review_of, take_sample
 from apps.workspace.demo.simulation import Simulation
 
-AUDIT = {"relevant": 40, "not_relevant": 40, "unread": 80}
+AUDIT = {"relevant": 40, "not_relevant": 80, "unread": 60}
 
 
 def sample_the_rest(simulation: Simulation) -> None:
