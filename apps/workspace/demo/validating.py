@@ -25,10 +25,10 @@ def review_again(simulation: Simulation) -> None:
     second = rechecks_of(review).filter(kind=Recheck.Kind.SAMPLE).last()
     second = second or send_sample(review, size=60, to=f"reviewer:{simulation.second_reviewer.pk}", actor=actor)
     simulation.read_all(review, FINISHED.topics, simulation.second_reviewer, second.queue)
-    pair = {"first": FIRST, "second": f"second:{second.pk}"}
+    key = f"second:{second.pk}"
     ruling = rechecks_of(review).filter(kind=Recheck.Kind.ADJUDICATION).last()
-    if not ruling and len(compare(review, actor, **pair).disagreements):
-        ruling = adjudicate(review, **pair, actor=actor)
+    if not ruling and len(compare(review, actor, first=FIRST, second=key).disagreements):
+        ruling = adjudicate(review, first=FIRST, second=key, actor=actor)
     if ruling:
         simulation.read_all(review, FINISHED.topics, actor, ruling.queue)
 
