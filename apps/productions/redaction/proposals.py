@@ -6,6 +6,9 @@ from apps.matters.models import Matter
 from apps.productions.core.redaction import proposing
 from apps.productions.core.redaction.proposing import Proposal
 from apps.productions.redaction.workings import Working
+from apps.search.core.evaluation import sought, zones_of
+from apps.search.core.nodes import Words
+from apps.search.searching import Searcher
 
 FINDERS = ("search", "personal", "repeats")
 RARE_DOCUMENTS, RARE_SHARE = 3, 0.002
@@ -13,9 +16,6 @@ MOST_LOOKUPS = 300
 
 
 def proposals_for(working: Working, find: str, query: str = "") -> list[Proposal]:
-    from apps.search.core.evaluation import sought
-    from apps.search.searching import Searcher
-
     matter, layout, cover = working.document.matter, working.layout, working.cover
     if find == "personal":
         return proposing.personal(layout, cover.hidden)
@@ -29,8 +29,6 @@ def proposals_for(working: Working, find: str, query: str = "") -> list[Proposal
 
 def rarity_in(matter: Matter) -> Callable[[str], bool]:
     """Whether few of the matter's documents have a word. One that is not looked up counts as rare."""
-    from apps.search.searching import Searcher
-
     searcher = Searcher(matter, supervises=False)
 
     @cache
@@ -39,7 +37,8 @@ def rarity_in(matter: Matter) -> Callable[[str], bool]:
             return True
         try:
             limit = max(RARE_DOCUMENTS, RARE_SHARE * len(searcher.index.documents))
-            return len(searcher.search(f'"{key}"').documents) <= limit
+            read = searcher.read(f'"{key}"')
+            return not (isinstance(read, Words) and searcher.index.is_in_more_than(limit, read.span, zones_of("")))
         except Refusal:
             return True
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import chain, count
+from itertools import accumulate, chain, count
 from threading import Lock
 from typing import NamedTuple
 
@@ -105,6 +105,11 @@ class Index:
         shares = np.array_split(np.arange(len(self.segments)), THREADS if len(self.segments) > 1 else 1)
         parts = chain.from_iterable((_pool.map if len(shares) > 1 else map)(in_segments, shares))
         return Counts(*map(np.concatenate, zip(_NONE, *parts, strict=True)))
+
+    def is_in_more_than(self, most: float, span: Span, fields: frozenset[str]) -> bool:
+        """`most` documents. For a common word it reads only the first segments."""
+        parts = (_count_in(*each, span, fields) for each in zip(self.segments, self._holds, strict=True))
+        return any(total > most for total in accumulate(len(part.numbers) for part in parts))
 
     def expansion(self, word: Word) -> Counter[str]:
         """Every word that it stands for, with how often each occurs in any field."""
