@@ -20,6 +20,8 @@ from apps.matters.writes import Write
 AT_ONCE = 900
 # Up to so many documents are traced back to what was given. For more, it is quicker to work out the whole reach.
 FEW = 8
+# For more than so many, a matter's attachments are read from their index, which is so much quicker a row than look-ups.
+MANY, QUICKER = 200, 3
 
 _threaders: list[str] = []
 
@@ -66,11 +68,12 @@ def forget_given(write: Write, user: User) -> None:
 def _given(access: Access, among: AbstractBitMap | None = None) -> BitMap:
     select = f"SELECT number FROM {Given._meta.db_table} WHERE matter_id = %s AND user_id = %s"
     whose = [access.matter.pk, access.user.pk]
-    if among is not None:
+    if among is not None and len(among) <= AT_ONCE:
         return BitMap(_column(f"{select} AND number IN", whose, list(among)))
     with connection.cursor() as cursor:
         cursor.execute(select, whose)
-        return BitMap([number for (number,) in cursor.fetchall()])
+        given = BitMap([number for (number,) in cursor.fetchall()])
+    return given if among is None else given & among
 
 
 def _with_kin(matter: Matter, numbers: BitMap) -> BitMap:
@@ -82,9 +85,24 @@ def _with_kin(matter: Matter, numbers: BitMap) -> BitMap:
 
 def _with_families(matter: Matter, numbers: BitMap) -> BitMap:
     table, first = Document._meta.db_table, document_key(matter.pk, 0)
+    if len(numbers) > MANY and (attached := _attachments(matter, most=len(numbers) * QUICKER)) is not None:
+        tops = (numbers - BitMap(attached)) | BitMap([head for number, head in attached.items() if number in numbers])
+        return tops | BitMap([number for number, head in attached.items() if head in tops])
     heads = set(_column(f"SELECT COALESCE(head_id, id) FROM {table} WHERE id IN", [], [first + n for n in numbers]))
     below = _column(f"SELECT id FROM {table} WHERE head_id IN", [], sorted(heads))
     return BitMap([key - first for key in (*heads, *below)])
+
+
+def _attachments(matter: Matter, *, most: int) -> dict[int, int] | None:
+    """The number of each one's head, by its own; or None if the matter has too many."""
+    first, end = document_key(matter.pk, 0), document_key(matter.pk + 1, 0)
+    rows = f"{Document._meta.db_table} WHERE head_id >= {first:d} AND head_id < {end:d}"
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT count(*) FROM (SELECT 1 FROM {rows} ORDER BY head_id LIMIT {most:d}) AS attached")
+        if cursor.fetchone()[0] == most:
+            return None
+        cursor.execute(f"SELECT id - {first:d}, head_id - {first:d} FROM {rows}")
+        return dict(cursor.fetchall())
 
 
 def _column(select: str, parameters: list[int], listed: list[int]) -> Iterator[int]:

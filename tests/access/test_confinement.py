@@ -153,6 +153,17 @@ def _is_for_reviewers():
     return lambda route: table.get(plain(route), {}).get("GET", "admin") not in closed
 
 
+def test_a_large_reach_is_worked_out_as_a_small_one_is(case, reviewer, monkeypatch):
+    case.next(1)
+    access, every = access_matter(reviewer, "acme"), [each.number for each in case.documents]
+    monkeypatch.setattr("apps.documents.reach.MANY", 0)
+    monkeypatch.setattr("apps.documents.reach.AT_ONCE", 1)
+    for quicker in (1, 100):  # With too many attachments to read, and with few enough.
+        monkeypatch.setattr("apps.documents.reach.QUICKER", quicker)
+        assert list(within_reach(access, every)) == [0, 1, 2, 3]
+        assert [number for number in every if within_reach(access, [number])] == [0, 1, 2, 3]
+
+
 def test_a_late_decision_is_kept_though_the_document_went_to_someone_else(desk, reviewer, member):
     slow, quick = desk(reviewer), desk(member("quinn"))
     (document,) = slow.next(1)

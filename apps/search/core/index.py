@@ -206,9 +206,10 @@ class PartialIndex(Index):
 
     def facet(self, name: str) -> Facet:
         values, numbers, codes = self._whole.facet(name)
-        ours = self._among.take(numbers)
-        present, codes = np.unique(codes[ours], return_inverse=True)
-        return Facet([values[code] for code in present.tolist()], numbers[ours], codes)
+        ours = np.flatnonzero(self._among.take(numbers))
+        present = np.bincount(codes := codes.take(ours), minlength=len(values)) > 0
+        named = [values[code] for code in np.flatnonzero(present).tolist()]
+        return Facet(named, numbers.take(ours), (present.cumsum(dtype=np.int32) - 1).take(codes))
 
 
 def _count_in(segment: Segment, holds: np.ndarray, span: Span, fields: frozenset[str]) -> Counts:
