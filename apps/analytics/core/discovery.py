@@ -41,8 +41,10 @@ def shuffled(topics: np.ndarray, steps: np.ndarray, shuffles: int = SHUFFLES, se
     starts, rows = np.unique(topics[rows, places][order], return_index=True)[1], rows[order]
     random, curves = np.random.default_rng(seed), np.zeros((shuffles, len(steps)), np.int64)
     for curve in curves if len(rows) else ():
-        firsts = np.minimum.reduceat(random.permutation(len(topics)).take(rows), starts)
-        curve[:] = np.sort(firsts).searchsorted(steps)
+        # Documents are in the order of random keys. Only those up to the last new topic have to be sorted.
+        keys = random.random(len(topics))
+        firsts = np.sort(np.minimum.reduceat(keys.take(rows), starts))
+        curve[:] = np.sort(keys.compress(keys < firsts[-1])).searchsorted(firsts).searchsorted(steps)
     return curves
 
 
