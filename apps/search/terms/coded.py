@@ -13,6 +13,7 @@ from apps.coding.models import Field
 from apps.documents.models import Document
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
+from apps.search.coded import coded_with
 from apps.search.core.nodes import field_prefix
 from apps.search.searching import Searcher
 
@@ -36,8 +37,7 @@ def check_field(matter: Matter, field: Field | None) -> None:
 def coded_in(field: Field | None, scope: AbstractBitMap) -> Coded:
     if field is None:
         return Coded(BitMap(), BitMap())
-    numbers = field.codings.values_list("number", flat=True)
-    return Coded(*(BitMap(numbers.filter(value=value).iterator(10_000)) & scope for value in (True, False)))
+    return Coded(*(coded_with(field.matter, field, [value]) & scope for value in (True, False)))
 
 
 def field_query(searcher: Searcher, field: Field, value: str) -> str:
