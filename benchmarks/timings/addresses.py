@@ -77,10 +77,11 @@ class Addresses:
         case, matter = self.case, self.case.matter
         case.call(f"documents/{case.papers[0].identifier}/redactions/preview/")
         results = case.call("search/exports/", q=case.stretch(3500), format="csv")["id"]
-        log = case.call("privilege-log/export/", q=LOGGED)["id"]
+        log = case.call("privilege-log/export/", query=LOGGED)["id"]
         compared = Inquiry.objects.filter(review=case.review, kind=Inquiry.Kind.COMPARISON).earliest("pk")
         replacement, reviewer = Replacement.objects.earliest("pk"), User.objects.get(username=REVIEWER)
         member, volume = matter.memberships.get(user=reviewer).pk, matter.volumes.get(name="VOL002")
+        shown = Released.objects.filter(number=case.papers[0].number).latest("release__number")
         return {
             "matter": MATTER,
             **dict.fromkeys(["people:pk", "members:pk", "reviewers:pk"], member),
@@ -100,7 +101,8 @@ class Addresses:
             "rounds:number": compared.round,
             "comparison:other": compared.other,
             "clusters:pk": matter.clusterings.earliest("pk").pk,
-            "documents:place": Released.objects.filter(number=case.papers[0].number).earliest("pk").place,
+            "documents:place": shown.place,
+            "releases:release": shown.release.number,
         }
 
     def _search(self, by: str) -> Query:

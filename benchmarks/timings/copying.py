@@ -16,6 +16,7 @@ from apps.workspace.keeping.tables import stored_columns
 def copy_rows(database: Path) -> None:
     prepare_database()
     with closing(sqlite3.connect(database)) as source, connection.cursor() as cursor:
+        source.execute("BEGIN")
         cursor.execute("SET session_replication_role = replica")  # The foreign keys were checked where they were made.
         for table in site_tables():
             columns, name = stored_columns(table), table._meta.db_table

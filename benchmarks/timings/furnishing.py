@@ -23,7 +23,7 @@ from benchmarks.timings.sites import Kept
 from benchmarks.timings.visitor import API, GUEST, PARTNER, REVIEWER
 
 SECOND_REVIEW, OVERRIDE = "Second request", "Only for timing"
-LOGGED = "id:spliced-00000000..spliced-00000399"
+LOGGED = "id:spliced-00000000..spliced-00000599"
 SAMPLE, PRODUCED, RELEASED = 400, 500, 300
 
 
@@ -156,7 +156,7 @@ def clawback(case: Case) -> None:
 
 def logging(case: Case) -> None:
     """So that even a small matter's privilege log is long enough to be exported by a job."""
-    bulk_code(case, LOGGED, Privilege="Withhold", Basis=["Work product"])
+    bulk_code(case, LOGGED, Responsive=True, Privilege="Withhold", Basis=["Work product"])
 
 
 def release(case: Case) -> None:

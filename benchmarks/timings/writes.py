@@ -133,7 +133,7 @@ def term_report(watch: Watch) -> None:
 
 def export(watch: Watch) -> None:
     watch.job("exporting 5,000 results", "search/exports/", q=watch.case.stretch(5000), format="csv")
-    watch.job("exporting 400 entries of the privilege log", "privilege-log/export/", q=LOGGED)
+    watch.job("exporting some 500 entries of the privilege log", "privilege-log/export/", query=LOGGED)
 
 
 def bulk_coding(watch: Watch) -> None:
