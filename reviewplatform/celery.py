@@ -11,7 +11,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewplatform.settings")
 app = Celery("reviewplatform")
 app.conf.update(
     task_default_queue="jobs",
-    task_routes={"apps.modeling.tasks.*": {"queue": "training"}},
+    task_routes={"apps.modeling.tasks.encode": {"queue": "jobs"}, "apps.modeling.tasks.*": {"queue": "training"}},
     task_ignore_result=True,
     # Sending happens inside a reviewer's request: fail at once, and leave the retry to the sweeper.
     task_publish_retry=False,

@@ -1,6 +1,7 @@
 """Reading addresses from the environment. A message never repeats the value, which may hold a password."""
 
 import os
+from pathlib import Path
 import re
 from urllib.parse import urlsplit
 
@@ -55,3 +56,9 @@ def switch_setting(name: str) -> bool:
     if word not in ("on", "off"):
         raise ImproperlyConfigured(f"{name} must be on or off")
     return word == "on"
+
+
+def encoder_setting() -> str:
+    """The word hub or off, or a folder."""
+    named = os.environ.get("REVIEWPLATFORM_ENCODER", "").strip() or "hub"
+    return {"hub": "hub", "on": "hub", "off": "off"}.get(named.lower()) or str(Path(named).expanduser().resolve())

@@ -9,7 +9,7 @@ from csp.constants import NONE, SELF
 
 from reviewplatform import security
 from reviewplatform.datafolder import data_folder, secret_key
-from reviewplatform.environment import bucket_setting, count_setting, switch_setting, url_setting
+from reviewplatform.environment import bucket_setting, count_setting, encoder_setting, switch_setting, url_setting
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -44,6 +44,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 BUCKET = bucket_setting()
 KEEP_SCORES_SECONDS = count_setting("REVIEWPLATFORM_KEEP_SCORES_SECONDS")
 EXTRACTORS = count_setting("REVIEWPLATFORM_EXTRACTORS")
+ENCODER = encoder_setting()
 ANALYZE_LOADS = switch_setting("REVIEWPLATFORM_ANALYZE_LOADS")
 
 REDIS_URL = url_setting("REDIS_URL", ("redis", "rediss"), "redis://HOST:6379/0")

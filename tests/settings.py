@@ -8,6 +8,7 @@ import tempfile
 scratch = tempfile.mkdtemp(prefix="reviewplatform-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)
 os.environ["REVIEWPLATFORM_DATA"] = scratch
+os.environ["REVIEWPLATFORM_ENCODER"] = "off"  # Its own tests turn it on.
 
 from reviewplatform.settings import *  # noqa: E402, F403
 from reviewplatform.settings import DATA_FOLDER, DATABASES  # noqa: E402

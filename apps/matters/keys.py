@@ -32,6 +32,7 @@ LOCAL = {
     "ingest.FormerKey",
     "coding.Decision",
     "coding.Coding",
+    "modeling.Vector",
     "queues.Assignment",
     "validation.Draw",
     "validation.Decoy",

@@ -18,7 +18,11 @@ from apps.coding.models import HoldOut
 from apps.documents.core.bitmaps import numbers_in
 from apps.documents.sets import stored_set
 from apps.modeling.core import ranker
+from apps.modeling.core.learners import DEFAULT
+from apps.modeling.core.protocol_names import CAL
+from apps.modeling.core.shortlist import SecondLook
 from apps.modeling.core.store import DamagedFeatures, Features
+from apps.modeling.encoding.vectors import StoredVectors, position_in_use, vectors_at
 from apps.modeling.features import current_features
 from apps.modeling.judgments import Judgments
 from apps.modeling.models import Review
@@ -46,6 +50,8 @@ class Inputs:
     relevant: np.ndarray
     settled: np.ndarray  # The coded numbers, which the head leaves out.
     options: dict[str, Any]  # The keywords of `ranker.fit`.
+    look: SecondLook | None
+    vectors: StoredVectors
 
     def fit(self, features: Features) -> ranker.Fitted:
         return ranker.fit(features, self.request, self.numbers, self.relevant, **self.options)
@@ -71,6 +77,8 @@ def recipe_of(review: Review) -> Recipe:
     hold_outs = HoldOut.objects.filter(field=review.field_id).order_by("pk").values_list("documents", flat=True)
     records = {name: _ingredient(name).record(review) for name in _ingredients}
     more = {name: record for name, record in records.items() if record}
+    if review.protocol == CAL and settings.learner == DEFAULT:  # Its weights are in the SVM's margins.
+        more |= {"second_look": asdict(SecondLook()), "vectors": position_in_use(review.matter)}
     return asdict(settings) | {"seed": review.seed, "hold_outs": list(hold_outs)} | more
 
 
@@ -83,7 +91,10 @@ def gather(review: Review, features: Features, recipe: Recipe, request: str, jud
     for name in _ingredients:
         if name in recipe:
             options |= _ingredient(name).arguments(review, features, recipe[name])
-    return Inputs(request, training["number"], training["relevant"], judgments.settled["number"], options)
+    look = SecondLook(**recipe["second_look"]) if "second_look" in recipe else None
+    vectors = vectors_at(review.matter, recipe.get("vectors", 0))
+    settled = judgments.settled["number"]
+    return Inputs(request, training["number"], training["relevant"], settled, options, look, vectors)
 
 
 def settings_in(recipe: Recipe) -> ranker.Settings:

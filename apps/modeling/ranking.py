@@ -20,8 +20,9 @@ from apps.modeling.core.explain import driving_words
 from apps.modeling.core.scale import shown
 from apps.modeling.core.store import DamagedFeatures
 from apps.modeling.features import current_features
+from apps.modeling.heads import head_within
 from apps.modeling.models import Review, Round
-from apps.modeling.rounds import head_within, run_first_round
+from apps.modeling.rounds import run_first_round
 from apps.modeling.scheduling import call_for_rounds
 from apps.modeling.scopes import scope_numbers, scope_of
 

@@ -22,12 +22,14 @@ from apps.modeling.core.learners import DEFAULT, LEARNERS
 from apps.modeling.core.preparation import NONE
 from apps.modeling.core.store import DamagedFeatures, Features, Source, open_features
 from apps.modeling.core.writer import FeatureWriter
+from apps.modeling.encoding.background import ask_for_vectors
 from apps.modeling.features import current_features, update_features
-from apps.modeling.inputs import Inputs, Recipe, gather, recipe_of, settings_for, software
+from apps.modeling.heads import head_of
+from apps.modeling.inputs import Recipe, gather, recipe_of, settings_for, software
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Round
 from apps.modeling.scheduling import answer_calls
-from apps.modeling.scopes import places_in, scope_numbers
+from apps.modeling.scopes import scope_numbers
 from apps.modeling.signals import round_trained
 
 HEAD_SIZE = 3000
@@ -87,19 +89,6 @@ def rank_again(matter: Matter, progress: Progress) -> None:
         progress("Ranking", done, len(reviews))
 
 
-def head_within(scores: np.ndarray, scope: np.ndarray | None, excluded: np.ndarray, size: int) -> np.ndarray:
-    """Every document is scored, so that the culled can be searched by score. Only those in scope make the head."""
-    if scope is None:
-        return ranker.head(scores, excluded, size)
-    scope = scope[: scope.searchsorted(len(scores))]
-    places = places_in(scope, excluded)
-    return scope[ranker.head(scores.take(scope), places[places >= 0], size)]
-
-
-def head_of(scores: np.ndarray, scope: np.ndarray | None, inputs: Inputs, size: int) -> bytes:
-    return head_within(scores, scope, inputs.settled, size).astype("<u4").tobytes()
-
-
 def digest_of(head: bytes) -> str:
     return hashlib.sha256(head).hexdigest()
 
@@ -132,8 +121,10 @@ def _train(review: Review, changes: Recipe) -> Round | None:
     model = inputs.fit(features)
     fitted = time.perf_counter()
     scores = ranker.score(features, model)
-    head = head_of(scores, scope_numbers(review), inputs, HEAD_SIZE)
+    head = head_of(features, scores, scope_numbers(review), inputs, HEAD_SIZE)
     scored = time.perf_counter()
+    # Where the features are new, texts may be too.
+    ask_for_vectors(review, head.lacking if same_features else head.to_encode)
 
     recipe |= {"held_out": len(inputs.options["held_out"]), "decisions": inputs.digest, "head_size": HEAD_SIZE}
     round_ = Round(
@@ -148,8 +139,8 @@ def _train(review: Review, changes: Recipe) -> Round | None:
         documents=features.count,
         settings=recipe | {"lineage": features.lineage, "software": software()},
         manifest=None if same_features else asdict(features.manifest),
-        head=head,
-        head_digest=digest_of(head),
+        head=head.content,
+        head_digest=digest_of(head.content),
     )
     # Nothing reads these files until the row that names them is committed.
     save_array(round_.scores_path, scores)

@@ -1,6 +1,7 @@
 import time
 
 from apps.matters.outages import log_failure
+from apps.modeling.encoding.background import encode_for_a_turn
 from apps.modeling.lanes import HANDOVER_SECONDS, answer_call
 from apps.modeling.models import Review
 from apps.modeling.resting import is_resting, rest_if_crowded
@@ -26,6 +27,12 @@ def _take_turn(review: Review, patience: float) -> None:
         began = time.monotonic()
         answer_call(review, patience)
         rest_if_crowded(review, time.monotonic() - began)
+
+
+@app.task
+def encode(review_id: int, numbers: list[int]) -> None:
+    for review in Review.objects.filter(pk=review_id, matter__away=False).select_related("matter"):
+        encode_for_a_turn(review, numbers)
 
 
 @app.task

@@ -14,9 +14,11 @@ from apps.ingest.core.tables import UnreadableTable
 from apps.matters.errors import Refusal
 from apps.matters.models import Matter
 from apps.matters.progress import Progress
-from apps.modeling.core.learners import LEARNERS
+from apps.modeling.core.learners import DEFAULT, LEARNERS
 from apps.modeling.core.ranker import Settings
 from apps.modeling.core.store import Features
+from apps.modeling.encoding.choice import site_encoder
+from apps.modeling.encoding.prompt import PromptVectors
 from apps.modeling.features import current_features, update_features
 from apps.modeling.portable.starting import check_trains, prior_from
 from apps.protocols.core.protocol import CAL, SIMILARITY, Protocol
@@ -120,6 +122,8 @@ def simulate(
         warn(f"The option predictions has no effect here: {why}.")
         predicts = False
 
+    vectors = _vectors(matter, progress, warn) if protocol.kind == CAL and settings.learner == DEFAULT else None
+
     def review(topic: Topic) -> Outcome:
         relevant, others = answers(topic), [answers(other) for other in topics if predicts and other != topic]
         reading = reading_order(
@@ -134,6 +138,7 @@ def simulate(
             until=until,
             inputs=inputs,
             other_fields=np.column_stack(others) if others else None,
+            vectors=vectors,
             topic=topic.id,
             progress=partial(progress, f"Topic {topic.id}"),
         )
@@ -141,6 +146,15 @@ def simulate(
         return Outcome(topic, read, found, int(relevant.sum()), _ending(reading, relevant), _caution(reading, protocol))
 
     return map(review, chosen)
+
+
+def _vectors(matter: Matter, progress: Progress, warn: Warn) -> PromptVectors | None:
+    try:
+        encoder = site_encoder()
+    except Refusal as refusal:
+        warn(str(refusal))
+        return None
+    return encoder and PromptVectors(matter, encoder, progress)
 
 
 def _without_predictions(topics: list[Topic], protocol: Protocol, settings: Settings) -> str:

@@ -77,6 +77,17 @@ def count_holders(ends: np.ndarray, indices: np.ndarray, labels: np.ndarray, hol
 
 
 @njit(cache=True, nogil=True)
+def mark_holders(
+    rows: np.ndarray, block_ends: np.ndarray, columns: np.ndarray, blocks: int, places: np.ndarray, held: np.ndarray
+) -> None:
+    """Set `held[row, places[column]]` for each of a row's words."""
+    for place in range(len(rows)):
+        first = rows[place] * blocks
+        for entry in range(uint64(block_ends[first]), uint64(block_ends[first + 1])):
+            held[place, places[columns[entry]]] = True
+
+
+@njit(cache=True, nogil=True)
 def scale_columns(indices: np.ndarray, values: np.ndarray, factors: np.ndarray) -> None:
     for entry in range(uint64(len(indices))):
         values[entry] *= factors[uint64(indices[entry])]

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 DEFAULT = "svm"
-MANY_EXAMPLES = 20_000  # With more, liblinear would keep the ranking seconds behind the reviewers.
+MANY_EXAMPLES = 3000  # With more, liblinear takes most of a round.
 TREE_TERMS = 1000
 BAYES_SMOOTHING = 100  # Spread over all the terms, where a class's own add up to 1.
 KERNEL_EXAMPLES = 6000  # Their kernel matrix takes 290 MB.

@@ -17,6 +17,7 @@ from apps.modeling.core.dense import DENSE, dense_reader
 from apps.modeling.core.learners import DEFAULT, LEARNERS, Lesson, Plane
 from apps.modeling.core.linear import Model
 from apps.modeling.core.preparation import NONE, Preparation
+from apps.modeling.core.requests import substance
 from apps.modeling.core.store import Features
 
 ROWS_A_TASK = 32_768
@@ -90,7 +91,7 @@ def fit(
         np.where(coded, settings.relevant_weight, 1),
         np.full(len(background), settings.background_weight / settings.background_size),
     ]
-    written = [request, *(text for text, _ in texts)]
+    written = [substance(request), *(text for text, _ in texts)]
     fitted = _learn(features, written, np.r_[numbers, background], labels, importance, settings, seed, extra)
     if prior is None:
         return fitted

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from apps.modeling.core.counting import BLOCKS
-from apps.modeling.core.kernels import count_holders, gather_rows, scale_columns
+from apps.modeling.core.kernels import count_holders, gather_rows, mark_holders, scale_columns
 from apps.modeling.core.store import Features
 
 SMOOTHING = 0.5  # Imagined documents of each class that hold a term.
@@ -37,6 +37,26 @@ def document_rows(features: Features, numbers: np.ndarray, metadata_weight: floa
 def text_rows(features: Features, texts: Sequence[str]) -> csr_array:
     """A row for each text, as `document_rows` gives. Terms that no document has are left out."""
     return _widened(features, _gathered(features, texts, np.empty(0, np.int64), 0))
+
+
+def block_rows(features: Features, numbers: np.ndarray, block: int) -> csr_array:
+    """One block of each document, of length 1, in the features' own columns."""
+    places = features.rows[numbers].astype(np.int64) * BLOCKS + block
+    starts = features.block_ends[places].astype(np.int64)
+    lengths = features.block_ends[places + 1] - starts
+    ends = np.r_[0, lengths.cumsum()]
+    entries = np.arange(ends[-1]) + (starts - ends[:-1]).repeat(lengths)
+    columns = features.columns[entries]
+    values = features.tf[features.counts[entries]] * features.idf[columns] * features.scales[places].repeat(lengths)
+    return csr_array((values, columns, ends), shape=(len(numbers), max(len(features.vocabulary), 1)))
+
+
+def holding(features: Features, numbers: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Whether each document has each of these words."""
+    places, held = np.zeros(len(features.vocabulary), np.uint32), np.zeros((len(numbers), len(columns) + 1), bool)
+    places[columns] = np.arange(1, len(columns) + 1)
+    mark_holders(features.rows[numbers], features.block_ends, features.columns, BLOCKS, places, held)
+    return held[:, 1:]
 
 
 def lengths_of(features: Features, numbers: np.ndarray) -> np.ndarray:

@@ -13,11 +13,12 @@ from apps.matters.progress import Progress, silent
 from apps.modeling.core import ranker
 from apps.modeling.core.learners import LEARNERS
 from apps.modeling.core.store import Features
+from apps.modeling.heads import head_of
 from apps.modeling.inputs import Inputs, gather, settings_in, software
 from apps.modeling.models import Review, Round
 from apps.modeling.replay.features import PastFeatures, features_of
 from apps.modeling.replay.ledger import judgments_at
-from apps.modeling.rounds import digest_of, head_of
+from apps.modeling.rounds import digest_of
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def replaying(round_: Round, progress: Progress = silent) -> Iterator[Replay]:
         progress(f"Training round {round_.number}", 0)
         fitted = inputs.fit(past.features)
         scores, scope = ranker.score(past.features, fitted), _scope(round_)
-        head = head_of(scores, scope, inputs, round_.settings["head_size"])
+        head = head_of(past.features, scores, scope, inputs, round_.settings["head_size"]).content
         digest = digest_of(head)
         reasons = [] if digest == round_.head_digest else _reasons(round_, past, inputs)
         numbers = np.frombuffer(head, "<u4")
@@ -79,6 +80,8 @@ def _reasons(round_: Round, past: PastFeatures, inputs: Inputs) -> list[str]:
             f"The ledger no longer gives the decisions that the round learned from: {len(inputs.numbers):,} now, "
             f"{round_.trained_on:,} then, and not all the same. `verify` names any that was altered."
         )
+    if erased := inputs.vectors.erased:
+        reasons.append(f"Withdrawn documents whose vectors were erased: {erased:,}. The round may have used them.")
     if round_.settings["software"] != software():
         reasons.append(f"The round ran on {round_.settings['software']}, and this is {software()}.")
     return reasons or [

@@ -9,6 +9,8 @@ import numpy as np
 from pyroaring import BitMap
 
 from apps.modeling.core import ranker, suggesting
+from apps.modeling.core.learners import DEFAULT
+from apps.modeling.core.shortlist import SecondLook, Shortlist, Vectors
 from apps.modeling.core.store import Features
 from apps.protocols.core.choosing import lines_for, mixed, training_documents
 from apps.protocols.core.cutting import BOUNDARY, Point, best_f1, curve, ranked_above, suggested
@@ -53,6 +55,7 @@ def reading_order(
     seeds: Sequence[int] = (),
     inputs: Mapping[str, Any] | None = None,
     other_fields: np.ndarray | None = None,
+    vectors: Vectors | None = None,
     topic: str = "",
     progress: Callable[[int, int], None] = lambda found, needed: None,
 ) -> Reading:
@@ -64,7 +67,7 @@ def reading_order(
     With no `until`, CAL reads until its certificate says that it may stop. `topic` then gives it draws of its own.
     """
     coded, protocol = coded_with(answers, error, seed), protocol.filled_in(features.count)
-    review = _Review(features, request, coded, protocol, settings, seed, inputs or {}, other_fields)
+    review = _Review(features, request, coded, protocol, settings, seed, inputs or {}, other_fields, vectors)
     # Less a trifle, since 0.55 * 100 is a little over 55 in floating point.
     needed = min(max(math.ceil((until or 1) * answers.sum() - 1e-9), 1), int(answers.sum()))
     reading, at_least = Reading(np.empty(0, np.int64), coded), min(at_least, features.count)
@@ -104,6 +107,7 @@ class _Review:
     seed: int
     inputs: Mapping[str, Any]
     other_fields: np.ndarray | None
+    vectors: Vectors | None
 
     def scores(self, read: np.ndarray, held_out: Sequence[int] = ()) -> np.ndarray:
         options = {"settings": self.settings, "seed": self.seed, "held_out": held_out, **self.inputs}
@@ -118,14 +122,23 @@ class _Review:
         left[read] = False
         return np.flatnonzero(left)
 
+    def head(self, scores: np.ndarray, read: np.ndarray, count: int) -> np.ndarray:
+        length = SecondLook().length(len(read))
+        best = ranker.head(scores, read, max(count, length))
+        if self.settings.learner == DEFAULT and len(best):
+            relevant = read[self.coded[read]]
+            shortlist = Shortlist.of(self.features, self.request, best[:length], relevant, self.seed, SecondLook())
+            vectors = self.vectors.of(self.request, shortlist.to_encode) if self.vectors else None
+            best[:length] = shortlist.ordered(scores, vectors)
+        return best[:count]
+
     def ranking(self, read: np.ndarray, count: int) -> np.ndarray:
         """CAL's. It runs a round before each batch. The documents that cannot be ranked come last."""
         scores, mix = self.scores(read), self.protocol.mix
-        if mix is None or mix.is_plain:
-            best = ranker.head(scores, read, count)
-        else:
+        best = self.head(scores, read, count)
+        if mix and not mix.is_plain:
             lines = lines_for(mix, self.features, scores, self.unread(read), read, count=count, seed=self.seed)
-            best = np.array(mixed(mix, lines, BitMap(), place=len(read), count=count), np.int64)
+            best = np.array(mixed(mix, lines._replace(ranked=best), BitMap(), place=len(read), count=count), np.int64)
         return best if len(best) == count else np.r_[best, self.unread(np.r_[read, best])][:count]
 
     def in_stages(self, reading: Reading, seeds: np.ndarray) -> Iterator[None]:

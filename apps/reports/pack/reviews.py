@@ -109,6 +109,12 @@ def _add_cuts(draft: Draft, review: Review) -> None:
         draft.pack.cuts.append(tables.Cut(f"{subject}/cut-off {place}", subject, *made, *sets))
 
 
+def _second_look(recipe: dict[str, object]) -> str:
+    if "second_look" not in recipe:
+        return "None"
+    return "By the request's words and by headers" + ", and by a pretrained encoder" * bool(recipe["vectors"])
+
+
 def _settings(review: Review) -> Iterator[tuple[str, str]]:
     protocol, preparation = State(review).protocol, in_force(review.matter).preparation
     yield "Protocol", NAMES[review.protocol]
@@ -125,6 +131,8 @@ def _settings(review: Review) -> Iterator[tuple[str, str]]:
         )
     else:
         yield "Order of reading", "By the model's score" if review.order == MODEL else "By a search's ranking"
+        if review.order == MODEL and (used := review.rounds.order_by("-number").values_list("settings").first()):
+            yield "Second look at the best scored", _second_look(used[0])
         yield "Decisions between retrainings", f"{review.batch:,}"
         yield "Recall certificate", "On" if review.certify else "Off"
     if protocol.mix and not protocol.mix.is_plain:

@@ -13,6 +13,8 @@ from django.utils import timezone
 
 from apps.matters.core.rounding import counted
 from apps.matters.models import Job
+from apps.modeling.encoding.background import encoder_trouble
+from apps.modeling.encoding.choice import OFF
 from apps.workspace.watching.probes import Probes
 
 OK, WARNING, FAULT = "ok", "warning", "fault"
@@ -44,7 +46,7 @@ def findings(probes: Probes) -> list[Finding]:
     if settings.BUCKET:
         found.append(_bucket(probes))
     if probes.has_tables:
-        found += [*_workers(probes), _models(probes), _jobs(probes)]
+        found += [*_workers(probes), _models(probes), _encoder(), _jobs(probes)]
     return sorted(found, key=lambda each: (FAULT, WARNING, OK).index(each.level))
 
 
@@ -101,6 +103,15 @@ def _workers(probes: Probes) -> Iterator[Finding]:
                 f"Run `reviewplatform worker {queue}`. Under `serve`, read its log for why the worker keeps stopping."
             )
             yield Finding(part, FAULT, f"None is alive. {loss}", remedy)
+
+
+def _encoder() -> Finding:
+    if settings.ENCODER == OFF:
+        return Finding("Encoder", OK, "It is turned off.")
+    if trouble := encoder_trouble():
+        remedy = "Let job workers reach that place, or set REVIEWPLATFORM_ENCODER to a folder. It is tried each hour."
+        return Finding("Encoder", WARNING, trouble, remedy)
+    return Finding("Encoder", OK, "It is on, and works while job workers are idle.")
 
 
 def _models(probes: Probes) -> Finding:

@@ -1,0 +1,149 @@
+"""With the real encoder, which is downloaded once."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from django.core.management import call_command
+from hypothesis import given
+from hypothesis import strategies as st
+
+from apps.documents.builders import build_derived
+from apps.documents.models import Document
+from apps.documents.revising import content_of, revise_document, withdraw_documents
+from apps.matters.errors import Refusal
+from apps.matters.progress import silent
+from apps.matters.writes import writing
+from apps.modeling.core.encoder import gist
+from apps.modeling.encoding import choice
+from apps.modeling.encoding.background import encode_for_a_turn, encoder_trouble
+from apps.modeling.encoding.models import Vector
+from apps.modeling.ranking import newest_round
+from apps.modeling.replay.replaying import replaying
+from apps.modeling.reviews import create_review
+from apps.modeling.rounds import run_round
+from benchmarks.site import wait_until
+
+# None shares a word with the request, or with another.
+ILLNESS = ["physician prescribed antibiotics", "surgeon scheduled operation", "nurse measured fever"]
+OTHERS = [
+    "quarterback threw touchdown", "violinist rehearsed symphony", "invoice remains unpaid", "chef roasted lamb",
+    "senator lost election", "glacier melts faster", "printer needs toner", "airline cancelled flight",
+    "mason laid bricks", "telescope spotted comet", "tenant signed lease", "farmer harvested wheat",
+    "novelist published sequel", "mechanic replaced brakes", "bank raised rates", "sailor hoisted anchor",
+    "painter sold portrait", "router dropped packets", "jury reached verdict", "miner found copper",
+]  # fmt: skip
+REQUEST = "medical treatment in hospital"
+TEXTS = {f"other{n}": text for n, text in enumerate(OTHERS)} | {f"ill{n}": text for n, text in enumerate(ILLNESS)}
+WANTED = {"ill0", "ill1", "ill2"}
+
+
+@pytest.fixture
+def encoder(settings):
+    settings.ENCODER = choice.HUB
+    try:
+        return choice.site_encoder()
+    except Refusal as refusal:
+        pytest.skip(str(refusal))
+
+
+@pytest.fixture
+def health(matter, add_texts):
+    add_texts(**TEXTS)
+    return create_review(matter, name="Health", request=REQUEST, certify=False, actor=None)
+
+
+def best(review, count=3):
+    run_round(review)
+    numbers = np.frombuffer(newest_round(review).head, "<u4")[:count].tolist()
+    return set(Document.objects.numbered(review.matter, numbers).values_list("identifier", flat=True))
+
+
+def encode_all(review):
+    encode_for_a_turn(review, list(range(len(TEXTS))))
+
+
+def test_meaning_finds_what_words_cannot_and_every_round_still_replays(health, encoder, settings):
+    assert best(health) != WANTED
+    calls = health.calls
+    encode_all(health)
+    health.refresh_from_db()
+    assert health.calls == calls + 1
+    assert best(health) == WANTED
+    encode_all(health)
+    assert Vector.objects.count() == len(TEXTS) + 1
+
+    settings.ENCODER = choice.OFF
+    assert best(health) != WANTED
+    for round_ in health.rounds.all():
+        with replaying(round_) as replay:
+            assert replay.same
+
+
+def test_a_changed_text_is_encoded_again_and_a_withdrawn_one_is_erased(health, encoder, matter):
+    encode_all(health)
+    changed, gone = (Document.objects.get(identifier=name) for name in ("other0", "ill0"))
+    with writing(matter, None) as write:
+        revise_document(write, changed, replace(content_of(changed), text="doctor diagnosed cancer"), why="Read again")
+        withdraw_documents(write, [gone.number])
+    build_derived(matter, silent, "update")
+    encode_all(health)
+    assert best(health) == {"other0", "ill1", "ill2"}
+    assert [bytes(each.values) for each in Vector.objects.filter(number=gone.number)] == [b""]
+
+
+def test_a_folder_serves_as_the_hub_does_and_a_bad_one_stops_nothing(health, encoder, settings, tmp_path):
+    settings.ENCODER = str(tmp_path)
+    encode_all(health)
+    assert f"could not be read from {tmp_path}" in encoder_trouble()
+    assert len(best(health)) == 3
+
+    for name in choice.FILES:
+        shutil.copy(choice._download(name), tmp_path)
+    assert choice.site_encoder().encode("fever") == encoder.encode("fever")
+
+
+def test_simulate_encodes_as_it_goes(health, encoder, tmp_path):
+    topics, qrels, run = (tmp_path / name for name in ("topics", "qrels", "run"))
+    topics.write_text(f'{{"id": "t", "request": "{REQUEST}"}}')
+    qrels.write_text("".join(f"t 0 {name} 1\n" for name in WANTED))
+    call_command("simulate", health.matter.slug, topics=topics, qrels=qrels, run=run, batch=3)
+    assert {line.split()[2] for line in run.read_text().splitlines()} == WANTED
+
+
+def test_workers_encode_and_rank_again_with_nobody_coding(encoder, site):
+    rows = site.folder / "rows.jsonl"
+    rows.write_text("".join(json.dumps({"id": name, "text": text}) + "\n" for name, text in TEXTS.items()))
+    site.environment["REVIEWPLATFORM_ENCODER"] = "hub"
+    site.run("load", "clinic", rows)
+    site.start().add_user("sam", "clinic", "supervisor")
+    api = site.api("sam", "clinic")
+    review = api.post("reviews/", json={"name": "Health", "request": REQUEST, "certify": False}).json()["id"]
+    wait_until(lambda: api.get(f"reviews/{review}/").json()["rounds"] == 2, "a round with vectors")
+    assert {each["id"] for each in api.post(f"reviews/{review}/next/", json={"count": 3}).json()["documents"]} == WANTED
+
+
+def test_the_runtime_keeps_no_telemetry(encoder, tmp_path):
+    """Left to itself it writes a device id and a queue of events to the user's cache, to send them."""
+    files = [str(choice._download(name)) for name in choice.FILES]
+    script = (
+        "import pathlib, sys; from apps.modeling.core.encoder import Encoder as E; E(*map(pathlib.Path, sys.argv[1:]))"
+    )
+    environment = {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
+    subprocess.run([sys.executable, "-c", script, *files], env=environment, check=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_gist_is_what_a_message_is_about():
+    text = "Please see the leak report.\n> From: Ann Lee\n> Sent: Monday\nann@example.com 713-555-0100 C:\\x\\y.doc"
+    assert gist(text, "RE: Überdruck") == "Überdruck Please see leak report"
+
+
+@given(st.text(), st.text())
+def test_a_gist_is_only_words_of_the_text(text, subject):
+    assert all(word in f"{subject} {text}" and len(word) > 1 for word in gist(text, subject).split())
