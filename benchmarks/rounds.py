@@ -5,7 +5,9 @@ import time
 from collections.abc import Container
 
 import django
+import numpy as np
 
+from apps.modeling.core.shortlist import SecondLook, Shortlist
 from benchmarks.ranking import baseline_matrix, baseline_round
 from benchmarks.site import Site
 
@@ -19,6 +21,8 @@ def round_times(site: Site, matter: str, username: str, relevant: Container[str]
     from django.db import connection
 
     from apps.matters.models import User
+    from apps.modeling.encoding.choice import site_encoder
+    from apps.modeling.encoding.making import encode
     from apps.modeling.features import current_features
     from apps.modeling.judgments import judgments_of
     from apps.modeling.models import Review
@@ -30,6 +34,12 @@ def round_times(site: Site, matter: str, username: str, relevant: Container[str]
     review, user = Review.objects.get(matter__slug=matter), User.objects.get(username=username)
     features = current_features(review.matter)
     assert features is not None
+    run_round(review)
+    if encoder := site_encoder():  # As it stands once job workers have caught up.
+        head, found = np.frombuffer(review.rounds.latest("number").head, "<u4"), judgments_of(review).training
+        request, found = review.request.text, found["number"][found["relevant"]]
+        wanted = Shortlist.of(features, request, head, found, review.seed, SecondLook()).to_encode
+        sum(encode(review.matter, encoder, request, wanted.tolist(), os.cpu_count() or 1))
     matrix = baseline_matrix(features)
     ours, bare = [], []
     for turn in range(ROUNDS + 1):

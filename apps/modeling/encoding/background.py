@@ -23,12 +23,12 @@ TASK = "apps.modeling.tasks.encode"
 TROUBLE, RETRY_SECONDS = "encoder-trouble", 3600
 ASKED_SECONDS = 60
 MOST_ASKED = 5000
-WORTH_A_ROUND = 20  # Fewer new vectors wait for the next decision's.
+WORTH_A_ROUND = 20  # Fewer documents wait for more to join them.
 
 
 def ask_for_vectors(review: Review, numbers: np.ndarray) -> None:
     """`numbers` has the most wanted first."""
-    if settings.ENCODER == OFF or not len(numbers) or review.closed_at or review.order != MODEL:
+    if settings.ENCODER == OFF or len(numbers) < WORTH_A_ROUND or review.closed_at or review.order != MODEL:
         return
     if not cache.get_many([_asked(review), TROUBLE]):
         cache.set(_asked(review), True, ASKED_SECONDS)
