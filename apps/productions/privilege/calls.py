@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from operator import attrgetter
 from pathlib import Path
 from threading import Lock
@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Q, TextField
 from django.db.models.functions import Cast
-from pyroaring import BitMap
+from pyroaring import BitMap, FrozenBitMap
 
 from apps.coding.models import Decision, Level
-from apps.documents.core.bitmaps import bitmap_of
+from apps.documents.core.bitmaps import bitmap_of, numbers_in
 from apps.matters.models import Counters, Matter
 from apps.productions.privilege.claims import PrivilegeFields
 
@@ -32,7 +32,21 @@ class Calls:
     level: np.ndarray  # The highest at which privilege was decided, if above the first.
 
     def cleared_by(self, position: int) -> BitMap:
-        return where((self.cleared > 0) & (self.cleared <= position))
+        numbers = numbers_in(self.decided)
+        return bitmap_of(numbers[self.cleared[numbers] <= position])
+
+    @cached_property
+    def decided(self) -> FrozenBitMap:
+        return FrozenBitMap(where(self.cleared > 0))
+
+    @cached_property
+    def ever_claimed(self) -> FrozenBitMap:
+        return FrozenBitMap(where(self.claimed > 0))
+
+    @cached_property
+    def claimed_last(self) -> FrozenBitMap:
+        numbers = numbers_in(self.ever_claimed)
+        return FrozenBitMap(bitmap_of(numbers[self.claimed[numbers] > self.cleared[numbers]]))
 
 
 class _Call(NamedTuple):
@@ -50,6 +64,7 @@ class _Known:
     ledger: int = 0
     standing: dict[int, list[_Call]] = field(default_factory=lambda: defaultdict(list))
     rows: np.ndarray = field(default_factory=lambda: np.zeros(0, ROW))
+    calls: Calls | None = None  # A copy of the rows, until they change.
     lock: Lock = field(default_factory=Lock)
 
 
@@ -64,9 +79,12 @@ def calls_in(matter: Matter, fields: PrivilegeFields) -> Calls:
     with known.lock:
         if len(known.rows) < counters.documents:
             known.rows = np.concatenate([known.rows, np.zeros(counters.documents - len(known.rows), ROW)])
+            known.calls = None
         if known.ledger < counters.ledger:
             _catch_up(known, matter, claiming, counters.ledger)
-        return Calls(*(known.rows[name].copy() for name in ("claimed", "cleared", "audit", "level")))
+        if known.calls is None:
+            known.calls = Calls(*(known.rows[name].copy() for name in ("claimed", "cleared", "audit", "level")))
+        return known.calls
 
 
 @lru_cache(maxsize=8)
@@ -103,7 +121,7 @@ def _catch_up(known: _Known, matter: Matter, claiming: dict[int, frozenset[Any]]
         known.standing[number].append(call)
     for number in touched:
         known.standing[number] = [call for call in known.standing[number] if call.position not in undone]
-        known.rows[number] = _summary(known.standing[number])
+        known.rows[number], known.calls = _summary(known.standing[number]), None
     known.ledger = ledger
 
 

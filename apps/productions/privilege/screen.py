@@ -11,7 +11,7 @@ from apps.matters.models import Matter
 from apps.modeling.suggestions.models import Training
 from apps.modeling.suggestions.predictions import predictions_of
 from apps.productions.models import PrivilegeScreen
-from apps.productions.privilege.calls import Calls, calls_in, where
+from apps.productions.privilege.calls import Calls, calls_in
 from apps.productions.privilege.claims import Claims, PrivilegeFields, claims_in, privilege_fields
 from apps.productions.privilege.hits import Hits, hits_of
 from apps.search.searching import Searcher
@@ -80,7 +80,7 @@ def screen_state(matter: Matter) -> ScreenState:
         for since, each in by_age.items():
             listed |= (together := BitMap().union(*each))
             newly_listed |= together & calls.cleared_by(since)
-    decided = where(calls.cleared > 0) & live
+    decided = live & calls.decided
     return ScreenState(
         screen,
         found,
@@ -88,10 +88,10 @@ def screen_state(matter: Matter) -> ScreenState:
         claims,
         listed=listed & live,
         modelled=modelled & live,
-        claimed=(where(calls.claimed > 0) | claims.any) & live,
+        claimed=(claims.any | calls.ever_claimed) & live,
         unscreened=unscreened & live,
         decided=decided,
-        claimed_again=where(calls.claimed > calls.cleared) & decided,
+        claimed_again=decided & calls.claimed_last,
         revised=BitMap(number for number, at in revisions if number in decided and at > calls.audit[number]),
         newly_listed=newly_listed & decided,
     )
