@@ -6,12 +6,13 @@ from django.db.models import QuerySet
 from pyroaring import BitMap
 
 from apps.documents.models import Document, document_key
-from apps.matters.models import Counters, Matter
+from apps.matters.models import Matter
 from apps.matters.recurring import recurring
+from apps.matters.writes import counters_now
 
 
 def numbers_issued(matter: Matter) -> int:
-    return Counters.objects.get(pk=matter.pk).documents
+    return counters_now(matter).documents
 
 
 def document_count(matter: Matter) -> int:

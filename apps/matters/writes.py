@@ -38,6 +38,18 @@ def writing(matter: Matter, actor: User | None) -> Iterator[Write]:
             transaction.on_commit(lambda: audit.keep_head(matter, before, after, counters.ledger), robust=True)
 
 
+def counters_now(matter: Matter) -> Counters:
+    """Without the lock. A page may ask a dozen times."""
+    if not (found := _counters(matter.pk)):
+        raise Counters.DoesNotExist
+    return found[0]
+
+
+@recurring
+def _counters(matter: int) -> QuerySet[Counters]:
+    return Counters.objects.filter(pk=matter)
+
+
 @recurring
 def _locked(matter: int) -> QuerySet[Counters]:
     return Counters.objects.select_for_update().filter(pk=matter)

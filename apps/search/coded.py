@@ -14,7 +14,8 @@ from django.db.models.functions import Cast
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.coding.models import Coding, Field
-from apps.matters.models import Counters, Matter
+from apps.matters.models import Matter
+from apps.matters.writes import counters_now
 
 
 @dataclass
@@ -43,7 +44,7 @@ def coded_among(matter: Matter, fields: list[Field], ledger: int, among: Abstrac
 
 def coded_with(matter: Matter, wanted: Field, values: Sequence[Any]) -> BitMap:
     """The documents that have all of these values of the field. None stands for any."""
-    known, ledger = _known(matter.folder), Counters.objects.get(pk=matter.pk).ledger
+    known, ledger = _known(matter.folder), counters_now(matter).ledger
     with known.lock:
         if ledger != known.ledger:
             _catch_up(known, list(Field.objects.filter(matter=matter)), ledger)
