@@ -50,7 +50,7 @@ class PersonalSpansData(serializers.Serializer[Any]):
 
 class PersonalTable(OverviewQuery):
     def get_fields(self) -> dict[str, Any]:
-        return {**super().get_fields(), "as": serializers.CharField(default="xlsx", help_text=" or ".join(FORMATS))}
+        return {**super().get_fields(), "as": serializers.CharField(default="csv", help_text=" or ".join(FORMATS))}
 
 
 class PersonalSummary(OverviewEndpoint):

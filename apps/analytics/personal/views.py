@@ -26,4 +26,4 @@ def personal_data(request: HttpRequest, access: Access) -> HttpResponse:
 
 @matter_page(Role.SUPERVISOR)
 def download(request: HttpRequest, access: Access) -> HttpResponseBase:
-    return download_summary(access, request.GET.get("q", ""), request.GET.get("as", "xlsx"))
+    return download_summary(access, request.GET.get("q", ""), request.GET.get("as", "csv"))
