@@ -87,7 +87,9 @@ class Addresses:
             **dict.fromkeys(["people:pk", "members:pk", "reviewers:pk"], member),
             **dict.fromkeys(["retries:pk", "brought-back:pk"], replacement.job_id),
             "users:pk": reviewer.pk,
-            "welcome:token": invite(matter, role=Role.REVIEWER, note="", actor=None).split("/")[-2],
+            "welcome:token": invite(
+                matter, role=Role.REVIEWER, note="", actor=User.objects.get(username=PARTNER)
+            ).split("/")[-2],
             "file": next(shelf.folder().glob("*.tar")).name,
             "operations:pk": Operation.objects.latest("pk").pk,
             "replacements:pk": replacement.pk,

@@ -1,6 +1,7 @@
 """Giving a matter whose review is well under way all else that a real one has by then. Amounts follow its size."""
 
 from functools import cache, partial
+from typing import Any
 
 from django.db import transaction
 
@@ -112,7 +113,7 @@ def model(case: Case) -> None:
         case.call(f"{case.at}rounds/{second}/{asked}/")
     known = (f"spliced-{number:08}" for number in range(2000))
     qrels = "".join(f"t 0 {identifier} {identifier in _relevant(case):d}\n" for identifier in known)
-    study = {"listed_only": True, "repeats": 1, "protocols": ["cal"], "learners": ["svm"], "batch": 100}
+    study: dict[str, Any] = {"listed_only": True, "repeats": 1, "protocols": ["cal"], "learners": ["svm"], "batch": 100}
     case.call(case.at + "studies/", files={"qrels": ("qrels.txt", qrels.encode())}, start=True, **study)
 
 

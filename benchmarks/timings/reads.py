@@ -11,7 +11,9 @@ from benchmarks.timings.features import feature_of
 from benchmarks.timings.results import API, CALL_LIMIT, PAGE, Kind, Timing, wants_more
 from benchmarks.timings.visitor import GUEST, PARTNER, REVIEWER, Failed
 
-CALLS, VARIED_CALLS = 4, 12
+CALLS, VARIED_CALLS = 3, 9
+FILES = re.compile(r"download|export|table|\.")
+SURELY_LONG = 1500  # Milliseconds, even for a web process that has yet to fill its caches.
 LEFT_OUT = {
     "/sign-out/": "it would end the session",
     "/sign-in/callback/": "it needs an OpenID Connect provider",
@@ -43,12 +45,15 @@ def planned() -> Iterator[tuple[str, Any, str]]:
 
 
 def _time(case: Case, addresses: Addresses, timing: Timing, route: str, by: str) -> None:
-    first = case.send("GET", addresses.of(route, by), by=by)
-    if first.response.status_code == 405 or (by == REVIEWER and first.response.status_code in (403, 404)):
-        return
-    if first.checked().is_download and first.ended > CALL_LIMIT:
-        timing.kind, timing.row, timing.times = Kind.DOWNLOAD, f"`{timing.name}`", [first.ended]
-        timing.first = first.began
+    first = case.try_download(addresses.of(route, by), by=by) if FILES.search(route) else None
+    if not (first and first.is_download and first.ended > SURELY_LONG):
+        first = case.send("GET", addresses.of(route, by), by=by)
+        if first.response.status_code == 405 or (by == REVIEWER and first.response.status_code in (403, 404)):
+            return
+        first.checked()
+    if first.is_download and first.ended > CALL_LIMIT:
+        timing.kind, timing.row = Kind.DOWNLOAD, f"`{timing.name}`"
+        timing.first, timing.times = first.began, [first.ended]
         return
     timing.first, least = first.ended, VARIED_CALLS if addresses.varies(route) else CALLS
     while wants_more(timing.times, least):

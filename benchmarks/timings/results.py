@@ -51,7 +51,7 @@ class Timing:
     @property
     def figure(self) -> float:
         """The 95th percentile of a call, and the median of anything else."""
-        return float(np.percentile(self.times, 95 if self.kind in (Kind.READ, Kind.WRITE) else 50))
+        return float(np.percentile(self.times, 95) if self.kind in (Kind.READ, Kind.WRITE) else np.median(self.times))
 
     @property
     def fails(self) -> bool:

@@ -47,7 +47,9 @@ def _by_interface(timings: list[Timing]) -> str:
 
 
 def _first_and_last(timings: list[Timing]) -> str:
-    return f"{max(each.first or 0 for each in timings) / 1000:.1f} / {_seconds(timings)}" if timings else "–"
+    if not timings:
+        return "–"
+    return f"{max(each.first or 0 for each in timings) / 1000:.1f} / {_seconds(timings).replace('inf', 'later')}"
 
 
 def _seconds(timings: list[Timing]) -> str:

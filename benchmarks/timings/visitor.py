@@ -1,5 +1,6 @@
 """Calls to a served site, as any of its people, from a process that has joined it."""
 
+import math
 import secrets
 import time
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from benchmarks.firm_preparing import MATTER
 PARTNER, REVIEWER, GUEST = "partner", "attorney-1", "opponent"
 PAGES, API = f"/matters/{MATTER}/", f"/api/v1/matters/{MATTER}/"
 LONGEST_SECONDS = 3600
+GIVE_UP = 2  # Seconds into a download.
 
 
 class Failed(Exception):
@@ -57,15 +59,22 @@ class Visitor:
         self._credentials: dict[str, tuple[dict[str, str], dict[str, str]]] = {}
 
     def send(self, method: str, path: str, *, by: str = PARTNER, **parts: Any) -> Answer:
-        if by not in self._credentials:
-            self._credentials[by] = _sign_in(User.objects.get(username=by))
-        headers = self._credentials[by][path.startswith("/api/")]
-        request = self.http.build_request(method, path, headers=headers, **parts)
+        request = self.http.build_request(method, path, headers=self._headers(by, path), **parts)
         start = time.perf_counter()
         response = self.http.send(request, stream=True)
         began = time.perf_counter()
         response.read()
         return Answer(response, (began - start) * 1000, (time.perf_counter() - start) * 1000)
+
+    def try_download(self, path: str, *, by: str) -> Answer:
+        """One that goes on for seconds is given up, and so never ends. That costs a connection of its own."""
+        with httpx.Client(base_url=self.http.base_url, timeout=LONGEST_SECONDS, trust_env=False) as http:
+            start = time.perf_counter()
+            with http.stream("GET", path, headers=self._headers(by, path)) as response:
+                began = time.perf_counter()
+                is_endless = any(time.perf_counter() > began + GIVE_UP for _ in response.iter_raw())
+                ended = math.inf if is_endless else time.perf_counter()
+        return Answer(response, (began - start) * 1000, (ended - start) * 1000)
 
     def call(self, path: str, method: str = "POST", *, by: str = PARTNER, files: Any = None, **body: Any) -> Any:
         """Of the matter's API. Returns its answer, once the jobs that it started have ended."""
@@ -86,6 +95,11 @@ class Visitor:
             time.sleep(0.03)
         if job := Job.objects.filter(pk__gt=after, state=Job.State.FAILED).first():
             raise Failed(f"{job.title}: {job.error}")
+
+    def _headers(self, by: str, path: str) -> dict[str, str]:
+        if by not in self._credentials:
+            self._credentials[by] = _sign_in(User.objects.get(username=by))
+        return self._credentials[by][path.startswith("/api/")]
 
 
 def _sign_in(user: User) -> tuple[dict[str, str], dict[str, str]]:
