@@ -114,6 +114,14 @@ class Searcher:
         except QueryError as error:
             raise BadQuery(text, error) from error
 
+    def try_filters(self, text: str, used: Iterable[Filter]) -> None:
+        """Raises BadQuery as `search` would. Words that can be read can be sought, so those are spared."""
+        try:
+            for each in used:
+                self._filtered(each)
+        except QueryError as error:
+            raise BadQuery(text, error) from error
+
     def caveats(self) -> list[str]:
         """Why the searches run so far, and the saved ones inside them, may have missed documents."""
         return sorted({caveat for name in self._used for caveat in self.filters[name].caveats()})

@@ -40,7 +40,8 @@ def save_search(
     if not key:
         raise Refusal("A saved search needs a name.")
     searcher = Searcher.of(access, [search.pk] if search else [])
-    used = list(filters_in(searcher.search(query).query))
+    used = list(filters_in(searcher.read(query)))
+    searcher.try_filters(query, used)
     query = with_pins(searcher, query, used)
     for_reviewers = Searcher(matter, supervises=False).filters
     columns = {
@@ -66,7 +67,7 @@ def save_search(
         before = {"name": search.name, "query": search.query, "families": search.families} if search.pk else None
         for column, value in (columns | {"key": key, "changed_at": timezone.now()}).items():
             setattr(search, column, value)
-        # The query was run before the lock was taken.
+        # Its filters were run before the lock was taken.
         if not catalogue.keys() >= set(search.contains) or key in contained(search.contains, catalogue):
             raise Conflict("A saved search that this one contains has just been changed. Try again.")
         search.save()
