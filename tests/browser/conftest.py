@@ -1,14 +1,11 @@
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.site import PATIENCE_SECONDS
 from tests.browser.case import Case
+from tests.browser.walking import chromium, launch
 from tests.sites import migrated_site
 
-# The shell is the same engine. It opens a page in a quarter of the time, as it builds no toolbar for it.
-BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 SHARED_SITE = pytest.StashKey()
 
 
@@ -43,14 +40,11 @@ def case(shared_site):
 @pytest.fixture(scope="module")
 def browser():
     """Not for the whole session: while Playwright's event loop runs, Django refuses to query from this thread."""
-    chromium = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if chromium is None:
+    if not chromium():
         pytest.skip("Browser tests need chromium on PATH.")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000 / 2)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-gpu", "--disable-software-rasterizer"]
-        )
+        browser = launch(playwright)
         yield browser
         browser.close()
 
