@@ -11,7 +11,7 @@ LOOK = """
     SELECT count(*) FILTER (WHERE backend_xid IS NOT NULL) > 0,
            count(*) FILTER (WHERE backend_xid IS NOT NULL AND state = 'idle in transaction') > 0,
            count(*) FILTER (WHERE wait_event_type = 'Lock')
-    FROM pg_stat_activity WHERE backend_type = 'client backend'
+    FROM pg_stat_activity WHERE backend_type = 'client backend' AND datname = current_database()
 """
 
 
