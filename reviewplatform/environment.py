@@ -1,8 +1,8 @@
 """Reading addresses from the environment. A message never repeats the value, which may hold a password."""
 
 import os
-from pathlib import Path
 import re
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured

@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import numpy as np
 import pytest
@@ -23,6 +25,7 @@ from apps.modeling.core.encoder import gist
 from apps.modeling.encoding import choice
 from apps.modeling.encoding.background import encode_for_a_turn, encoder_trouble
 from apps.modeling.encoding.models import Vector
+from apps.modeling.encoding.vectors import last_position, vectors_at
 from apps.modeling.ranking import newest_round
 from apps.modeling.replay.replaying import replaying
 from apps.modeling.reviews import create_review
@@ -87,14 +90,28 @@ def test_meaning_finds_what_words_cannot_and_every_round_still_replays(health, e
 
 def test_a_changed_text_is_encoded_again_and_a_withdrawn_one_is_erased(health, encoder, matter):
     encode_all(health)
+    run_round(health)
     changed, gone = (Document.objects.get(identifier=name) for name in ("other0", "ill0"))
     with writing(matter, None) as write:
         revise_document(write, changed, replace(content_of(changed), text="doctor diagnosed cancer"), why="Read again")
         withdraw_documents(write, [gone.number])
+    assert not vectors_at(matter, last_position(matter)).of(REQUEST, np.array([gone.number]))[1].any()
     build_derived(matter, silent, "update")
     encode_all(health)
     assert best(health) == {"other0", "ill1", "ill2"}
-    assert [bytes(each.values) for each in Vector.objects.filter(number=gone.number)] == [b""]
+    assert {bytes(each.values) for each in Vector.objects.filter(number=gone.number)} == {b""}
+
+
+def test_a_new_request_gets_a_round_though_every_document_is_encoded(health, encoder, matter):
+    encode_all(health)
+    music = create_review(matter, name="Music", request="orchestra concert", certify=False, actor=None)
+    run_round(music)
+    for called in (1, 0):
+        calls = music.calls
+        encode_all(music)
+        music.refresh_from_db()
+        assert music.calls == calls + called
+    assert best(music, 1) == {"other1"}
 
 
 def test_a_folder_serves_as_the_hub_does_and_a_bad_one_stops_nothing(health, encoder, settings, tmp_path):
@@ -102,18 +119,35 @@ def test_a_folder_serves_as_the_hub_does_and_a_bad_one_stops_nothing(health, enc
     encode_all(health)
     assert f"could not be read from {tmp_path}" in encoder_trouble()
     assert len(best(health)) == 3
+    settings.ENCODER = choice.HUB
+    assert not encoder_trouble()
 
+    settings.ENCODER = str(tmp_path)
     for name in choice.FILES:
         shutil.copy(choice._download(name), tmp_path)
     assert choice.site_encoder().encode("fever") == encoder.encode("fever")
 
 
-def test_simulate_encodes_as_it_goes(health, encoder, tmp_path):
+def test_a_model_that_loads_but_is_no_encoder_is_refused(encoder, settings, tmp_path):
+    from onnxruntime.datasets import get_example
+
+    shutil.copy(get_example("sigmoid.onnx"), tmp_path / "model_quantized.onnx")
+    shutil.copy(choice._download("tokenizer.json"), tmp_path)
+    settings.ENCODER = str(tmp_path)
+    with pytest.raises(Refusal, match="could not be read"):
+        choice.site_encoder()
+
+
+def test_simulate_encodes_as_it_goes(health, encoder, tmp_path, settings, capsys):
     topics, qrels, run = (tmp_path / name for name in ("topics", "qrels", "run"))
     topics.write_text(f'{{"id": "t", "request": "{REQUEST}"}}')
     qrels.write_text("".join(f"t 0 {name} 1\n" for name in WANTED))
     call_command("simulate", health.matter.slug, topics=topics, qrels=qrels, run=run, batch=3)
     assert {line.split()[2] for line in run.read_text().splitlines()} == WANTED
+
+    settings.ENCODER = str(tmp_path)
+    call_command("simulate", health.matter.slug, topics=topics, qrels=qrels, run=tmp_path / "without", batch=3)
+    assert f"could not be read from {tmp_path}" in capsys.readouterr().err
 
 
 def test_workers_encode_and_rank_again_with_nobody_coding(encoder, site):
@@ -137,6 +171,26 @@ def test_the_runtime_keeps_no_telemetry(encoder, tmp_path):
     environment = {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
     subprocess.run([sys.executable, "-c", script, *files], env=environment, check=True)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_hub_that_fails_is_asked_once_and_for_nothing_but_the_model(tmp_path):
+    asked = []
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.append(self.path)
+            self.send_error(503)
+
+        do_GET = do_HEAD
+
+    script = "from apps.modeling.encoding.choice import _loaded; _loaded('hub')"
+    with HTTPServer(("127.0.0.1", 0), Hub) as hub:
+        Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        environment = {"HOME": str(tmp_path), "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        ended = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+        hub.shutdown()
+    assert "could not be fetched" in ended.stderr
+    assert asked == [f"/{choice.REPOSITORY}/resolve/{choice.REVISION}/{choice.FILES[0]}"]
 
 
 def test_the_gist_is_what_a_message_is_about():

@@ -36,6 +36,8 @@ class Encoder:
         self.name = hashlib.sha256(weights).hexdigest()[:16]
         self._tokenizer = cutter.compile()
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        if len(self.encode("trial " * TOKENS)) < 2:  # A model of another kind loads, and fails only when it is run.
+            raise ValueError("The model does not give a vector for each token.")
 
     def encode(self, words: str) -> bytes:
         """A signed byte a dimension. One text at a time, as a quantised model's answer depends on its whole batch."""
@@ -43,4 +45,4 @@ class Encoder:
         inputs = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
         asked = {each.name: inputs[each.name] for each in self._session.get_inputs()}
         vector = self._session.run(None, asked)[0][0].mean(axis=0)
-        return bytes(np.rint(vector * 127 / np.abs(vector).max()).astype(np.int8))
+        return bytes(np.rint(vector * 127 / np.abs(vector).max()).astype(np.int8).tobytes())

@@ -1,5 +1,6 @@
 """Which encoder the site uses, and getting it."""
 
+import os
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from apps.modeling.core.encoder import Encoder
 HUB, OFF = "hub", "off"
 REPOSITORY, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+ANSWER_SECONDS = 10
 
 
 def site_encoder() -> Encoder | None:
@@ -30,6 +32,12 @@ def _loaded(source: str) -> Encoder:
 
 def _download(name: str) -> Path:
     """With a commit as the revision, a file that is in the cache needs no network."""
-    from huggingface_hub import hf_hub_download
+    # Read on import. Or the library also fetches a list of programs, to tell the hub which of them it runs under.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ["HF_HUB_DISABLE_XET"] = "1"  # A second client, with hosts and logs of its own, for two small files.
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
+    if not try_to_load_from_cache(REPOSITORY, name, revision=REVISION):
+        # One try, which fails with its cause. The download would keep a job worker for minutes, trying again.
+        get_hf_file_metadata(hf_hub_url(REPOSITORY, name, revision=REVISION), token=False, timeout=ANSWER_SECONDS)
     return Path(hf_hub_download(REPOSITORY, name, revision=REVISION, token=False))

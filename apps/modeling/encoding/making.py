@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from django.db.models import QuerySet
 from django.db.models.functions import Left
 from more_itertools import chunked
 
@@ -20,12 +21,8 @@ BATCH = 50  # About a second's work.
 
 def encode(matter: Matter, encoder: Encoder, request: str, numbers: Sequence[int], threads: int = 1) -> Iterator[int]:
     """The request, then the documents in order, unless their present text has a vector. Yields each batch's size."""
-    made = Vector.objects.filter(matter=matter, position__gt=_last_by_another(matter, encoder))
-    if not made.filter(number=None, request=digest_of(request)).exists():
-        yield _store(
-            matter, encoder, [Vector(request=digest_of(request), values=encoder.encode(gist(substance(request))))]
-        )
-    done = set(rows_having(made, "number", numbers, "revised"))
+    encode_request(matter, encoder, request)
+    done = set(rows_having(_made_by(matter, encoder), "number", numbers, "revised"))
     present = _revisions(matter, numbers)
     lacking = [number for number in numbers if number in present and (number, present[number]) not in done]
     with ThreadPoolExecutor(threads) as pool:
@@ -38,9 +35,19 @@ def encode(matter: Matter, encoder: Encoder, request: str, numbers: Sequence[int
             yield _store(matter, encoder, fresh)
 
 
-def _last_by_another(matter: Matter, encoder: Encoder) -> int:
-    others = Vector.objects.filter(matter=matter).exclude(encoder=encoder.name)
-    return others.order_by("-position").values_list("position", flat=True).first() or 0
+def encode_request(matter: Matter, encoder: Encoder, request: str) -> bool:
+    """Whether it had no vector."""
+    if _made_by(matter, encoder).filter(number=None, request=digest_of(request)).exists():
+        return False
+    _store(matter, encoder, [Vector(request=digest_of(request), values=encoder.encode(gist(substance(request))))])
+    return True
+
+
+def _made_by(matter: Matter, encoder: Encoder) -> QuerySet[Vector]:
+    """Since another encoder was last used."""
+    vectors = Vector.objects.filter(matter=matter)
+    others = vectors.exclude(encoder=encoder.name).order_by("-position")
+    return vectors.filter(position__gt=others.values_list("position", flat=True).first() or 0)
 
 
 def _revisions(matter: Matter, numbers: Sequence[int]) -> dict[int, int]:

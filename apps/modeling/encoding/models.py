@@ -25,5 +25,14 @@ class Vector(models.Model):
 
 
 def erase_vectors(matter: Matter, numbers: Sequence[int]) -> None:
-    """Much of a text can be worked out from its vector."""
-    Vector.objects.filter(matter=matter, number__in=numbers).update(values=b"")
+    """Much of a text can be worked out from its vector. The caller holds the matter's lock."""
+    vectors = Vector.objects.filter(matter=matter)
+    if not (erased := set(vectors.filter(number__in=numbers).values_list("number", flat=True))):
+        return
+    vectors.filter(number__in=numbers).update(values=b"")
+    # Processes read only new rows, so it takes one to displace what they remember.
+    last = vectors.latest("position")
+    Vector.objects.bulk_create(
+        Vector(matter=matter, position=position, encoder=last.encoder, number=number, values=b"")
+        for position, number in enumerate(erased, last.position + 1)
+    )
