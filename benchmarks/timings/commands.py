@@ -68,15 +68,15 @@ def _long(case: Case, site: Site, spare: Site) -> list[Order]:
     """Those that read or write the whole matter. Whatever would change it runs on a spare site."""
     archive, spliced = site.folder / "archive.tar", case.spliced
     judged = ["--topics", spliced / "topics.jsonl", "--qrels", spliced / "qrels.txt", "--run", "run"]
-    judged += ["--topic", topics_of(spliced)[0].id, "--batch", case.size // 1000, "--until", "0.8"]
+    judged += ["--topic", topics_of(spliced)[0].id, "--batch", case.size // 200, "--until", "0.8"]
     return [
         ("`pack`", site, ["pack", MATTER, "--out", "pack.zip"]),
         ("`verify --pack`", site, ["verify", "--pack", "pack.zip"]),
         ("`simulate`, one topic to 80% recall", site, ["simulate", MATTER, *judged]),
         ("`export`, every document", site, ["export", MATTER]),
         ("`verify`", site, ["verify", MATTER]),
-        ("`backup`", site, ["backup", archive]),
-        ("`archive`", site, ["archive", MATTER, archive, "--replace"]),
+        ("`backup`", site, ["backup", "backup.tar"]),
+        ("`archive`", site, ["archive", MATTER, archive]),
         ("`restore`", spare, ["restore", archive]),
         ("`rebuild`", spare, ["rebuild", MATTER]),
         ("`delete`", spare, ["delete", MATTER, "--confirm", MATTER]),
