@@ -1,16 +1,11 @@
-"""Timings of the ranking core beside plain scikit-learn: python -m benchmarks.ranking FOLDER
+"""Features from a file, and the plain scikit-learn that features and rounds are timed beside. Times are in seconds."""
 
-FOLDER is as benchmarks.splice wrote it. Times are in seconds.
-"""
-
-import argparse
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,7 +13,6 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.svm import LinearSVC
 
 from apps.modeling.core.counting import BLOCKS
-from apps.modeling.core.ranker import Settings, fit, head, score
 from apps.modeling.core.store import Features, Source, open_features
 from apps.modeling.core.weighting import TF
 from apps.modeling.core.writer import FeatureWriter
@@ -80,16 +74,6 @@ def baseline_round(matrix: csr_array, numbers: np.ndarray, relevant: np.ndarray)
     return _seconds(run)
 
 
-def core_round(features: Features, request: str, numbers: np.ndarray, relevant: np.ndarray) -> float:
-    """The time of our round without the database: fit, score and select."""
-
-    def run() -> None:
-        model = fit(features, request, numbers, relevant, settings=Settings(), seed=0)
-        head(score(features, model), numbers, HEAD)
-
-    return _seconds(run)
-
-
 def coded_sample(relevant: np.ndarray, size: int = CODED) -> np.ndarray:
     """The numbers coded in a review well under way: about half are relevant."""
     random = np.random.default_rng(0)
@@ -103,42 +87,9 @@ def _seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_
     return clock() - start
 
 
-def compare_rounds(
-    features: Features, request: str, numbers: np.ndarray, relevant: np.ndarray, repeats: int = 21
-) -> dict[str, float]:
-    """The median time of each kind of round. They take turns, so that other work on the machine slows both."""
-    matrix = baseline_matrix(features)
-    times = [
-        (core_round(features, request, numbers, relevant), baseline_round(matrix, numbers, relevant))
-        for _ in range(repeats)
-    ]
-    return dict(zip(("ours", "baseline"), map(median, zip(*times, strict=True)), strict=True))
-
-
 def first_topic(folder: Path) -> tuple[str, np.ndarray]:
     """A spliced collection's first request, and whether each document, in the file's order, is relevant to it."""
     topic = next(read_rows(folder / "topics.jsonl"))
     qrels = map(str.split, (folder / "qrels.txt").read_text().splitlines())
     wanted = {identifier for name, _, identifier, _ in qrels if name == topic["id"]}
     return topic["request"], np.array([row["id"] in wanted for row in read_rows(folder / "docs.jsonl")])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    docs = folder / "docs.jsonl"
-    for name, speed in feature_speeds(docs).items():
-        print(f"features, {name}: {speed:,.0f} documents a second")
-    request, relevant = first_topic(folder)
-    numbers = coded_sample(relevant)
-    with tempfile.TemporaryDirectory() as scratch:
-        features = make_features(read_sources(docs), Path(scratch))
-        ours, baseline = compare_rounds(features, request, numbers, relevant[numbers]).values()
-    terms = len(features.columns) / features.count
-    print(f"{features.count:,} documents, {terms:.0f} terms each, {len(features.vocabulary):,} in all")
-    print(f"round: {ours * 1000:.0f} ms, baseline {baseline * 1000:.0f} ms, ratio {ours / baseline:.2f}")
-
-
-if __name__ == "__main__":
-    main()

@@ -89,8 +89,8 @@ def rank_again(matter: Matter, progress: Progress) -> None:
         progress("Ranking", done, len(reviews))
 
 
-def digest_of(head: bytes) -> str:
-    return hashlib.sha256(head).hexdigest()
+def digest_of(head: np.ndarray) -> str:
+    return hashlib.sha256(head.tobytes()).hexdigest()
 
 
 def warm_up() -> None:
@@ -139,8 +139,8 @@ def _train(review: Review, changes: Recipe) -> Round | None:
         documents=features.count,
         settings=recipe | {"lineage": features.lineage, "software": software()},
         manifest=None if same_features else asdict(features.manifest),
-        head=head.content,
-        head_digest=digest_of(head.content),
+        head=head.order.tobytes(),
+        head_digest=digest_of(head.order),
     )
     # Nothing reads these files until the row that names them is committed.
     save_array(round_.scores_path, scores)

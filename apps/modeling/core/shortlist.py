@@ -5,7 +5,7 @@ scipy and numba are imported where they are used, as in `ranker`.
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
@@ -127,6 +127,35 @@ class Shortlist:
     def _parts(self, rows: np.ndarray) -> list[np.ndarray]:
         """Of rows for `to_encode`."""
         return np.split(rows, [len(self.background), len(self.background) + len(self.examples)])
+
+
+class Looked(NamedTuple):
+    order: np.ndarray
+    to_encode: np.ndarray  # The documents whose vectors it would use, the most needed first,
+    lacking: np.ndarray  # and those of them that it did not have.
+
+
+def second_look(
+    features: Features,
+    scores: np.ndarray,
+    best: np.ndarray,
+    request: str,
+    numbers: np.ndarray,
+    relevant: np.ndarray,
+    *,
+    seed: int,
+    look: SecondLook | None,
+    vectors: Vectors | None,
+) -> Looked:
+    """`best` is by score, and what lies beyond the shortlist keeps its order. The decisions are as for `ranker.fit`."""
+    if look is None or not len(best):
+        return Looked(best, best[:0], best[:0])
+    length = look.length(len(numbers))
+    shortlist = Shortlist.of(features, request, best[:length], numbers[relevant], seed, look)
+    wanted = shortlist.to_encode
+    known = vectors.of(request, wanted) if vectors else None
+    lacking = wanted if known is None else wanted[~known[1:].any(axis=1)]
+    return Looked(np.r_[shortlist.ordered(scores, known), best[length:]], wanted, lacking)
 
 
 def _normalised(rows: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -61,11 +61,10 @@ def replaying(round_: Round, progress: Progress = silent) -> Iterator[Replay]:
         progress(f"Training round {round_.number}", 0)
         fitted = inputs.fit(past.features)
         scores, scope = ranker.score(past.features, fitted), _scope(round_)
-        head = head_of(past.features, scores, scope, inputs, round_.settings["head_size"]).content
+        head = head_of(past.features, scores, scope, inputs, round_.settings["head_size"]).order
         digest = digest_of(head)
         reasons = [] if digest == round_.head_digest else _reasons(round_, past, inputs)
-        numbers = np.frombuffer(head, "<u4")
-        yield Replay(round_, past.features, past.source, inputs, fitted, scores, scope, numbers, digest, reasons)
+        yield Replay(round_, past.features, past.source, inputs, fitted, scores, scope, head, digest, reasons)
 
 
 def _scope(round_: Round) -> np.ndarray | None:

@@ -10,7 +10,7 @@ from pyroaring import BitMap
 
 from apps.modeling.core import ranker, suggesting
 from apps.modeling.core.learners import DEFAULT
-from apps.modeling.core.shortlist import SecondLook, Shortlist, Vectors
+from apps.modeling.core.shortlist import SecondLook, Vectors, second_look
 from apps.modeling.core.store import Features
 from apps.protocols.core.choosing import lines_for, mixed, training_documents
 from apps.protocols.core.cutting import BOUNDARY, Point, best_f1, curve, ranked_above, suggested
@@ -123,14 +123,11 @@ class _Review:
         return np.flatnonzero(left)
 
     def head(self, scores: np.ndarray, read: np.ndarray, count: int) -> np.ndarray:
-        length = SecondLook().length(len(read))
-        best = ranker.head(scores, read, max(count, length))
-        if self.settings.learner == DEFAULT and len(best):
-            relevant = read[self.coded[read]]
-            shortlist = Shortlist.of(self.features, self.request, best[:length], relevant, self.seed, SecondLook())
-            vectors = self.vectors.of(self.request, shortlist.to_encode) if self.vectors else None
-            best[:length] = shortlist.ordered(scores, vectors)
-        return best[:count]
+        look = SecondLook() if self.settings.learner == DEFAULT else None
+        best = ranker.head(scores, read, max(count, look.length(len(read)) if look else 0))
+        taught = self.request, read, self.coded[read]
+        looked = second_look(self.features, scores, best, *taught, seed=self.seed, look=look, vectors=self.vectors)
+        return looked.order[:count]
 
     def ranking(self, read: np.ndarray, count: int) -> np.ndarray:
         """CAL's. It runs a round before each batch. The documents that cannot be ranked come last."""
