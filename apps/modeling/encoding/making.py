@@ -39,7 +39,11 @@ def encode_request(matter: Matter, encoder: Encoder, request: str) -> bool:
     """Whether it had no vector."""
     if _made_by(matter, encoder).filter(number=None, request=digest_of(request)).exists():
         return False
-    _store(matter, encoder, [Vector(request=digest_of(request), values=encoder.encode(gist(substance(request))))])
+    _store(
+        matter,
+        encoder,
+        [Vector(request=digest_of(request), values=encoder.encode(gist(substance(request)) or request))],
+    )
     return True
 
 
