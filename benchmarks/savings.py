@@ -76,7 +76,7 @@ def report(folder: Path, parts: list[str]) -> Iterator[str]:
     if not Matter.objects.filter(slug=slug).exists():
         call_command("load", slug, documents_of(folder))
     matter, encoder = Matter.objects.get(slug=slug), site_encoder()
-    features, vectors = current_features(matter), encoder and PromptVectors(matter, encoder, silent)
+    features, vectors = current_features(matter), PromptVectors(matter, encoder, silent) if encoder else None
     assert features
     names = list(Document.objects.of(matter).order_by("pk").values_list("identifier", flat=True))
     topics = [(topic.request, np.isin(names, list(topic.relevant))) for topic in topics_of(folder)]

@@ -154,7 +154,7 @@ def _vectors(matter: Matter, progress: Progress, warn: Warn) -> PromptVectors | 
     except Refusal as refusal:
         warn(str(refusal))
         return None
-    return encoder and PromptVectors(matter, encoder, progress)
+    return PromptVectors(matter, encoder, progress) if encoder else None
 
 
 def _without_predictions(topics: list[Topic], protocol: Protocol, settings: Settings) -> str:

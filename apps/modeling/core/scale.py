@@ -19,7 +19,3 @@ def shown(score: float) -> float: ...
 def shown(score: "np.ndarray") -> "np.ndarray": ...
 def shown(score: "float | np.ndarray") -> "float | np.ndarray":
     return BOUNDARY + POINTS * score
-
-
-def raw(points: float) -> float:
-    return (points - BOUNDARY) / POINTS

@@ -112,7 +112,7 @@ class Shortlist:
         nothing = np.zeros((len(self.numbers), 1), np.float32), np.zeros(len(self.numbers))
         if vectors is None:
             return nothing
-        known = vectors.any(axis=1)
+        known = np.asarray(vectors.any(axis=1))
         at_large, relevant, listed = self._parts(known[1:])
         if 2 * at_large.sum() <= len(at_large) or not listed.any():
             return nothing
