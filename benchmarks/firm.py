@@ -1,4 +1,4 @@
-"""A firm's review under load, on loopback. docs/load.md has the method.
+"""A firm's review under load, on loopback. docs/firm-load.md has the method.
 
     python -m benchmarks.firm prepare DOCS.jsonl[.gz] --data FOLDER [--embedded --attorneys 25]
     python -m benchmarks.firm run --data FOLDER
