@@ -11,7 +11,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import Error, transaction
+from django.db import Error, OperationalError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 
 from apps.matters.errors import Conflict, Refusal
 from apps.matters.models import Job, Matter, User
-from apps.matters.outages import NO_ROOM, has_room, log_failure, outage_behind
+from apps.matters.outages import BUSY, NO_ROOM, has_room, log_failure, outage_behind
 from apps.matters.progress import Progress, silent
 from apps.matters.workers import send_task
 from apps.matters.writes import Write, writing
@@ -157,10 +157,19 @@ def _recorder(job: Job, watcher: Progress) -> Progress:
         watcher(stage, done, total, failed)
         job.stage, job.done, job.total, job.failed = stage, done, total, failed
         if time.monotonic() - saved_at > 0.5:
-            job.save(update_fields=["stage", "done", "total", "failed"])
+            _save_progress(job)
             saved_at = time.monotonic()
 
     return record
+
+
+def _save_progress(job: Job) -> None:
+    try:
+        job.save(update_fields=["stage", "done", "total", "failed"])
+    except OperationalError as error:
+        # Under an open read, SQLite refuses a write once anyone else has written. A late bar beats a failed job.
+        if connection.in_atomic_block or outage_behind(error) != BUSY:
+            raise
 
 
 def _finish(job: Job, error: str = "") -> None:

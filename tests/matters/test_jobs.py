@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from apps.matters import jobs
@@ -44,6 +45,27 @@ def sweep(django_capture_on_commit_callbacks):
         return len(sent)
 
     return run
+
+
+@pytest.mark.django_db(transaction=True)
+def test_progress_under_an_open_read_does_not_fail_a_job_while_others_write(job, matter):
+    def step(job, progress):
+        rows = matter.audit_entries.iterator(1)
+        next(rows)
+        other = connection.copy()
+        with other.cursor() as cursor:
+            cursor.execute("UPDATE matters_matter SET name = 'Renamed'")
+        other.close()
+        progress("Reading", 1)
+        return {"read": 1 + len(list(rows))}
+
+    with writing(matter, None) as write:
+        for _ in range(5):
+            write.audit("job.retried", job=job.pk)
+    entries = matter.audit_entries.count()
+    steps.append(step)
+    ended = jobs.run_job(job)
+    assert (ended.error, ended.result) == ("", {"read": entries})
 
 
 def test_a_job_delivered_twice_runs_once(job):
