@@ -1,6 +1,8 @@
 import gc
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -59,6 +61,8 @@ def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix):
     test, template = connection.settings_dict["TEST"], template_site()
     if connection.vendor == "sqlite":
         shutil.copy(template.data / "database.sqlite3", test["NAME"])
+        with closing(sqlite3.connect(test["NAME"])) as copy:
+            copy.execute("PRAGMA journal_mode=WAL")  # As on a real site.
     else:
         test["TEMPLATE"] = urlsplit(template.environment["DATABASE_URL"]).path[1:]
 

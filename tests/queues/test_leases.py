@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -201,10 +202,11 @@ def test_finishing_keeps_a_document_that_came_back_with_its_answer(rae, bob, sup
     assert rae.post("questions/", 201, document=asked, text="Well?")["id"] != question["id"]
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL chooses by its statistics.")
 def test_filling_a_queue_reads_no_closed_assignment(rae):
     with CaptureQueriesContext(connection) as captured:
         rae.next(3)
     reads = [each["sql"] for each in captured if each["sql"].startswith('SELECT "queues_assignment"')]
-    plans = [connection.cursor().execute(f"EXPLAIN QUERY PLAN {sql}").fetchone()[-1] for sql in reads]
-    assert len(plans) >= 2 and all("state=?" in plan or "number=?" in plan for plan in plans), plans
+    assert len(reads) >= 2 and all(re.search(r'"(state|number)" (=|IN)', sql) for sql in reads), reads
+    if connection.vendor == "sqlite":  # PostgreSQL chooses its plans by its statistics.
+        plans = [connection.cursor().execute(f"EXPLAIN QUERY PLAN {sql}").fetchone()[-1] for sql in reads]
+        assert all("state=?" in plan or "number=?" in plan for plan in plans), plans

@@ -44,10 +44,13 @@ def test_a_review_in_another_matter_starts_from_the_file(source, other, review, 
     assert entry.details["digest"] == hashlib.sha256(content).hexdigest()
     assert b"zenith" not in content.lower()
     sam.post("requests/", 201, request="golf", change="wording")
+    train(review.pk)
+    assert "weld" not in {name[:4] for name in sam.next(20)}
+    sam.post("release/")
     assert start(sam, content).status_code == 201
     assert start(sam, content).status_code == 409
     train(review.pk)
-    assert {name[:4] for name in sam.next(10)} == {"weld"}
+    assert {name[:4] for name in sam.next(20)} == {"golf", "weld"}
 
 
 def test_people_domains_names_and_numbers_stay_behind_unless_asked_for(source):
