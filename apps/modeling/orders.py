@@ -34,8 +34,8 @@ def refresh_orders(matter: Matter) -> None:
     """An order that can no longer be made goes on serving as it was, and its reviews say why."""
     ordered = matter.reviews.exclude(order=MODEL)
     in_use = {_path(matter, *order): order for order in ordered.values_list("order", "order_argument")}
-    for path in (matter.folder / "orders").glob("*"):
-        if path not in in_use and not path.match("*.draft.npy"):
+    for path in (matter.folder / "orders").glob("*.npy"):  # Not the drafts, which others are writing.
+        if path not in in_use:
             path.unlink(missing_ok=True)
     for kind, argument in in_use.values():
         trouble = ""
