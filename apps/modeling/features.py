@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.db.models import Max, QuerySet
 from filelock import FileLock
+from more_itertools import chunked
 
 from apps.documents.models import Document
 from apps.documents.numbers import numbers_issued
@@ -133,8 +133,8 @@ def _written(folder: Path, version: PreparationVersion, progress: Progress, *, a
     first = writer.count
     revisions = _revised(matter, writer.revised)
     revised = revisions.aggregate(last=Max("revised"))["last"] or writer.revised
-    changed = iter(revisions.filter(number__lt=first).values_list("number", flat=True))
-    while numbers := list(islice(changed, CHANGES_AT_ONCE)):
+    changed = revisions.filter(number__lt=first).values_list("number", flat=True)
+    for numbers in chunked(changed, CHANGES_AT_ONCE):
         rows = Document.objects.numbered(matter, numbers).filter(rankable=True).values_list(*SOURCE_COLUMNS)
         writer.override(dict.fromkeys(numbers, Source("")) | {number: _source(*source) for number, *source in rows})
     writer.revised = revised
