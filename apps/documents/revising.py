@@ -9,7 +9,7 @@ from django.db.models.functions import Cast, Concat
 from apps.documents.adding import SAID, state_of
 from apps.documents.core.content import Content
 from apps.documents.models import Copy, Document, Page, Text, document_key
-from apps.documents.signals import documents_withdrawing, documents_withdrawn
+from apps.documents.signals import document_reworded, documents_withdrawing, documents_withdrawn
 from apps.matters.writes import Write
 
 
@@ -24,7 +24,9 @@ def revise_document(write: Write, document: Document, content: Content, *, why: 
     columns = _columns(content) | {"state": state_of(content), "revised": write.counters.audit} | columns
     # It may have been sequestered since the caller read it.
     if Document.objects.filter(pk=document.pk).exclude(state=Document.State.WITHDRAWN).update(**columns):
-        Text.objects.filter(pk=document.pk).update(content=content.text)
+        retyped = Text.objects.filter(pk=document.pk).exclude(content=content.text).update(content=content.text)
+        if retyped or content.subject != document.subject:
+            document_reworded.send(Document, write=write, number=document.number)
     document.refresh_from_db()
 
 

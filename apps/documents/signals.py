@@ -5,5 +5,8 @@ from django.dispatch import Signal
 documents_withdrawing = Signal()
 documents_withdrawn = Signal()
 
+# Sent inside the write that changed a document's text or subject, with `write` and `number`.
+document_reworded = Signal()
+
 # Sent inside the write that added documents, once their copies and pages are there too, with `write` and `numbers`.
 documents_arrived = Signal()

@@ -14,12 +14,12 @@ class ModelingConfig(AppConfig):
     def ready(self) -> None:
         from apps.coding.signals import decisions_recorded, field_retiring
         from apps.documents.builders import register_builder
-        from apps.documents.signals import documents_withdrawn
+        from apps.documents.signals import document_reworded, documents_withdrawn
         from apps.documents.viewing import register_panel
         from apps.matters.jobs import register_job
         from apps.matters.mending import register_mender
         from apps.matters.signals import owed_work, sweep, worker_starting
-        from apps.modeling.encoding.models import erase_vectors
+        from apps.modeling.encoding.models import displace_vectors, erase_vectors
         from apps.modeling.preparation.models import JOB as PREPARATION
         from apps.modeling.reviews import refuse_if_reviewed
         from apps.modeling.scheduling import owed_rounds, resend_lapsed_rounds, train_on
@@ -43,6 +43,7 @@ class ModelingConfig(AppConfig):
         field_retiring.connect(lambda field, **_: refuse_if_reviewed(field), weak=False)
         sweep.connect(lambda **_: resend_lapsed_rounds(), weak=False)
         documents_withdrawn.connect(lambda write, numbers, **_: erase_vectors(write.matter, numbers), weak=False)
+        document_reworded.connect(lambda write, number, **_: displace_vectors(write.matter, [number]), weak=False)
         owed_work.connect(owed_rounds)
         mending = "apps.modeling.mending"
         for name, mend in {

@@ -127,6 +127,8 @@ def _train(review: Review, changes: Recipe) -> Round | None:
     ask_for_vectors(review, head.lacking if same_features else head.to_encode)
 
     recipe |= {"held_out": len(inputs.options["held_out"]), "decisions": inputs.digest, "head_size": HEAD_SIZE}
+    if head.by_meaning:
+        recipe["by_meaning"] = True
     round_ = Round(
         review=review,
         number=last + 1,

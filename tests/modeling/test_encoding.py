@@ -25,11 +25,12 @@ from apps.modeling.core.encoder import gist
 from apps.modeling.encoding import choice
 from apps.modeling.encoding.background import encode_for_a_turn, encoder_trouble
 from apps.modeling.encoding.models import Vector
-from apps.modeling.encoding.vectors import last_position, vectors_at
+from apps.modeling.encoding.vectors import count_erased, last_position, vectors_at
 from apps.modeling.ranking import newest_round
 from apps.modeling.replay.replaying import replaying
 from apps.modeling.reviews import create_review
 from apps.modeling.rounds import run_round
+from apps.reports.pack.reviews import _settings
 from benchmarks.site import wait_until
 
 # None shares a word with the request, or with another.
@@ -100,6 +101,44 @@ def test_a_changed_text_is_encoded_again_and_a_withdrawn_one_is_erased(health, e
     encode_all(health)
     assert best(health) == {"other0", "ill1", "ill2"}
     assert {bytes(each.values) for each in Vector.objects.filter(number=gone.number)} == {b""}
+
+
+def test_no_later_round_uses_the_vector_of_an_old_wording_and_an_earlier_one_still_does(health, encoder, matter):
+    encode_all(health)
+    run_round(health)
+    changes = {"ill0": {"text": "plumber fixed tap"}, "ill1": {"subject": "Golf"}, "ill2": {"sender": "Ann"}}
+    documents = [Document.objects.get(identifier=name) for name in changes]
+    with writing(matter, None) as write:
+        for each in documents:
+            revise_document(write, each, replace(content_of(each), **changes[each.identifier]), why="Overlaid")
+    now, numbers = last_position(matter), np.array([each.number for each in documents])
+    assert vectors_at(matter, now).of(REQUEST, numbers)[1:].any(axis=1).tolist() == [False, False, True]
+    with replaying(newest_round(health)) as replay:
+        assert replay.same
+    with writing(matter, None) as write:
+        withdraw_documents(write, [documents[2].number])
+    assert count_erased(matter, now) == 1
+    encode_all(health)
+    assert vectors_at(matter, last_position(matter)).of(REQUEST, numbers)[1:3].any(axis=1).all()
+
+
+def test_a_pack_names_the_encoder_only_if_some_round_of_the_review_used_it(health, encoder, matter, settings):
+    music = create_review(matter, name="Music", request="orchestra concert", certify=False, actor=None)
+    encode_all(health)
+    for settings.ENCODER in (choice.HUB, choice.OFF):
+        run_round(health)
+        run_round(music)
+        said = [dict(_settings(each))["Second look at the best scored"] for each in (health, music)]
+        assert ["encoder" in each for each in said] == [True, False]
+
+
+def test_another_tokenizer_makes_another_encoder(encoder, settings, tmp_path):
+    shutil.copy(choice._download(choice.FILES[0]), tmp_path)
+    tokenizer = json.loads(choice._download("tokenizer.json").read_bytes())
+    tokenizer["normalizer"]["lowercase"] = False
+    (tmp_path / "tokenizer.json").write_text(json.dumps(tokenizer))
+    settings.ENCODER = str(tmp_path)
+    assert choice.site_encoder().name != encoder.name
 
 
 def test_a_new_request_gets_a_round_though_every_document_is_encoded(health, encoder, matter):
@@ -196,6 +235,11 @@ def test_a_hub_that_fails_is_asked_once_and_for_nothing_but_the_model(tmp_path):
 def test_the_gist_is_what_a_message_is_about():
     text = "Please see the leak report.\n> From: Ann Lee\n> Sent: Monday\nann@example.com 713-555-0100 C:\\x\\y.doc"
     assert gist(text, "RE: Überdruck") == "Überdruck Please see leak report"
+
+
+@pytest.mark.parametrize("words", ["किताब में पानी", "தமிழ் மொழி", "น้ำมันรั่ว", "كَتَبَ"])
+def test_the_gist_keeps_words_that_have_vowel_signs(words):
+    assert gist(f"{words}, 12") == words
 
 
 @given(st.text(), st.text())

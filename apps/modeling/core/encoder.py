@@ -3,6 +3,8 @@
 import hashlib
 import os
 import re
+import unicodedata
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +15,24 @@ TOKENS = 128  # Time grows with these, and more gained little.
 CHARACTERS = 6000
 
 _HEADER = re.compile(r"(?im)^[ \t>]*(?:from|to|cc|bcc|sent|date):.*$")
-_WORD = re.compile(r"[^\W\d_]{2,}")
+_LETTER = r"[^\W\d_]"
+_VARIATION_SELECTORS = range(0xFE00, 0xFE10)
 
 
 def gist(text: str, subject: str = "") -> str:
     """The words that say what it is about. Quoted headers, addresses, paths and stop words would use up the tokens."""
     pieces = f"{subject[:CHARACTERS]}\n{_HEADER.sub('', text[:CHARACTERS])}".split()
     kept = (piece for piece in pieces if "@" not in piece and "\\" not in piece and piece.count("/") < 2)
-    return " ".join(word for piece in kept for word in _WORD.findall(piece) if word.lower() not in STOP_WORDS)
+    words = _word().findall(" ".join(kept))
+    return " ".join(word for word in words if word.lower() not in STOP_WORDS)
+
+
+@cache
+def _word() -> re.Pattern[str]:
+    r"""`\w` alone would cut Indic, Thai and pointed Arabic words at each vowel sign, and leave single letters."""
+    characters = (chr(code) for code in range(0x300, 0x1F000) if code not in _VARIATION_SELECTORS)
+    marks = "".join(each for each in characters if unicodedata.category(each)[0] == "M")
+    return re.compile(rf"{_LETTER}(?:{_LETTER}|(?<![A-Za-z])[{marks}])+")
 
 
 class Encoder:
@@ -33,7 +45,7 @@ class Encoder:
         cutter.truncation, cutter.padding = Truncation(TOKENS), None
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self.name = hashlib.sha256(weights).hexdigest()[:16]
+        self.name = hashlib.sha256(weights + tokenizer.read_bytes()).hexdigest()[:16]
         self._tokenizer = cutter.compile()
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         if len(self.encode("trial " * TOKENS)) < 2:  # A model of another kind loads, and fails only when it is run.

@@ -93,6 +93,11 @@ class Shortlist:
         order[: look.pooled] = best[np.argsort(-_pooled(merit[best], likeness, look), kind="stable")]
         return self.numbers[order]
 
+    def are_enough(self, known: np.ndarray) -> bool:
+        """Whether vectors are used at all, given which of their rows are known."""
+        at_large, _, listed = self._parts(known[1:])
+        return bool(2 * at_large.sum() > len(at_large) and listed.any())
+
     def _request_words(self) -> np.ndarray:
         """One mention counts as much in a long document as in a short one, where tf-idf would dilute it.
 
@@ -110,12 +115,9 @@ class Shortlist:
     def _meanings(self, vectors: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         """The shortlist's unit vectors, and their mean cosine with the request and the relevant."""
         nothing = np.zeros((len(self.numbers), 1), np.float32), np.zeros(len(self.numbers))
-        if vectors is None:
+        if vectors is None or not self.are_enough(known := np.asarray(vectors.any(axis=1))):
             return nothing
-        known = np.asarray(vectors.any(axis=1))
         at_large, relevant, listed = self._parts(known[1:])
-        if 2 * at_large.sum() <= len(at_large) or not listed.any():
-            return nothing
         units = _normalised(vectors.astype(np.float32), known)
         units -= self._parts(units[1:])[0].sum(axis=0) / int(at_large.sum())
         _, examples, meanings = self._parts(_normalised(units, known)[1:])
@@ -133,6 +135,7 @@ class Looked(NamedTuple):
     order: np.ndarray
     to_encode: np.ndarray  # The documents whose vectors it would use, the most needed first,
     lacking: np.ndarray  # and those of them that it did not have.
+    by_meaning: bool = False  # Whether vectors had any part in the order.
 
 
 def second_look(
@@ -153,9 +156,10 @@ def second_look(
     length = look.length(len(numbers))
     shortlist = Shortlist.of(features, request, best[:length], numbers[relevant], seed, look)
     wanted = shortlist.to_encode
-    known = vectors.of(request, wanted) if vectors else None
-    lacking = wanted if known is None else wanted[~known[1:].any(axis=1)]
-    return Looked(np.r_[shortlist.ordered(scores, known), best[length:]], wanted, lacking)
+    rows = vectors.of(request, wanted) if vectors else None
+    known = np.zeros(len(wanted) + 1, bool) if rows is None else np.asarray(rows.any(axis=1))
+    order = np.r_[shortlist.ordered(scores, rows), best[length:]]
+    return Looked(order, wanted, wanted[~known[1:]], shortlist.are_enough(known))
 
 
 def _normalised(rows: np.ndarray, known: np.ndarray) -> np.ndarray:

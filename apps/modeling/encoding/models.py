@@ -24,15 +24,19 @@ class Vector(models.Model):
         indexes = [models.Index(fields=["matter", "number"], name="vector_by_number")]
 
 
-def erase_vectors(matter: Matter, numbers: Sequence[int]) -> None:
-    """Much of a text can be worked out from its vector. The caller holds the matter's lock."""
+def displace_vectors(matter: Matter, numbers: Sequence[int]) -> None:
+    """By empty rows, so that later rounds find none and earlier ones still replay. The caller holds the lock."""
     vectors = Vector.objects.filter(matter=matter)
-    if not (erased := set(vectors.filter(number__in=numbers).values_list("number", flat=True))):
+    if not (encoded := set(vectors.filter(number__in=numbers).values_list("number", flat=True))):
         return
-    vectors.filter(number__in=numbers).update(values=b"")
-    # Processes read only new rows, so it takes one to displace what they remember.
     last = vectors.latest("position")
     Vector.objects.bulk_create(
         Vector(matter=matter, position=position, encoder=last.encoder, number=number, values=b"")
-        for position, number in enumerate(erased, last.position + 1)
+        for position, number in enumerate(encoded, last.position + 1)
     )
+
+
+def erase_vectors(matter: Matter, numbers: Sequence[int]) -> None:
+    """Much of a text can be worked out from its vector. The caller holds the matter's lock."""
+    Vector.objects.filter(matter=matter, number__in=numbers).update(values=b"")
+    displace_vectors(matter, numbers)  # Processes read only new rows, and remember the old.

@@ -31,10 +31,6 @@ class StoredVectors:
         rows = [asked, *(self._values.get(number) or blank for number in numbers.tolist())]
         return np.frombuffer(b"".join(rows), np.int8).reshape(len(rows), -1)
 
-    @property
-    def erased(self) -> int:
-        return sum(not values for values in self._values.values())
-
     def advanced(self, matter: Matter, position: int) -> "StoredVectors":
         """A copy, as another thread's round may be using this one."""
         later = StoredVectors()
@@ -50,6 +46,13 @@ class StoredVectors:
 
 def digest_of(request: str) -> str:
     return hashlib.sha256(request.encode()).hexdigest()
+
+
+def count_erased(matter: Matter, position: int) -> int:
+    """Documents whose rows up to there are all empty. One that was only reworded keeps its earlier rows."""
+    rows = Vector.objects.filter(matter=matter, position__lte=position, number__isnull=False)
+    emptied, kept = (set(each.values_list("number")) for each in (rows.filter(values=b""), rows.exclude(values=b"")))
+    return len(emptied - kept)
 
 
 def last_position(matter: Matter) -> int:

@@ -13,6 +13,7 @@ from apps.matters.progress import Progress, silent
 from apps.modeling.core import ranker
 from apps.modeling.core.learners import LEARNERS
 from apps.modeling.core.store import Features
+from apps.modeling.encoding.vectors import count_erased
 from apps.modeling.heads import head_of
 from apps.modeling.inputs import Inputs, gather, settings_in, software
 from apps.modeling.models import Review, Round
@@ -79,7 +80,7 @@ def _reasons(round_: Round, past: PastFeatures, inputs: Inputs) -> list[str]:
             f"The ledger no longer gives the decisions that the round learned from: {len(inputs.numbers):,} now, "
             f"{round_.trained_on:,} then, and not all the same. `verify` names any that was altered."
         )
-    if erased := inputs.vectors.erased:
+    if erased := count_erased(round_.review.matter, inputs.vectors.position):
         reasons.append(f"Withdrawn documents whose vectors were erased: {erased:,}. The round may have used them.")
     if round_.settings["software"] != software():
         reasons.append(f"The round ran on {round_.settings['software']}, and this is {software()}.")

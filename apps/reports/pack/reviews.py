@@ -109,10 +109,12 @@ def _add_cuts(draft: Draft, review: Review) -> None:
         draft.pack.cuts.append(tables.Cut(f"{subject}/cut-off {place}", subject, *made, *sets))
 
 
-def _second_look(recipe: dict[str, object]) -> str:
-    if "second_look" not in recipe:
+def _second_look(review: Review) -> str:
+    """In any round: the learner may have been changed, or the encoder turned off, before the last."""
+    if not review.rounds.filter(settings__has_key="second_look").exists():
         return "None"
-    return "By the request's words and by headers" + ", and by a pretrained encoder" * bool(recipe["vectors"])
+    by_meaning = review.rounds.filter(settings__has_key="by_meaning").exists()
+    return "By the request's words and by headers" + ", and by a pretrained encoder" * by_meaning
 
 
 def _settings(review: Review) -> Iterator[tuple[str, str]]:
@@ -131,8 +133,8 @@ def _settings(review: Review) -> Iterator[tuple[str, str]]:
         )
     else:
         yield "Order of reading", "By the model's score" if review.order == MODEL else "By a search's ranking"
-        if review.order == MODEL and (used := review.rounds.order_by("-number").values_list("settings").first()):
-            yield "Second look at the best scored", _second_look(used[0])
+        if review.order == MODEL and review.rounds.exists():
+            yield "Second look at the best scored", _second_look(review)
         yield "Decisions between retrainings", f"{review.batch:,}"
         yield "Recall certificate", "On" if review.certify else "Off"
     if protocol.mix and not protocol.mix.is_plain:
