@@ -155,7 +155,7 @@ class Export(LogEndpoint):
 class Exported(LogEndpoint):
     @extend_schema(responses={200: OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int) -> HttpResponseBase:
-        """The file that an export's job made. It answers 409 until the job is done, and once the log is edited."""
+        """The file that an export's job made. It answers 409 until the job is done, and once the log has changed."""
         return download_export(self.access, access_export(self.access, pk))
 
 

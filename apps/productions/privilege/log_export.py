@@ -11,6 +11,8 @@ from more_itertools import chunked
 from pyroaring import AbstractBitMap, BitMap
 
 from apps.coding.blindness import blind_to
+from apps.coding.models import Coding
+from apps.documents.models import Document
 from apps.documents.sets import store_set, stored_set
 from apps.documents.spreadsheets import FORMATS, Rows, check_format, table_response, write_table
 from apps.matters.access import Access
@@ -20,7 +22,7 @@ from apps.matters.models import Job, Matter, User
 from apps.matters.progress import Progress, silent
 from apps.matters.writes import writing
 from apps.productions.models import Markup
-from apps.productions.privilege.claims import Claims
+from apps.productions.privilege.claims import Claims, privilege_fields
 from apps.productions.privilege.log import logged_claims
 from apps.productions.privilege.log_editing import store
 from apps.productions.privilege.log_lines import LEGEND, Drafter
@@ -72,7 +74,8 @@ def export_log(access: Access, *, query: str = "", format: str = "xlsx") -> Http
     if len(numbers) <= AT_ONCE:
         return table_response(NAME, log_sheets(access.matter, claims, numbers, actor=access.user), format)
     with writing(access.matter, access.user) as write:
-        arguments = {"documents": store_set(access.matter, numbers), "format": format, "audit": write.counters.audit}
+        as_of = {"audit": write.counters.audit, "ledger": write.counters.ledger}
+        arguments = {"documents": store_set(access.matter, numbers), "format": format, **as_of}
         return create_job(write, LOG_EXPORT, title=f"Export of {len(numbers):,} log entries", arguments=arguments)
 
 
@@ -81,7 +84,7 @@ def run_export(job: Job, progress: Progress) -> None:
     with _path(job).open("wb") as file:  # Before anything is read: a withdrawal from now on removes it.
         claims = logged_claims(job.matter)
         numbers = claims.any & stored_set(job.arguments["documents"])
-        sheets = log_sheets(job.matter, claims, numbers, actor=job.created_by, progress=progress)
+        sheets = log_sheets(job.matter, claims, numbers, actor=job.created_by, job=job, progress=progress)
         write_table(file, sheets, job.arguments["format"])
 
 
@@ -90,16 +93,15 @@ def access_export(access: Access, pk: int) -> Job:
 
 
 def download_export(access: Access, job: Job) -> FileResponse:
-    """Never one that may hold a subject, a description or a name that has been taken out since."""
-    matter, asked_at, format = access.matter, job.arguments["audit"], job.arguments["format"]
+    """Never one that may hold a claim, a subject, a description or a name that has been taken out since."""
+    matter, format = access.matter, job.arguments["format"]
     if job.state != Job.State.DONE:
         raise Conflict(job.error or "This export is not finished yet.")
     if not _path(job).exists():
         raise Conflict("An export is kept for a day, or until a load is withdrawn. Export the log again.")
     numbers = stored_set(job.arguments["documents"])
     refuse_if_partly_hidden(access, numbers)
-    redrawn = BitMap(Markup.objects.filter(matter=matter, version__gt=asked_at).values_list("number", flat=True))
-    if redrawn.intersect(numbers) or matter.audit_entries.filter(position__gt=asked_at, event__in=EDITS).exists():
+    if _has_changed(job, numbers):
         raise Conflict("The log has changed since this file was asked for. Export it again.")
     with writing(matter, access.user) as write:
         write.audit("export.downloaded", job=job.pk)
@@ -108,20 +110,45 @@ def download_export(access: Access, job: Job) -> FileResponse:
 
 
 def log_sheets(
-    matter: Matter, claims: Claims, numbers: AbstractBitMap, *, actor: User | None, progress: Progress = silent
+    matter: Matter,
+    claims: Claims,
+    numbers: AbstractBitMap,
+    *,
+    actor: User | None,
+    job: Job | None = None,
+    progress: Progress = silent,
 ) -> dict[str, Rows]:
-    """Gives log ids to those that have none, and puts the export on record."""
+    """Gives log ids to those that have none, and puts the export on record. A `job` keeps it for a later download."""
     _give_ids(matter, numbers, actor)
     withheld, redacted = len(numbers & claims.withhold), len(numbers & claims.redact)
     with writing(matter, actor) as write:
-        write.audit(
-            "privilege_log.exported", documents=store_set(matter, numbers), withheld=withheld, redacted=redacted
-        )
+        details = {"withheld": withheld, "redacted": redacted} | ({"job": job.pk} if job else {})
+        write.audit("privilege_log.exported", documents=store_set(matter, numbers), **details)
     key = [("Documents withheld", withheld), ("Documents redacted", redacted), ("Time zone", matter.time_zone)]
     return {
         NAME: _rows(matter, claims, numbers, progress),
         "Key": [("Key", ""), *key, *((f"After a name, {mark}", m) for mark, m in LEGEND.items())],
     }
+
+
+def exported_since(matter: Matter, position: int) -> BitMap:
+    """The entries that someone has had in a file that was made after this place in the audit log."""
+    later = matter.audit_entries.filter(position__gt=position)
+    fetched = {None, *(entry.details["job"] for entry in later.filter(event="export.downloaded"))}
+    made = (entry.details for entry in later.filter(event="privilege_log.exported"))
+    return BitMap().union(*(stored_set(details["documents"]) for details in made if details.get("job") in fetched))
+
+
+def _has_changed(job: Job, numbers: AbstractBitMap) -> bool:
+    matter, audit, fields = job.matter, job.arguments["audit"], privilege_fields(job.matter)
+    recoded = Coding.objects.filter(field__in=[*fields.deciding, fields.basis], changed__gt=job.arguments["ledger"])
+    redrawn = Markup.objects.filter(matter=matter, version__gt=audit)
+    revised = Document.objects.filter(matter=matter, revised__gt=audit)
+    return (
+        any(BitMap(rows.values_list("number", flat=True)).intersect(numbers) for rows in (recoded, redrawn, revised))
+        or matter.audit_entries.filter(position__gt=audit, event__in=EDITS).exists()
+        or not numbers <= logged_claims(matter).any
+    )
 
 
 def _give_ids(matter: Matter, numbers: AbstractBitMap, actor: User | None) -> None:

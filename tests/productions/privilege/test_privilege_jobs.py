@@ -40,3 +40,14 @@ def test_a_long_log_is_exported_by_a_job_whose_file_is_refused_once_the_log_is_e
     case.post("privilege-log/subjects/withdraw/", 204, documents=["header"])
     assert "has changed since" in case.sam.get(API + file).text
     assert pages.post(f"{PAGES}privilege-log/export/").url == f"{PAGES}privilege-log/export/{job.pk + 1}/"
+
+
+@pytest.mark.parametrize("change", [{"Privilege": "Redact"}, {"Basis": ["Attorney-client"]}, {"Responsive": False}])
+def test_the_file_of_a_long_log_is_refused_once_a_claim_in_it_has_changed(case, matter, monkeypatch, change):
+    monkeypatch.setattr(log_export, "AT_ONCE", 0)
+    job = run_job(matter.jobs.get(pk=case.post("privilege-log/export/", 202, format="csv")["id"]))
+    file = f"{API}privilege-log/export/{job.pk}/"
+    case.code("plain", {"Responsive": False})
+    assert b"Work product" in case.sam.get(file).getvalue()
+    case.code("claimed", change)
+    assert case.sam.get(file).status_code == 409
