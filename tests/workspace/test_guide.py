@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from apps.modeling.reviews import create_review
 from apps.modeling.rounds import run_round
+from apps.productions.privilege import hits, lists, log_export
 from apps.productions.privilege.readers import set_readers
 from tests.desk import Desk
 from tests.productions.cases import Case
@@ -112,6 +113,54 @@ def test_steps_fall_due_again_when_the_case_moves_on(matter, supervisor, told, a
     produce("outstanding:yes")
     log_and_disclose()
     assert sam.get("next/")["next"]["summary"] == "Pack 1 is out of date"
+
+
+@pytest.fixture
+def reviewed(matter, supervisor, api_as):
+    case, sam = Case(matter, supervisor), Counsel(matter, api_as(supervisor))
+    case.add("report", "The pipeline passed.")
+    case.add("advice", "Our solicitor fears treble damages.")
+    case.settle()
+    sam.post(f"reviews/{create_review(matter, name='Leaks', request='pipeline', actor=None).pk}/close/")
+    return case, sam
+
+
+def test_the_home_page_leaves_a_long_screen_to_its_job(matter, reviewed, supervisor, member, told, monkeypatch):
+    (case, sam), reader = reviewed, member("rae")
+    set_readers(matter, ["rae"], actor=supervisor)
+    monkeypatch.setattr(lists, "AT_ONCE", 0)
+    case.screen()
+    assert (told(supervisor), told(reader)) == (["See the screen"], ["Nothing waits for you"])
+    assert not hits._path(matter).exists()
+    sam.work()
+    assert told(supervisor) == told(reader) == ["Review for privilege"]
+
+
+def test_a_check_or_a_volume_whose_job_failed_is_said_to_have_stopped(matter, reviewed, supervisor, told):
+    case, sam = reviewed
+    case.screen("barrister")
+    asked = sam.client.post(f"{API}productions/checks/", {"query": "Responsive:yes", "prefix": "A"}).json()
+    job = matter.jobs.filter(pk=matter.production_checks.get().job_id)
+    job.update(state="failed")
+    assert told(supervisor) == ["See why it stopped"]
+    job.update(state="waiting")
+    sam.work()
+    sam.post(f"productions/checks/{asked['id']}/stage/")
+    assert told(supervisor) == [f"See {matter.volumes.get()}"]
+    matter.jobs.filter(pk=matter.volumes.get().job_id).update(state="failed")
+    assert told(supervisor) == ["See why it stopped"]
+
+
+def test_a_long_log_is_owed_until_its_file_is_downloaded(reviewed, supervisor, told, monkeypatch):
+    case, sam = reviewed
+    case.screen()
+    for name in ("report", "advice"):
+        case.code(name, level=2, Privilege="Withhold")
+    monkeypatch.setattr(log_export, "AT_ONCE", 0)
+    job = sam.post("privilege-log/export/")
+    assert told(supervisor) == ["Go to the privilege log"]
+    sam.get(f"privilege-log/export/{job['id']}/")
+    assert told(supervisor) == ["Go to disclosure packs"]
 
 
 def test_the_queries_do_not_grow_with_the_documents(matter, supervisor, api_as):

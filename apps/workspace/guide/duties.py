@@ -9,6 +9,7 @@ from apps.matters.core.rounding import counted
 from apps.matters.errors import Refusal
 from apps.modeling.reviews import reviews_open_to
 from apps.modeling.status import Status, status_of
+from apps.productions.privilege.hits import screening_job
 from apps.productions.privilege.queues import access_queue
 from apps.productions.privilege.readers import may_review_privilege
 from apps.productions.privilege.screen import screen_state
@@ -87,6 +88,8 @@ def _queue(tally: Tally) -> Step:
 
 
 def _hits(access: Access) -> int:
+    if screening_job(access.matter):  # Or this page would run every search that was left to the job.
+        return 0
     try:
         return len(access_queue(access, "").waiting(screen_state(access.matter)))
     except Refusal:  # The index is being mended.

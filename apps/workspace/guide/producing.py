@@ -8,14 +8,15 @@ from pyroaring import AbstractBitMap, BitMap
 
 from apps.coding.blindness import blind_to
 from apps.documents.numbers import numbers_for_review
-from apps.documents.sets import stored_set
 from apps.matters.access import Access
 from apps.matters.core.rounding import counted
 from apps.matters.errors import Refusal
-from apps.matters.models import Matter
+from apps.matters.models import Job, Matter
 from apps.productions.models import Volume
 from apps.productions.privilege.claims import privilege_fields
+from apps.productions.privilege.hits import screening_job
 from apps.productions.privilege.log import logged
+from apps.productions.privilege.log_export import exported_since
 from apps.productions.privilege.responsive import responsive_families
 from apps.productions.privilege.samples import result_of
 from apps.productions.privilege.screen import screen_state
@@ -77,6 +78,8 @@ def redaction_step(access: Access, waiting: AbstractBitMap) -> Step:
 
 def _privilege(access: Access) -> Step:
     matter, page = access.matter, address(access, "privilege")
+    if screening_job(matter):  # Or this page would run every search that was left to the job.
+        return Step("privilege", State.UNDER_WAY, "Screening", page, "See the screen", "The screen is being run.")
     try:
         if not (documents := to_produce(access)):
             return Step("privilege", State.SKIPPED, "Nothing is responsive", page)
@@ -141,6 +144,9 @@ def _in_hand(access: Access) -> Step | None:
     volumes = access.matter.volumes.filter(blocked_by="")
     if volume := volumes.filter(state__in=[Volume.State.BUILDING, Volume.State.STAGED]).first():
         page = address(access, "volume", volume.pk)
+        if volume.state == Volume.State.BUILDING and _has_failed(volume.job):
+            sentence = f"{volume} stopped before its pages were made. Retry it, or discard it."
+            return Step("produce", State.DUE, f"{volume} stopped", page, "See why it stopped", sentence)
         if volume.state == Volume.State.BUILDING:
             return Step(
                 "produce",
@@ -156,6 +162,9 @@ def _in_hand(access: Access) -> Step | None:
         page = asked.get_absolute_url()
         if asked.is_busy:
             return Step("produce", State.UNDER_WAY, "Checking", page, "See the check", "A production is being checked.")
+        if _has_failed(asked.job):
+            sentence = "The check before producing stopped before its end. Retry it, or abandon it."
+            return Step("produce", State.DUE, "Stopped", page, "See why it stopped", sentence)
         if asked.findings:
             sentence = (
                 f"The check before producing had {counted(len(asked.findings), 'finding')}. Mend each, and check again."
@@ -176,6 +185,10 @@ def _in_hand(access: Access) -> Step | None:
     return None
 
 
+def _has_failed(job: Job | None) -> bool:
+    return job is not None and job.state == Job.State.FAILED
+
+
 def _produced(matter: Matter) -> str:
     count = matter.volumes.filter(state=Volume.State.FINAL).count()
     return counted(count, "volume") if count else ""
@@ -186,9 +199,8 @@ def _log(access: Access) -> Step:
     if not (documents := logged(matter) - blind_to(matter, access.user)):
         return Step("log", State.DONE, "Nothing to log", page)
     # One that was exported before the latest volume lacks that volume's Bates numbers.
-    exports = matter.audit_entries.filter(event="privilege_log.exported", position__gt=_latest(matter, FINALISED))
-    summary = counted(len(documents), "document")
-    if documents <= BitMap().union(*(stored_set(entry.details["documents"]) for entry in exports)):
+    exported, summary = exported_since(matter, _latest(matter, FINALISED)), counted(len(documents), "document")
+    if documents <= exported:
         return Step("log", State.DONE, summary, page)
     sentence = (
         f"The other side is owed a log of the {summary} withheld or redacted. Read its drafted descriptions, and "
