@@ -34,7 +34,7 @@ def furnish(kept: Kept, firm: FirmSite) -> None:
     for step in (people, log, searches, coding, samples, audit, agreement, model, loads, privilege, redactions):
         kept.once(step.__name__, partial(step, case))
     kept.once("production", partial(production, case, firm))
-    for step in (clawback, logging, release, pack, archive):
+    for step in (logging, release, pack, archive):
         kept.once(step.__name__, partial(step, case))
 
 
@@ -139,9 +139,13 @@ def redactions(case: Case) -> None:
 
 
 def production(case: Case, firm: FirmSite) -> None:
-    for size in (PRODUCED // 5, PRODUCED):  # One to claw back from, and one that can still be downloaded.
+    def produce(size: int) -> None:
         query = f"{case.stretch(size)} AND NOT Privilege:*"
         firm.site.run("produce", MATTER, "--query", query, "--prefix", "ACME", "--out", "out", "--override", OVERRIDE)
+
+    produce(PRODUCED // 5)
+    clawback(case)
+    produce(PRODUCED)  # After the clawback, which would recall it too, so that it can be downloaded.
     case.call("productions/checks/", query=f"Responsive:yes AND {case.stretch(9000)}", prefix="ACME")
     case.call("productions/specifications/", name="Agreed")
 
