@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from apps.coding.fields import create_field
 from apps.modeling.reviews import create_review
 from apps.modeling.rounds import run_round
 from apps.productions.privilege import hits, lists, log_export
@@ -123,6 +124,28 @@ def reviewed(matter, supervisor, api_as):
     case.settle()
     sam.post(f"reviews/{create_review(matter, name='Leaks', request='pipeline', actor=None).pk}/close/")
     return case, sam
+
+
+def test_a_closed_review_does_not_offer_the_step_of_its_namesake(matter, reviewed, supervisor, pages_as):
+    closed, pages = matter.reviews.get(), pages_as(supervisor)
+    assert 'aria-label="Next step"' in pages.get(closed.get_absolute_url()).text
+    field = create_field(matter, name="Damages", kind="yes_no", actor=None)
+    other = create_review(matter, name=closed.name, request="damages", field=field, actor=None)
+    case, sam = reviewed
+    case.screen("barrister")
+    case.code("report", Damages=True)
+    case.code("advice", Damages=False)
+    assert f"/{other.pk}/" in sam.get("next/")["next"]["page"]
+    assert 'aria-label="Next step"' not in pages.get(closed.get_absolute_url()).text
+
+
+def test_documents_that_came_later_to_one_review_do_not_hide_another(matter, reviewed, supervisor, told):
+    case, _ = reviewed
+    case.add("late", "The pipeline leaked after all.")
+    case.settle()
+    field = create_field(matter, name="Damages", kind="yes_no", actor=None)
+    create_review(matter, name="Damages", request="damages", field=field, actor=None)
+    assert told(supervisor) == ["Go to the dashboard", "Draw a blind audit", "Review documents"]
 
 
 def test_the_home_page_leaves_a_long_screen_to_its_job(matter, reviewed, supervisor, member, told, monkeypatch):

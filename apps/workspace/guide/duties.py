@@ -69,7 +69,7 @@ def reviewers_duties(access: Access, work: list[Work]) -> Iterator[Step]:
             )
         else:
             continue
-        yield step.of(review.name) if len(work) > 1 else step
+        yield step.of(review) if len(work) > 1 else step
     if may_review_privilege(access.matter, access.user) and (hits := _hits(access)):
         yield hits_step(access, hits)
     if waiting := shelves_for(access)["waiting"].documents:

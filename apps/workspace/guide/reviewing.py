@@ -22,14 +22,14 @@ def reviewing(access: Access, reviews: list[Status], *, passed: bool) -> Iterato
     steps = [step for status in reviews for step in _steps(access, status, alone=len(reviews) == 1)]
     for name in NAMES:
         otherwise = Step(name, State.SKIPPED if passed else State.LATER)
-        yield most_pressing([step for step in steps if step.name == name], otherwise)
+        yield from most_pressing([step for step in steps if step.name == name], otherwise)
 
 
 def _steps(access: Access, status: Status, *, alone: bool) -> Iterator[Step]:
     review = status.review
     stage = _closed if review.closed_at else _by_protocol if review.has_stages else _by_certificate
     for step in (*stage(access, status), _audit(access, status)):
-        yield step if alone else step.of(review.name)
+        yield step if alone else step.of(review)
 
 
 def _closed(access: Access, status: Status) -> Iterator[Step]:

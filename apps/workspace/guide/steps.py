@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.urls import reverse
 
 from apps.matters.access import Access
+from apps.modeling.models import Review
 
 TITLES = {
     "load": "Load",
@@ -50,16 +51,16 @@ class Step:
     action: str = ""  # The words on its button. Empty if this person can only wait.
     sentence: str = ""  # What to do, and why.
     posts_to: str = ""  # If its button needs no page.
-    review: str = ""  # Whose step it is, where a matter has several.
+    review: int | None = None  # Whose step it is, where a matter has several.
 
     @property
     def title(self) -> str:
         return TITLES[self.name]
 
-    def of(self, review: str) -> "Step":
+    def of(self, review: Review) -> "Step":
         """Naming its review, where a matter has several."""
-        named = {part: f"{review}: {words}" for part in ("summary", "sentence") if (words := getattr(self, part))}
-        return replace(self, review=review, **named)  # type: ignore[arg-type]
+        named = {part: f"{review.name}: {words}" for part in ("summary", "sentence") if (words := getattr(self, part))}
+        return replace(self, review=review.pk, **named)  # type: ignore[arg-type]
 
 
 class Guide(NamedTuple):
@@ -73,9 +74,10 @@ class Guide(NamedTuple):
         return [step.page for step in (self.next, *self.instead) if step.action and not step.posts_to]
 
 
-def most_pressing(steps: Sequence[Step], otherwise: Step) -> Step:
-    """Of one step as it stands in each review."""
-    return min(steps, key=lambda step: list(State).index(step.state), default=otherwise)
+def most_pressing(steps: Sequence[Step], otherwise: Step) -> list[Step]:
+    """Of one step as it stands in each review. What is optional in one does not hide what is under way in another."""
+    first = min(steps, key=lambda step: list(State).index(step.state), default=otherwise)
+    return [first, *_under_way(steps)] if first.state == State.OPTIONAL else [first]
 
 
 def in_turn(steps: Sequence[Step]) -> list[Step]:
@@ -86,7 +88,11 @@ def in_turn(steps: Sequence[Step]) -> list[Step]:
             offered.append(step)
         if step.state == State.DUE:
             return offered
-    return offered + [step for step in steps if step.state == State.UNDER_WAY][:1]
+    return offered + _under_way(steps)
+
+
+def _under_way(steps: Sequence[Step]) -> list[Step]:
+    return [step for step in steps if step.state == State.UNDER_WAY][:1]
 
 
 def address(access: Access, name: str, *arguments: int, **query: str) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 from django import template
 from django.template.context import RequestContext
 
+from apps.modeling.models import Review
 from apps.workspace.guide.duties import work_of
 from apps.workspace.guide.guiding import guide_for
 from apps.workspace.guide.steps import State
@@ -12,11 +13,11 @@ register = template.Library()
 
 
 @register.inclusion_tag("workspace/onward.html", takes_context=True)
-def onward(context: RequestContext, review: str = "") -> dict[str, Any]:
+def onward(context: RequestContext, review: Review | None = None) -> dict[str, Any]:
     """Leads on from a page to the home page's next step or, if that is on this very page, to the one after it."""
     request = context["request"]
     first, instead, steps = guide_for(request.access, work_of(request.access))
-    if review and first.review not in ("", review):
+    if review and first.review not in (None, review.pk):
         return {}  # Its buttons would seem to be this review's.
     if first.page != request.path:
         return {"first": first, "instead": instead}
