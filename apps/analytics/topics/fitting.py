@@ -1,17 +1,15 @@
 """Fitting a matter's topics, and folding later documents into them."""
 
-from collections import Counter, defaultdict
 from hashlib import sha256
 from typing import Any
 
 import numpy as np
-from django.db.models.functions import Substr
 
 from apps.analytics.analyses import Result, Work
 from apps.analytics.concepts import space
 from apps.analytics.core import topics as lda
 from apps.analytics.topics.choosing import chosen_topics
-from apps.documents.models import Document
+from apps.analytics.topics.spelling import spelled
 from apps.matters.core.rounding import counted
 from apps.matters.models import Matter
 from apps.modeling.core.store import Features
@@ -19,7 +17,6 @@ from apps.modeling.features import current_features
 
 OUTGROWN = 1.5  # The topics are fitted again when the matter is so many times as large as it was for the last fit.
 WORDS = 10
-EXAMPLES, EXAMPLE_LENGTH = 10, 4000  # The documents of each topic in which its words' spellings are looked up.
 
 
 def basis(matter: Matter) -> str:
@@ -40,7 +37,7 @@ def build(work: Work) -> Result:
         work.progress("Finding topics", 0, lda.PASSES)
         model = lda.fit_topics(features, sample, wanted, lambda done: work.progress("Finding topics", done, lda.PASSES))
         topics = _assigned(work, features, model, 0)
-        words = _words(work.matter, features, model, sample, topics[sample, 0])
+        words = spelled(work.matter, features, model.telling_columns(WORDS), sample, topics[sample, 0])
         facts = {"lineage": features.lineage, "chosen": chosen, "sample": len(sample), "words": words}
         # The same fit has the same name, so a search that names it outlasts a rebuild.
         facts |= {"fit": sha256(repr(words).encode()).hexdigest()[:6], "fitted": int(features.rankable.sum())}
@@ -58,26 +55,3 @@ def _assigned(work: Work, features: Features, model: lda.TopicModel, start: int)
         parts.append(part)
         work.progress("Giving documents their topics", done := done + len(part), len(rows))
     return np.concatenate(parts)
-
-
-def _words(
-    matter: Matter, features: Features, model: lda.TopicModel, sample: np.ndarray, main: np.ndarray
-) -> list[list[str]]:
-    """Each topic's telling words. A stem such as "electr" is given as its documents most often spell it."""
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    telling, tokeniser = model.telling_columns(WORDS), features.tokeniser
-    stems = [[features.vocabulary.term(column) for column in columns] for columns in telling]
-    chunks = Counter[bytes]()
-    for topic in range(len(stems)):
-        rows = sample[main == topic]
-        numbers = features.numbers[rows[:: max(len(rows) // EXAMPLES, 1)][:EXAMPLES]].tolist()
-        texts = Document.objects.numbered(matter, numbers).values_list(Substr("text__content", 1, EXAMPLE_LENGTH))
-        chunks.update(chunk for (text,) in texts for piece in tokeniser.pieces(text or "") for chunk in piece)
-    for chunk, times in chunks.items():
-        for word in tokeniser.words(chunk):
-            spellings[tokeniser.term(word)][word] += times
-
-    def spelled(stem: str) -> str:
-        return min(spellings[stem], key=lambda word: (-spellings[stem][word], word), default=stem)
-
-    return [[spelled(stem) for stem in each] for each in stems]

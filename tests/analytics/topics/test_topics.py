@@ -2,8 +2,11 @@ import pytest
 
 from apps.analytics.analyses import analyze
 from apps.analytics.topics.reading import topics_of
+from apps.documents.adding import NewDocument, add_documents
+from apps.documents.core.content import Content
 from apps.documents.models import Document
 from apps.matters.progress import silent
+from apps.matters.writes import writing
 from apps.search.searching import BadQuery, Searcher
 
 
@@ -56,3 +59,11 @@ def test_documents_with_no_word_in_common_have_no_topics(matter, add_texts):
     add_texts(one="alpha", two="omega")
     assert analyze(matter, silent, ["topics"]) == {"Topics": "0 topics"}
     assert found(matter, "topic:none") == ["one", "two"]
+
+
+def test_a_word_is_spelled_out_though_only_subjects_or_the_ends_of_long_texts_have_it(matter, fit, add_texts):
+    with writing(matter, None) as write:
+        add_documents(write, [NewDocument(Content(kind="email", subject="Overtime", text="Rota")) for _ in range(4)])
+    add_texts(**{f"long{n}": "of the " * 1000 + "electricity" for n in range(4)})
+    fit(6)
+    assert {"overtime", "electricity"} <= {word for words in topics_of(matter).words for word in words}
