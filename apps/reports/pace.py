@@ -18,6 +18,7 @@ from apps.modeling.scopes import in_scope
 RECENT_DECISIONS = 5000
 LEAST_GAPS = 5
 BREAK_SECONDS = 600
+SCRIPT_SECONDS = 0.5  # Whoever mostly decides faster is not reading, and would make the forecast of hours absurd.
 READING = np.dtype([("position", "i8"), ("author", "i8"), ("number", "i8"), ("undoes", "i8"), ("at", "f8")])
 
 
@@ -47,6 +48,9 @@ def team_of(review: Review) -> Team:
     by_author = readings.take(recent[authors[recent].argsort(kind="stable")])
     gaps, whose = np.diff(by_author["at"]), by_author["author"][1:]
     working = (np.diff(by_author["author"]) == 0) & (gaps < BREAK_SECONDS)
+    for author in np.unique(whose[working]):
+        if np.median(gaps[working & (whose == author)]) < SCRIPT_SECONDS:
+            working &= whose != author
     counts = np.bincount(authors[in_scope(review, readings)])
     paces = [
         Pace(

@@ -52,6 +52,17 @@ def test_pace_leaves_out_breaks(sam):
     assert (pace["reviewer"], pace["decisions"], pace["per_hour"]) == ("sam", 7, 30)
 
 
+def test_a_script_has_no_pace_and_does_not_raise_the_teams(sam, desk, admin):
+    start = timezone.now() - timedelta(days=1)
+    for coder, word, seconds in ((sam, "pipe", 120), (desk(admin), "weld", 0.02)):
+        for n in range(7):
+            position = coder.decide(f"{word}{n}")["position"]
+            Decision.objects.filter(position=position).update(made_at=start + timedelta(seconds=n * seconds))
+    figures = sam.get("dashboard/")
+    assert {pace["reviewer"]: pace["per_hour"] for pace in figures["reviewers"]} == {"sam": 30, str(admin): None}
+    assert figures["per_hour"] == 30
+
+
 def test_it_counts_the_decisions_that_the_model_has_not_seen(review, sam):
     sam.decide("pipe0")
     run_round(review)
