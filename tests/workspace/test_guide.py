@@ -7,10 +7,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from apps.coding.fields import create_field
+from apps.matters.models import Matter
 from apps.modeling.reviews import create_review
 from apps.modeling.rounds import run_round
 from apps.productions.privilege import hits, lists, log_export
 from apps.productions.privilege.readers import set_readers
+from apps.workspace.demo.starting import call_for_the_rest
 from tests.desk import Desk
 from tests.productions.cases import Case
 from tests.productions.counsel import API, PAGES, Counsel
@@ -201,3 +203,11 @@ def test_the_queries_do_not_grow_with_the_documents(matter, supervisor, api_as):
         counts.append(len(queries))
         sam.post(f"{review}reopen/")
     assert counts[0] == counts[1]
+
+
+def test_a_newcomer_to_the_demo_is_not_given_the_simulated_supervisors_work(matter, review, supervisor, told, desk):
+    desk(supervisor).post("questions/", 201, document="pipe0", text="Is a drip a leak?")
+    Matter.objects.filter(pk=matter.pk).update(synthetic=True)
+    assert told(supervisor)[0] == "Answer 1 question"
+    call_for_the_rest(matter)
+    assert told(supervisor) == ["Review documents"]

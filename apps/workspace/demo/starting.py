@@ -6,7 +6,7 @@ from pathlib import Path
 
 from apps.ingest.loads import load_paths
 from apps.matters.errors import Refusal
-from apps.matters.jobs import create_job
+from apps.matters.jobs import ACTIVE, create_job
 from apps.matters.matters import create_matter
 from apps.matters.models import Job, Matter
 from apps.matters.progress import Progress, silent
@@ -20,6 +20,10 @@ TABLE = Path("synthetic-mail.jsonl")
 
 def demo_is_made() -> bool:
     return Matter.objects.filter(slug=SLUG, synthetic=True, reviews__isnull=False).exists()
+
+
+def is_being_filled(matter: Matter) -> bool:
+    return matter.synthetic and matter.jobs.filter(kind=JOB, state__in=ACTIVE).exists()
 
 
 def make_demo(progress: Progress = silent) -> Matter:

@@ -2,6 +2,7 @@
 
 from apps.documents.numbers import document_count
 from apps.matters.access import Access
+from apps.workspace.demo.starting import is_being_filled
 from apps.workspace.guide.duties import Work, reviewers_duties, supervisors_duties
 from apps.workspace.guide.preparing import preparing
 from apps.workspace.guide.producing import has_begun, producing
@@ -19,6 +20,8 @@ def guide_for(access: Access, work: list[Work]) -> Guide:
         idle = Step("idle", State.DONE, sentence=NO_WORK if work else NO_REVIEW)
         return Guide(next(reviewers_duties(access, work), idle), [], [])
     steps = _steps(access, work)
+    if is_being_filled(access.matter):  # What falls due in the later reviews is the simulated supervisor's to do.
+        return Guide(next(reviewers_duties(access, work[:1]), Step("idle", State.DONE, sentence=NO_WORK)), [], steps)
     first, *instead = in_turn(steps) or [Step("finished", State.DONE, sentence=FINISHED)]
     if duty := next(supervisors_duties(access, work), None):
         first, instead = duty, [] if first.name == "audit" else [first]  # An audit may be waiting for this very duty.

@@ -73,7 +73,9 @@ def _by_certificate(access: Access, status: Status) -> Iterator[Step]:
             f"of the {review.sought} documents that has been found."
         )
         saying = address(access, "collection-complete", review.pk)
-        yield Step("complete", State.OPTIONAL, "", page, "The collection is complete", sentence, saying)
+        yield Step(
+            "complete", State.OPTIONAL, "Needed to certify", page, "The collection is complete", sentence, saying
+        )
     else:
         yield Step("complete", State.LATER)
     bound = f"Recall at least {at_least(standing.bound, standing.target)} so far" if standing.bound else ""
