@@ -64,7 +64,7 @@ def settings(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @require_POST
 def complete(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     changing.change_settings(access_review(access, pk), complete=True, actor=access.user)
-    messages.success(request, "The collection is on record as complete. More will be drawn as the ranking runs dry.")
+    messages.success(request, "The collection is on record as complete. Recall can now be certified as review goes on.")
     return back(request, access)
 
 
