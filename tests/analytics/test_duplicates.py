@@ -148,6 +148,13 @@ def test_the_panel_and_the_difference_keep_text_as_text_and_blind_coding_hidden(
     assert {each["id"]: each["values"] for each in shown}["third"] == {"Confidentiality": "Confidential"}
 
 
+def test_unlike_texts_are_compared_by_what_they_share(matter, add_texts, pages_as, supervisor):
+    footer = "To reply to our administrator, write to postmaster"
+    add_texts(**{name: " ".join(f"{name}{n}" for n in range(40)) + f". {footer}" for name in ("advice", "lunch")})
+    page = pages_as(supervisor).get(f"{PAGES}documents/0/difference/1/").text
+    assert f'<p class="shared" dir="auto">{footer}</p>' in page
+
+
 def test_a_propagated_decision_spares_readers_and_unlike_copies_teaches_nothing_and_is_undone(case):
     case.analyze()
     review, asked = case.review(), {"document": "letter", "fields": ["responsive"]}

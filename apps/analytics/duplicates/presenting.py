@@ -10,6 +10,7 @@ from django.db.models.functions import Substr
 from django.utils import timezone
 
 from apps.analytics.core import differences, minhash
+from apps.analytics.core.passages import shared_passages
 from apps.analytics.duplicates.envelopes import envelopes
 from apps.analytics.duplicates.finding import duplicates_of
 from apps.coding.blindness import blind_to
@@ -22,6 +23,7 @@ from apps.matters.access import Access
 from apps.matters.models import Matter
 
 TEXTS_TRIED = 200
+UNLIKE = 0.5  # Below this likeness, what two texts share says more than how they differ.
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ def comparison(left: Document, right: Document) -> dict[str, Any]:
     facts = zip(_facts(left).items(), _facts(right).values(), strict=True)
     return {
         "likeness": alike,
+        "shared": shared_passages(one, other) if alike is not None and alike < UNLIKE else [],
         "difference": differences.difference(one, other),
         "facts": [{"name": name, "left": ours, "right": theirs} for (name, ours), theirs in facts if ours or theirs],
     }
