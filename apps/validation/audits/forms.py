@@ -29,7 +29,9 @@ class DrawForm(AuditorsForm):
 
     def __init__(self, data: Any, review: Review) -> None:
         super().__init__(data, review.matter)
+        self.usual_total = 0
         for kind, frame in zip(AuditStratum.Kind, frames_of(review), strict=True):
+            self.usual_total += min(SIZES[kind.value], len(frame))
             self.fields[kind.value] = forms.IntegerField(
                 label=kind.label.replace("relevant", review.sought),
                 min_value=1,
@@ -43,4 +45,6 @@ class DrawForm(AuditorsForm):
 class AdjudicatorsForm(forms.Form):
     def __init__(self, data: Any, matter: Matter, **options: Any) -> None:
         super().__init__(data, **options)
-        self.fields["adjudicators"] = _people(matter, required=False, help_text="Tick nobody for any supervisor.")
+        self.fields["adjudicators"] = _people(
+            matter, required=False, help_text="If you tick nobody, any supervisor may rule."
+        )

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from apps.documents.core.content import storable
 from apps.matters.access import Access, matter_page
+from apps.matters.core.rounding import counted
 from apps.matters.errors import Refusal
 from apps.matters.models import Role
 from apps.matters.pages import page_of, posted, refusals_shown_on
@@ -37,7 +38,10 @@ def draw(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
             return redirect(auditing.draw_audit(review, sizes=sizes, **typed, actor=access.user))
     context = {
         "heading": "Draw a blind audit",
-        "lead": f"It measures {review} as it stands now, and stays on record whether or not it is finished.",
+        "lead": (
+            f"It measures {review} as it stands now, and stays on record whether or not it is finished. At the usual "
+            f"sizes the auditors read {counted(form.usual_total, 'document')}. Smaller samples give wider ranges."
+        ),
         "form": form,
         "action": "Draw the audit",
         "back": reverse("blind-audits", args=[access.matter.slug, pk]),

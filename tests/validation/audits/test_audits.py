@@ -96,6 +96,11 @@ def test_an_audit_cannot_be_quietly_drawn_again(coded, supervisor, auditor, desk
     )
 
 
+def test_the_form_says_how_much_reading_its_usual_sizes_ask_for(coded, supervisor, pages_as):
+    page = pages_as(supervisor).get(f"/matters/acme/reviews/{coded.pk}/audits/new/").text
+    assert "the auditors read 60 documents" in page
+
+
 def test_nothing_is_audited_before_anything_is_coded_relevant(review, supervisor, desk):
     assert "Nothing in scope is coded" in desk(supervisor).post("audits/", 400, auditors=["sam"])["detail"]
     assert latest_audit(review) is None
