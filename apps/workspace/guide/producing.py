@@ -166,9 +166,8 @@ def _in_hand(access: Access) -> Step | None:
             sentence = "The check before producing stopped before its end. Retry it, or abandon it."
             return Step("produce", State.DUE, "Stopped", page, "See why it stopped", sentence)
         if asked.findings:
-            sentence = (
-                f"The check before producing had {counted(len(asked.findings), 'finding')}. Mend each, and check again."
-            )
+            found = counted(len(asked.findings), "finding")
+            sentence = f"The check before producing had {found}. Mend or override what it found, and check again."
             return Step("produce", State.DUE, "Blocked", page, "See what blocks it", sentence)
         sentence = "A production has been checked. Stage it, which makes its pages and numbers them, or abandon it."
         return Step("produce", State.DUE, "Checked", page, "Go to the check", sentence)
