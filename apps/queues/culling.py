@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from pyroaring import BitMap
 
 from apps.documents.core.bitmaps import numbers_in
 from apps.documents.numbers import document_count
+from apps.ingest.exceptions import Selection
 from apps.modeling.judgments import judgments_of
 from apps.modeling.models import Review, Scope
-from apps.modeling.scopes import count_in_scope, in_scope
+from apps.modeling.scopes import count_in_scope, in_scope, within_scope
 from apps.queues.side_queues import reserved
 from apps.search.saved.catalogue import catalogue_of
 from apps.search.saved.freezing import is_edited
@@ -52,3 +54,9 @@ def culling_of(review: Review) -> Culling:
         relevant_outside=int(outside["relevant"].sum()),
         search_edited=bool(scope and is_edited(scope, catalogue_of(review.matter))),
     )
+
+
+def unreadable_culled(review: Review) -> int:
+    """A search by words or dates drops these whatever they hold, which its writer seldom means."""
+    unreadable = BitMap(Selection().documents(review.matter).values_list("number", flat=True))
+    return len(unreadable) - len(within_scope(review, unreadable))

@@ -15,7 +15,7 @@ from apps.modeling.models import Review
 from apps.modeling.reviews import MAX_REASON, access_review
 from apps.modeling.scopes import change_scope
 from apps.queues import side_queues
-from apps.queues.culling import culling_of
+from apps.queues.culling import culling_of, unreadable_culled
 
 
 class ScopeForm(forms.Form):
@@ -53,6 +53,7 @@ def scope(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     context = {
         "review": review,
         "culling": culling_of(review),
+        "unreadable": unreadable_culled(review),
         "page": page_of(request, review.scopes.select_related("created_by").order_by("-version")),
         "selections": [side_queues.tally_of(review, queue) for queue in side_queues.search_queues(review)],
     }

@@ -62,7 +62,7 @@ def _exceptions(access: Access, *, begun: bool) -> Step:
         return Step("exceptions", State.SKIPPED, f"{count:,} left", page)
     sentence = (
         f"{counted(count, 'file')} could not be read, and so cannot be ranked or searched. An admin can retry with "
-        "passwords, or replace them. Any that are left get a queue of their own."
+        "passwords, or replace them. Any that are left get a queue of their own, unless you cull them."
     )
     return Step("exceptions", State.OPTIONAL, f"{count:,} left", page, "See the exceptions", sentence)
 
@@ -83,7 +83,8 @@ def _cull(access: Access, documents: int, reviews: list[Status], searches: int, 
         return Step("cull", State.DONE, f"{searches:,} saved to choose from", address(access, "saved-searches"))
     sentence = (
         "To leave out dates, custodians or kinds of file, search for what should stay and choose Save search. "
-        f"A review can take that as its scope. Otherwise it is of all {counted(documents, 'document')}."
+        f"A review can take that as its scope. Otherwise it is of all {counted(documents, 'document')}. "
+        "Add OR exception:* to keep the files that could not be read."
     )
     return Step("cull", State.OPTIONAL, "", address(access, "search"), "Search and cull", sentence)
 

@@ -198,3 +198,11 @@ def test_an_altered_set_is_found(matter, scope_to):
     assert list(set_faults(matter)) == []
     DocumentSet.objects.update(bitmap=b"junk")
     assert "was altered" in next(set_faults(matter))
+
+
+def test_the_scope_page_warns_of_unreadable_files_that_a_search_drops(review, family, scope_to, pages_as, supervisor):
+    pages, path = pages_as(supervisor), f"/matters/acme/reviews/{review.pk}/scope/"
+    scope_to("pipeline")
+    assert "1 file that could not be read" in pages.get(path).text
+    scope_to("pipeline OR exception:*")
+    assert "could not be read" not in pages.get(path).text
