@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from string import ascii_lowercase
 from textwrap import wrap
 
 import numpy as np
@@ -12,6 +13,7 @@ from apps.analytics.core.cluster_map import Box, tiles
 
 WIDTH = 980
 GAP, PADDING, LINE, LETTER = 4, 8, 16, 6.9
+FIGURE_LETTER = 5.8
 LOW = 58  # A lower tile has its figure beside its number, to leave room for words.
 SMALLEST = 0.5  # No tile is drawn smaller than this share of the mean.
 CODING, SCORE = "coding", "score"
@@ -31,6 +33,11 @@ class Tile:
     @property
     def foot(self) -> float | None:
         return round(self.box.height - PADDING, 1) if self.box.height >= LOW else None
+
+    @property
+    def fitted_figure(self) -> str:
+        """A narrow tile has "1 of 16" for "1 of 16 responsive". The key supplies the word."""
+        return self.figure if len(self.figure) * FIGURE_LETTER < self.box.width - PADDING else _unworded(self.figure)
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,10 @@ def _shaded(row: Row, colour: str, edges: np.ndarray, sought: str) -> tuple[str,
         return "unknown", "Unread"
     share = row.relevant / row.read
     return f"shade{(share > 0) + (share >= 0.25) + (share > 0.75)}", f"{row.relevant:,} of {row.read:,} {sought}"
+
+
+def _unworded(figure: str) -> str:
+    return figure.rstrip(ascii_lowercase).rstrip() if figure[:1].isdigit() else figure
 
 
 def _key(colour: str, edges: np.ndarray) -> list[tuple[str, str]]:

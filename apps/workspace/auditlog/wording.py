@@ -22,7 +22,7 @@ SHOWN = {
     "pages": "the pages of ",
     "formatted": "the formatted text of ",
     "hits": "a search's hits in ",
-    "comparison": "a comparison with another document of ",
+    "comparison": "a side-by-side comparison of ",
     "exception": "the exception report of ",
     "personal": "the personal data in ",
     "terms": "the prepared terms of ",

@@ -16,7 +16,8 @@ export function listCounts(root) {
   const rows = [...Map.groupBy(listedMarks(root), (mark) => mark.dataset.list)].sort().map(([name, marks]) => {
     const terms = [...Map.groupBy(marks, (mark) => mark.dataset.term)];
     const cut = terms.some(([, found]) => found.length >= MOST_MARKS);
-    const buttons = terms.slice(0, TERMS_SHOWN).map(([term, found]) => button(found, found.length >= MOST_MARKS, term));
+    const named = terms.filter(([term]) => terms.length > 1 || `${term}s` !== name); // "Phone numbers" says it already.
+    const buttons = named.slice(0, TERMS_SHOWN).map(([term, found]) => button(found, found.length >= MOST_MARKS, term));
     const more = terms.length > TERMS_SHOWN ? [`and ${terms.length - TERMS_SHOWN} more`] : [];
     return element("div", { className: "row" }, button(marks, cut, element("i", {}, marks[0].dataset.sign), name), ...buttons, ...more);
   });
