@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
+from io import StringIO
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
@@ -57,20 +58,20 @@ def inert(cell: str) -> str:
     return f"'{cell}" if cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-class _Echo:
-    def write(self, line: str) -> str:
-        return line
-
-
 def _csv(sheets: Mapping[str, Rows]) -> Iterator[bytes]:
-    # All quoted: a spreadsheet that splits at semicolons would otherwise find a cell's start inside our cell.
-    line = csv.writer(_Echo(), quoting=csv.QUOTE_ALL).writerow
     yield "\ufeff".encode()  # Without it, Excel does not read the file as UTF-8.
     for place, (name, rows) in enumerate(sheets.items()):
         if place:
-            yield (line([]) + line([inert(name)])).encode(errors="replace")
-        for lines in chunked((line(map(_csv_cell, row)) for row in rows), 200):
-            yield "".join(lines).encode(errors="replace")
+            yield _csv_lines([[], [name]])
+        yield from map(_csv_lines, chunked(rows, 200))
+
+
+def _csv_lines(rows: Rows) -> bytes:
+    # All quoted: a spreadsheet that splits at semicolons would otherwise find a cell's start inside our cell.
+    csv.writer(lines := StringIO(), quoting=csv.QUOTE_ALL).writerows(
+        [inert(cell) if isinstance(cell, str) else _csv_cell(cell) for cell in row] for row in rows
+    )
+    return lines.getvalue().encode(errors="replace")
 
 
 def _csv_cell(value: Any) -> Any:
