@@ -8,6 +8,7 @@ import sys
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -242,6 +243,11 @@ def test_the_gist_keeps_words_that_have_vowel_signs(words):
     assert gist(f"{words}, 12") == words
 
 
+def test_the_gist_is_the_same_however_accents_are_stored():
+    assert gist(normalize("NFD", "Überdruck résumé")) == "Überdruck résumé"
+
+
 @given(st.text(), st.text())
 def test_a_gist_is_only_words_of_the_text(text, subject):
-    assert all(word in f"{subject} {text}" and len(word) > 1 for word in gist(text, subject).split())
+    whole = normalize("NFC", f"{subject} {text}")
+    assert all(word in whole and len(word) > 1 for word in gist(text, subject).split())

@@ -23,7 +23,7 @@ def gist(text: str, subject: str = "") -> str:
     """The words that say what it is about. Quoted headers, addresses, paths and stop words would use up the tokens."""
     pieces = f"{subject[:CHARACTERS]}\n{_HEADER.sub('', text[:CHARACTERS])}".split()
     kept = (piece for piece in pieces if "@" not in piece and "\\" not in piece and piece.count("/") < 2)
-    words = _word().findall(" ".join(kept))
+    words = _word().findall(unicodedata.normalize("NFC", " ".join(kept)))
     return " ".join(word for word in words if word.lower() not in STOP_WORDS)
 
 
