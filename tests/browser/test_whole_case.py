@@ -154,6 +154,8 @@ def test_a_case_goes_from_load_to_disclosure_pack_by_the_steps_that_its_home_pag
     follow("Check privilege", "Set up the privilege screen")
     page.get_by_label("Attorneys", exact=True).fill(COUNSEL)
     submit(page, "Save the screen")
+    page.get_by_role("heading", name="Versions").scroll_into_view_if_needed()
+    expect(page.get_by_role("link", name="Home", exact=True)).to_be_in_viewport()
 
     # Out of turn, a production is blocked, and the home page goes on naming what comes first.
     open_section(page, "Produce", "Productions")
