@@ -9,6 +9,7 @@ from apps.modeling.models import Review
 from apps.queues.leases import CLOSED, LEASED, assignments
 from apps.queues.models import Queue
 from apps.validation.certificates.beginning import add_seed, begin_if_due, note_change, seal_of
+from apps.validation.certificates.reading import catch_up
 from apps.validation.certificates.standing import frozen, live_status
 from apps.validation.certificates.terms import terms_of
 from apps.validation.models import Seed
@@ -16,7 +17,7 @@ from apps.validation.models import Seed
 
 def close_review(review: Review, *, actor: User) -> None:
     """Its own queues then serve nothing. Side queues go on, and a decision that comes late is still kept."""
-    live_status(review, begin_if_due(review))  # So that there is little to catch up on under the lock.
+    catch_up(review, begin_if_due(review))  # So that there is little to read under the lock.
     with writing(review.matter, actor) as write:
         review.refresh_from_db()
         if review.closed_at:

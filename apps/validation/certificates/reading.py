@@ -16,7 +16,7 @@ from apps.coding.models import Decision
 from apps.matters.models import Counters
 from apps.modeling.judgments import DOUBTS
 from apps.modeling.models import Request, Review
-from apps.validation.certificates.terms import terms_of
+from apps.validation.certificates.terms import Terms, terms_of
 from apps.validation.core.evidence import Drawn, Entry, Evidence
 from apps.validation.core.ledger import IMPORTED, READ, Revision, Timeline
 from apps.validation.models import Certificate, Draw, Vouching
@@ -110,6 +110,11 @@ def reader_of(review: Review, certificate: Certificate | None, request_version: 
     if not memory:
         memory.append(Reader(review, *terms))
     return memory[0]
+
+
+def catch_up(review: Review, terms: Terms) -> None:
+    with reader_of(review, terms.certificate, terms.request_version).at(counters_of(review)[0]):
+        pass
 
 
 def vouched_for(review: Review) -> tuple[BitMap, BitMap]:
