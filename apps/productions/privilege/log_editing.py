@@ -13,7 +13,7 @@ from apps.matters.models import Matter, User
 from apps.matters.writes import Write, writing
 from apps.productions.models import PrivilegeLogEntry
 from apps.productions.privilege.log import logged
-from apps.productions.privilege.log_lines import subject_of
+from apps.productions.privilege.log_lines import subjects_of
 
 AT_ONCE = 500
 LONGEST = 2000
@@ -42,9 +42,10 @@ def approve_subjects(matter: Matter, seen: Mapping[int, str], *, actor: User) ->
         raise Refusal(f"Approve up to {AT_ONCE} subjects at a time.")
     with writing(matter, actor) as write:
         documents = documents_numbered(matter, list(seen))
-        if changed := [each for each in documents if digest_of(subject_of(each)) != seen[each.number]]:
+        offered = subjects_of(matter, documents)
+        if changed := [each for each in documents if digest_of(offered[each.number]) != seen[each.number]]:
             raise Conflict(f"That is not the subject or file name that {changed[0]} has now. Nothing was approved.")
-        subjects = {each.number: subject_of(each) for each in documents if subject_of(each)}
+        subjects = {number: subject for number, subject in offered.items() if subject}
         store(write, "subject", subjects)
         write.audit("privilege_log.subjects_approved", digests={str(number): seen[number] for number in subjects})
     return len(subjects)

@@ -21,7 +21,7 @@ from apps.productions.core.screen_entries import Kind
 from apps.productions.models import PrivilegeLogEntry, Redaction
 from apps.productions.privilege.claims import Claims, privilege_fields
 from apps.productions.privilege.lists import STYLES, entries_of, terms_of
-from apps.productions.redaction.state import hidden_passages
+from apps.productions.redaction.state import hidden_passages, secrets_of
 from apps.productions.volumes.records import WRITTEN, bates_of
 from apps.search.core.marking import Marker
 from apps.search.core.words import composed, spaced
@@ -48,18 +48,17 @@ class Line:
     description: str
     is_draft: bool
     subject: str  # Only if this very text was approved.
+    own_subject: str  # What could be approved.
 
     @property
     def treatment(self) -> str:
         return "Withheld" if self.withheld else "Redacted"
 
-    @property
-    def own_subject(self) -> str:
-        return subject_of(self.document)
 
-
-def subject_of(document: Document) -> str:
-    return (document.is_file and document.name) or document.subject
+def subjects_of(matter: Matter, documents: Sequence[Document]) -> dict[int, str]:
+    """By number, each subject or file name less its document's redacted words, as a load file would have it."""
+    subjects = {each.number: (each.is_file and each.name) or each.subject for each in documents}
+    return subjects | {number: each.masked(subjects[number]) for number, each in secrets_of(matter, subjects).items()}
 
 
 def log_id(serial: int | None) -> str:
@@ -80,7 +79,7 @@ class Drafter:
         entries = {entry.number: entry for entry in matter.log_entries.filter(number__in=related)}
         ranges = {n: "; ".join(map(str, each)) for n, each in bates_of(matter, related, WRITTEN).items()}
         bases, passages = self.bases(numbers), hidden_passages(matter, BitMap(numbers) & self.claims.redact)
-        lines, blank = [], PrivilegeLogEntry()
+        lines, blank, subjects = [], PrivilegeLogEntry(), subjects_of(matter, documents)
         for document in documents:
             number, parent = document.number, document.parent_id and document.parent_id & NUMBER_MASK
             entry, withheld = entries.get(number, blank), number in self.claims.withhold
@@ -112,7 +111,8 @@ class Drafter:
                 basis="; ".join(bases.get(number, [])),
                 description=entry.description or draft,
                 is_draft=not entry.description,
-                subject=entry.subject if entry.subject == subject_of(document) else "",
+                subject=entry.subject if entry.subject == subjects[number] else "",
+                own_subject=subjects[number],
             )
             lines.append(line)
         return lines

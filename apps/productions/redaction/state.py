@@ -8,6 +8,7 @@ from more_itertools import chunked
 from pyroaring import BitMap
 
 from apps.matters.models import Matter
+from apps.productions.core.redaction.echoes import Secrets
 from apps.productions.models import Markup, Redaction
 
 
@@ -55,6 +56,13 @@ def leftovers(matter: Matter, numbers: Iterable[int]) -> dict[int, list[str]]:
 def hidden_passages(matter: Matter, numbers: Iterable[int]) -> dict[int, list[str]]:
     """The runs of words under the boxes, and the cells' values. A box over a picture has none."""
     return _column(matter, numbers, "passages")
+
+
+def secrets_of(matter: Matter, numbers: Iterable[int]) -> dict[int, Secrets]:
+    """The redacted words of each document that has any, less those that a supervisor lets stand elsewhere."""
+    passages = hidden_passages(matter, numbers)
+    released = _column(matter, passages, "released")
+    return {number: Secrets(each, released.get(number, ())) for number, each in passages.items()}
 
 
 def versions_of(matter: Matter, numbers: Iterable[int]) -> dict[int, int]:

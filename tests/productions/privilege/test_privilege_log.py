@@ -61,6 +61,27 @@ def test_the_log_holds_no_word_of_a_document_until_that_very_text_is_approved(ca
     assert "a subject that nobody approved" in next(privilege_faults(matter))
 
 
+def test_a_subject_enters_the_log_without_the_words_that_are_redacted_in_its_document(case, matter):
+    def offered():
+        return [each["own_subject"] for each in case.get("privilege-log/?q=privilege:redact")["results"]]
+
+    case.code("firm", WITHHOLD | {"Privilege": "Redact"})
+    Document.objects.filter(identifier="firm").update(subject="Wombat repairs")
+    case.post("privilege-log/subjects/", 204, subjects={"firm": "Wombat repairs"})
+    marks = {"count": 1, "privileged": True, "passages": ["the wombat settlement"]}
+    Markup.objects.create(document=case["firm"], matter=matter, number=case["firm"].number, **marks)
+    assert b"Wombat" not in exported(case)[1]
+    assert offered() == ["[Redacted] repairs"]
+
+    case.post("privilege-log/subjects/", 409, subjects={"firm": "Wombat repairs"})
+    case.post("privilege-log/subjects/", 204, subjects={"firm": "[Redacted] repairs"})
+    assert "[Redacted] repairs" in [row["Subject or file name"] for row in exported(case)[0]]
+    assert not list(privilege_faults(matter))
+
+    Markup.objects.update(released=["wombat"])
+    assert offered() == ["Wombat repairs"]
+
+
 def test_the_reconciliation_names_each_document_that_does_not_tally_and_pages_show_it(case, matter, pages_as, reviewer):
     assert not case.get("privilege-log/reconciliation/")["mismatches"]
     exported(case)
