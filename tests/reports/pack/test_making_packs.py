@@ -15,7 +15,9 @@ from apps.matters.jobs import run_job
 from apps.matters.writes import writing
 from apps.modeling.reviews import create_review, revise_request
 from apps.reports.core.pack.recomputing import recompute
+from apps.reports.core.pack.report.certificates import headline
 from apps.reports.core.pack.sheets import files_of
+from apps.reports.core.pack.tables import Figure
 from apps.reports.core.pack.verifying import verify_pack
 from apps.reports.pack import gathering
 from apps.reports.pack.gathering import gather
@@ -99,6 +101,28 @@ def test_work_that_goes_on_is_not_given_away(review, supervisor, reviewer, desk,
     assert (pack.sampled, [each.queue for each in pack.decisions]) == ([], ["review 1"] * 4)
     working = recompute(pack)
     assert (working.faults, len(working.sealed), working.done["redrawn"]) == ([], 3, 0)
+
+
+def test_the_report_says_when_a_draw_was_found_relevant_after_the_close(
+    review, supervisor, reviewer, desk, monkeypatch
+):
+    def said():
+        pack = gather(review.matter, included=[], left_out=[])
+        pack.figures = [Figure(*key, value) for key, value in recompute(pack).figures.items()]
+        return headline(pack, pack.certificates[-1])
+
+    monkeypatch.setattr(planning, "plan_for", lambda *_, **__: Plan(1, False, None))
+    change_settings(review, certify=True, complete=True, actor=supervisor)
+    desk(reviewer).next(3)
+    drawn = list(Draw.objects.order_by("turn").values_list("number", flat=True))
+    for number in drawn:
+        code(review, reviewer, number, number == drawn[0])
+    close_review(review, actor=supervisor)
+    frozen = said()
+    assert "Since" not in frozen
+
+    code(review, supervisor, drawn[1], True, level=3)
+    assert said().startswith(f"{frozen} Since the review was closed, 1 draw that the bound counts as not relevant has")
 
 
 def test_the_ledger_alone_gives_what_the_site_keeps_as_decisions_come(review, supervisor, reviewer):

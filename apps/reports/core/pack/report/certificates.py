@@ -39,7 +39,20 @@ def headline(pack: Pack, certificate: Certificate) -> str:
     return (
         f"{name}{earlier} shows, with {chosen(certificate.confidence)} confidence, that recall is at least {bound}. "
         f"That {'meets' if figures['target reached'] else 'does not meet'} the target of {chosen(certificate.target)}."
+        + _overturned(pack, certificate)
     )
+
+
+def _overturned(pack: Pack, certificate: Certificate) -> str:
+    """A ruling after the close leaves the figures frozen, and the reader has to know that the evidence has moved."""
+    if certificate.state != "closed":
+        return ""
+    relevant, draws = about(pack.reviews, certificate.review)[0].relevant, about(pack.draws, certificate.subject)
+    count = sum(draw.hit is False and not draw.pilot and draw.document in relevant for draw in draws)
+    return (
+        f" Since the review was closed, {counted(count, 'draw')} that the bound counts as not relevant "
+        f"{'has' if count == 1 else 'have'} been coded relevant. The bound does not allow for that."
+    ) * bool(count)
 
 
 def section(pack: Pack, review: Review) -> Iterator[Block]:
