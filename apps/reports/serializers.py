@@ -112,7 +112,7 @@ class DashboardResult(serializers.Serializer[Any]):
 class PresentData(serializers.Serializer[Any]):
     closed_at = DateTimeField(allow_null=True, help_text="The figures above are frozen as of then.")
     next_step = DashboardStep()
-    waiting = CharField(help_text="What holds the bound up, or empty.")
+    waiting = CharField(help_text="What holds the bound up or, once closed, puts it in doubt. It may be empty.")
     results = DashboardResult(many=True, help_text="The latest sample of each kind, and the latest audit.")
     trained_at = DateTimeField(allow_null=True)
     model_age_seconds = FloatField(allow_null=True)

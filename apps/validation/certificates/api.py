@@ -82,7 +82,7 @@ class CertificateNow(CertificateFigures):
     series = CertificatePoint(many=True, help_text="Recall over the review, by all that is known now.")
     draws_needed = serializers.IntegerField(allow_null=True, help_text="About how many more would certify.")
     costly = CertificateCost(allow_null=True, help_text="Given if draws would save little over reading the rest.")
-    waiting = serializers.CharField(help_text="What holds the bound up, if anything.")
+    waiting = serializers.CharField(help_text="What holds the bound up or, once closed, puts it in doubt.")
 
 
 class CertificateData(CertificateNow):

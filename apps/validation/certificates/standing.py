@@ -14,7 +14,7 @@ from apps.modeling.models import Review
 from apps.modeling.scopes import culled_from, suppressed_from
 from apps.validation.certificates.reading import Reader, counters_of, reader_of
 from apps.validation.certificates.terms import Terms, terms_of, unopenable_in
-from apps.validation.certificates.waiting import waiting_for
+from apps.validation.certificates.waiting import overturned_since, waiting_for
 from apps.validation.core.certificate import Draws
 from apps.validation.core.evidence import Tally
 from apps.validation.core.intervals import Interval
@@ -49,7 +49,7 @@ class CertificateStatus(Recall):
     marked: list[int] = field(default_factory=list)  # Every document then marked as impossible to open.
     culled: int = 0  # Documents outside the scope.
     suppressed: int = 0  # Of those, messages that others in the scope hold.
-    waiting: str = ""  # What holds the bound up, in a sentence that names no document and no person.
+    waiting: str = ""  # What holds the bound up or, once closed, puts it in doubt. It names no document or person.
 
     @property
     def coded_draws(self) -> int:
@@ -88,7 +88,9 @@ class CertificateStatus(Recall):
 
 def certificate_status(review: Review) -> CertificateStatus:
     if review.closed_at and (closing := review.closings.last()):
-        return replace(thawed(closing.figures), stage=Stage.CLOSED)
+        status = thawed(closing.figures)
+        doubt = overturned_since(review, status.number, status.draws, status.ledger_position)
+        return replace(status, stage=Stage.CLOSED, waiting=doubt)
     return live_status(review, terms_of(review))
 
 

@@ -1,13 +1,16 @@
-"""Why the bound is not moving. Draws count in order, so one that is not coded holds up all that follow it."""
+"""Why the bound is not moving: a draw that is not coded holds up all that follow it, and closing freezes it."""
 
 from django.utils import timezone
 
+from apps.matters.core.rounding import counted
 from apps.modeling.models import Review
 from apps.queues.leases import ASKED, LEASED, assignments
 from apps.queues.models import Queue, Skip
 from apps.queues.side_queues import reserved
 from apps.validation.certificates.terms import Terms, is_loading
+from apps.validation.core.certificate import Draws
 from apps.validation.core.evidence import Tally
+from apps.validation.models import Draw
 
 
 def waiting_for(review: Review, terms: Terms, tally: Tally) -> str:
@@ -18,6 +21,19 @@ def waiting_for(review: Review, terms: Terms, tally: Tally) -> str:
     if tally.documents and not terms.complete:
         return "Until a supervisor says that the collection is complete, draws are few and give only an estimate."
     return ""
+
+
+def overturned_since(review: Review, certificate: int | None, draws: Draws, position: int) -> str:
+    """Of a closed review, whose figures were frozen with these draws at that place in the ledger."""
+    recoded = review.field.codings.filter(changed__gt=position, value=True).values("number")
+    drawn = Draw.objects.filter(certificate__review=review, certificate__number=certificate, pilot=False)
+    turns = drawn.filter(turn__lte=len(draws), number__in=recoded).values_list("turn", flat=True)
+    if not (count := sum(not draws.hit[turn - 1] for turn in turns)):
+        return ""
+    return (
+        f"Since the review was closed, {counted(count, 'draw')} that the bound counts as not {review.sought} "
+        f"{'has' if count == 1 else 'have'} been coded {review.sought}. Reopen it to see the bound that holds now."
+    )
 
 
 def _held_up(review: Review, number: int) -> str:

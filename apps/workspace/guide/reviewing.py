@@ -44,7 +44,10 @@ def _closed(access: Access, status: Status) -> Iterator[Step]:
     summary = "Closed" if frozen.may_stop or review.has_stages else "Closed, not certified"
     if frozen.may_stop and frozen.bound:
         summary = f"Recall at least {at_least(frozen.bound, frozen.target)}"
-    yield Step("certify", State.DONE, summary, page)
+    if frozen.waiting:
+        yield Step("certify", State.OPTIONAL, "The bound is in doubt", page, "Go to the dashboard", frozen.waiting)
+    else:
+        yield Step("certify", State.DONE, summary, page)
 
 
 def _by_certificate(access: Access, status: Status) -> Iterator[Step]:

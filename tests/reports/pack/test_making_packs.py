@@ -103,14 +103,19 @@ def test_work_that_goes_on_is_not_given_away(review, supervisor, reviewer, desk,
     assert (working.faults, len(working.sealed), working.done["redrawn"]) == ([], 3, 0)
 
 
-def test_the_report_says_when_a_draw_was_found_relevant_after_the_close(
-    review, supervisor, reviewer, desk, monkeypatch
+def test_report_and_pages_say_when_a_draw_was_found_relevant_after_the_close(
+    review, supervisor, reviewer, desk, pages_as, monkeypatch
 ):
+    def shown(words):
+        home, dashboard = review.matter.get_absolute_url(), review.get_absolute_url()
+        return [words in pages.get(page).text for page in (home, dashboard, f"{dashboard}certificate/")]
+
     def said():
         pack = gather(review.matter, included=[], left_out=[])
         pack.figures = [Figure(*key, value) for key, value in recompute(pack).figures.items()]
         return headline(pack, pack.certificates[-1])
 
+    pages = pages_as(supervisor)
     monkeypatch.setattr(planning, "plan_for", lambda *_, **__: Plan(1, False, None))
     change_settings(review, certify=True, complete=True, actor=supervisor)
     desk(reviewer).next(3)
@@ -119,10 +124,14 @@ def test_the_report_says_when_a_draw_was_found_relevant_after_the_close(
         code(review, reviewer, number, number == drawn[0])
     close_review(review, actor=supervisor)
     frozen = said()
-    assert "Since" not in frozen
+    code(review, supervisor, drawn[0], True, level=3)
+    code(review, supervisor, drawn[2], False, level=3)
+    assert "Since" not in said()
+    assert shown("Since the review was closed") == [False] * 3
 
     code(review, supervisor, drawn[1], True, level=3)
     assert said().startswith(f"{frozen} Since the review was closed, 1 draw that the bound counts as not relevant has")
+    assert shown("Since the review was closed, 1 draw that") == [True] * 3
 
 
 def test_the_ledger_alone_gives_what_the_site_keeps_as_decisions_come(review, supervisor, reviewer):
