@@ -1,8 +1,9 @@
 """The words and phrases that go with a concept, as the documents nearest to it write them."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
 from statistics import mode
 
 import numpy as np
@@ -15,6 +16,7 @@ from apps.modeling.core.words import chunks
 LONGEST_PHRASE = 3
 SAME = 0.97  # Documents this alike are copies or quotations of each other, and count once.
 UNPLACED = 0.3  # How near a term is taken to be that has no place in the concepts.
+STOP, STOPPED = ".", UNKNOWN - 1  # What no phrase runs across, as a word and as a column.
 
 _ADDRESS = re.compile(r"(?<!\S)\S*?(?:@|://|www\.|/\w+/)\S*")
 _BREAK = re.compile(r"[^\w\s-]+|--+|_|\n\s*\n|[ \t]{3,}|\t")
@@ -47,19 +49,13 @@ def distinct(vectors: np.ndarray, count: int) -> list[int]:
 
 def related_terms(concepts: Concepts, asked: Terms, texts: Iterable[str], count: int) -> tuple[list[str], list[str]]:
     """So many words and so many phrases, best first: common in the texts, rare elsewhere, and near the concept."""
-    runs = [list(_runs(text)) for text in texts]
-    column_of = _columns(concepts, list({word for text in runs for words in text for word in words}))
-    holders, written = Counter[Key](), defaultdict[Key, list[list[str]]](list)
-    for text in runs:
-        held = set()
-        for words in text:
-            columns = tuple(map(column_of.__getitem__, words))
-            for start, stop in _spans(columns):
-                held.add(key := columns[start:stop])
-                written[key].append(words[start:stop])
-        holders.update(held)
+    of_texts = list(map(_words, texts))
+    words = list(chain.from_iterable(of_texts))
+    column_of = _columns(concepts, list(set(words))) | {STOP: STOPPED}
+    columns = np.fromiter(map(column_of.__getitem__, words), np.int64)
+    holders = _shared(columns, np.arange(len(of_texts)).repeat(list(map(len, of_texts))))
     own = set(asked.columns.tolist())
-    keys = [key for key, times in holders.items() if times > 1 and (len(key) > 1 or key[0] not in own)]
+    keys = [key for key in holders if len(key) > 1 or key[0] not in own]
     # A phrase that is nearly always part of a longer one says no more than that does.
     parts = {part for key in keys if len(key) > 2 for part in (key[:-1], key[1:]) if holders[part] < 1.3 * holders[key]}
     keys = [key for key in keys if key not in parts]
@@ -71,7 +67,7 @@ def related_terms(concepts: Concepts, asked: Terms, texts: Iterable[str], count:
 
     def best(of_phrases: bool) -> list[str]:
         chosen = [key for key in keys if (len(key) > 1) == of_phrases][:count]
-        return [mode(" ".join(words).lower() for words in written[key]) for key in chosen]
+        return [mode(" ".join(words[at : at + len(key)]).lower() for at in _starts(columns, key)) for key in chosen]
 
     return best(False), best(True)
 
@@ -85,14 +81,28 @@ def _columns(concepts: Concepts, words: list[str]) -> dict[str, int]:
     }
 
 
-def _runs(text: str) -> Iterator[list[str]]:
-    """Stretches of words that no punctuation, address or gap interrupts."""
-    return (words for run in _BREAK.split(_ADDRESS.sub(".", text)) if (words := run.replace("-", " ").split()))
+def _words(text: str) -> list[str]:
+    """With STOP at the end, and wherever punctuation, an address or a gap interrupts them."""
+    return [*_BREAK.sub(f" {STOP} ", _ADDRESS.sub(STOP, text)).replace("-", " ").split(), STOP]
 
 
-def _spans(columns: Key) -> Iterator[tuple[int, int]]:
-    """Each word and phrase that begins and ends with a word that counts, as "balance of payments" does."""
-    for start, first in enumerate(columns):
-        if first != UNKNOWN:
-            stops = range(start + 1, min(start + LONGEST_PHRASE, len(columns)) + 1)
-            yield from ((start, stop) for stop in stops if columns[stop - 1] != UNKNOWN)
+def _shared(columns: np.ndarray, texts: np.ndarray) -> Counter[Key]:
+    """How many texts have each word or phrase that several do. A phrase begins and ends with a word that counts."""
+    holders, counts = Counter[Key](), columns > UNKNOWN
+    used, places = np.unique(columns, return_inverse=True)
+    starts, many = np.flatnonzero(counts), texts.max(initial=0) + 1
+    for length in range(1, LONGEST_PHRASE + 1):
+        whole, shape = starts[counts[starts + length - 1]], (len(used),) * length
+        keys = np.ravel_multi_index([places[whole + step] for step in range(length)], shape)
+        held, times = np.unique(np.unique(keys * many + texts[whole]) // many, return_counts=True)
+        shared = used[np.column_stack(np.unravel_index(held[times > 1], shape))]
+        holders.update(dict(zip(map(tuple, shared.tolist()), times[times > 1].tolist(), strict=True)))
+        starts = starts[columns[starts + length] != STOPPED]
+    return holders
+
+
+def _starts(columns: np.ndarray, key: Key) -> list[int]:
+    starts = np.flatnonzero(columns == key[0])
+    for step, column in enumerate(key):
+        starts = starts[columns[starts + step] == column]
+    return starts.tolist()

@@ -35,7 +35,9 @@ def levels(counts: np.ndarray, relative_lengths: np.ndarray | float) -> np.ndarr
 
 def totals(lengths: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The sum of each block, given the blocks' lengths and their values end to end."""
-    return np.diff(np.r_[0, values.cumsum(dtype=np.float64)][np.r_[0, lengths.cumsum()]])
+    filled, sums = lengths > 0, np.zeros(len(lengths))
+    sums[filled] = np.add.reduceat(values, (lengths.cumsum() - lengths)[filled].astype(np.intp), dtype=np.float64)
+    return sums
 
 
 def scales(lengths: np.ndarray, weights: np.ndarray) -> np.ndarray:
