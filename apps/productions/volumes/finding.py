@@ -23,7 +23,7 @@ from apps.search.fields import FilterField
 from apps.search.searching import Searcher
 
 FORMS = {
-    Form.IMAGES: "Images",
+    Form.IMAGES: "Imaged",
     Form.NATIVE: "Native",
     Form.REDACTED: "Redacted",
     Form.WITHHELD: "Withheld (slip sheet)",
