@@ -10,6 +10,7 @@ from django.db import connection
 from django.db.models import F, OuterRef, Subquery
 from django.utils import timezone
 
+from apps.analytics.threads.reading import threads_of
 from apps.documents.core.bitmaps import numbers_in
 from apps.matters.errors import Refusal
 from apps.matters.models import AuditEntry, Counters, Matter
@@ -50,6 +51,7 @@ def readings(matters: list[Matter]) -> Iterator[Callable[[], object]]:
     yield from (partial(judgments_of, review) for review in reviews)
     yield from (partial(dashboard_of, review) for review in reviews)
     yield from (partial(_open_index, matter) for matter in matters)
+    yield from (partial(_keepers, matter) for matter in matters)
     yield from (partial(screen_state, matter) for matter in matters)
     yield from (partial(readings_of, review) for review in reviews)
 
@@ -67,6 +69,10 @@ def _read_all() -> None:
 
 def _open_reviews(matter: Matter) -> list[Review]:
     return list(matter.reviews.filter(closed_at=None).order_by("-pk")[:MOST_REVIEWS])
+
+
+def _keepers(matter: Matter) -> object:
+    return threads.keepers if (threads := threads_of(matter)) else None
 
 
 def _open_index(matter: Matter) -> None:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import accumulate, chain, count
 from threading import Lock
+from time import thread_time
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from apps.search.core.spans import find
 
 # numpy lets go of the interpreter's lock, so segments are searched side by side.
 THREADS = min(os.cpu_count() or 1, 8)
+WORTH_THREADS = 0.001  # Seconds for one segment. On lighter work they mostly wait for that lock.
 _pool = ThreadPoolExecutor(THREADS, "search")
 MOST_SPANS, MOST_HITS = 64, 3_000_000  # That a process remembers. A document that is hit takes eight bytes.
 
@@ -101,9 +103,12 @@ class Index:
         def in_segments(places: np.ndarray) -> list[Counts]:
             return [_count_in(self.segments[place], self._holds[place], span, fields) for place in places.tolist()]
 
-        # A share for each thread. To hand over each segment takes longer than to search it for a rare word.
-        shares = np.array_split(np.arange(len(self.segments)), THREADS if len(self.segments) > 1 else 1)
-        parts = chain.from_iterable((_pool.map if len(shares) > 1 else map)(in_segments, shares))
+        places, began = np.arange(len(self.segments)), thread_time()
+        parts = in_segments(places[:1])
+        if len(places) > 2 and thread_time() - began > WORTH_THREADS:
+            parts += chain.from_iterable(_pool.map(in_segments, np.array_split(places[1:], THREADS)))
+        else:
+            parts += in_segments(places[1:])
         return Counts(*map(np.concatenate, zip(_NONE, *parts, strict=True)))
 
     def is_in_more_than(self, most: float, span: Span, fields: frozenset[str]) -> bool:

@@ -18,6 +18,8 @@ from apps.search.core.words import spaced
 
 REMEMBERED = 200
 _WILDCARDS = {"*": ".*", "?": ".", "=": "[0-9]"}
+# The only letters that a stem may have and its words lack: "die" is that of "dying".
+_REWRITTEN = re.compile(r"(?<=.)[eily]{1,2}$")
 # A class, a count, a group's flags or an escape, and then whether it may be left out.
 _PIECE = re.compile(r"(\[(?:\[:\w+:\]|\\.|[^]\\])*+\]|(?:\\[pPx])?\{[^{}]*\}|\(\?[^:)>]*[:)>]|\\?.)([?*]|\{0[,\d]*\})?")
 
@@ -67,8 +69,7 @@ class Vocabulary:
         elif word.match is Match.STEM:
             stemmer = Stemmer.Stemmer("english", 0)
             stem = stemmer.stemWord(text)
-            # A stem may differ from its words in its last two letters: "die" is that of "dying".
-            numbers = self._starting(stem[: max(len(stem) - 2, 1)])
+            numbers = self._starting(_REWRITTEN.sub("", stem))
             stems = stemmer.stemWords(self._words(numbers))
             yield from (number for number, other in zip(numbers, stems, strict=True) if other == stem)
         else:
@@ -95,7 +96,8 @@ class Vocabulary:
             for offset, byte in enumerate(others[1:], 2):
                 places = places[spellings.take(places + offset, mode="clip") == byte]
             found.append(self.starts.searchsorted(places, "right") - 1)
-        return np.unique(np.concatenate(found))
+        numbers = np.sort(np.concatenate(found))
+        return numbers[np.diff(numbers, prepend=-1) > 0]
 
     def _subset(self, numbers: np.ndarray) -> "Vocabulary":
         lengths = self.starts[numbers + 1] - self.starts[numbers]

@@ -85,6 +85,8 @@ def _near(segment: Segment, near: Near) -> Hits:
     def partnered(hits: Hits, others: Hits, is_left: bool) -> Hits:
         kept = []
         for length, starts in hits.items():
+            if not near.negated and len(starts) > 2 * sum(map(len, others.values())) > 0:
+                starts = _around(starts, others, near.distance + length)
             found = np.zeros(len(starts), bool)
             for other_length, other in others.items():
                 # The nearest partner decides: any other is further off, in the same zone or beyond it.
@@ -107,6 +109,14 @@ def _near(segment: Segment, near: Near) -> Hits:
         right = partnered(right, left, False)
         left = partnered(left, right, True)
     return _merged([*left.items(), *right.items()])
+
+
+def _around(starts: np.ndarray, others: Hits, reach: int) -> np.ndarray:
+    """Those no further from one of a few others. It costs far less than to seek a partner for each."""
+    centres = _union(list(others.values()))
+    stops = starts.searchsorted(centres + (reach + max(others)))
+    lengths = stops - np.maximum(starts.searchsorted(centres - reach), np.r_[0, stops[:-1]])
+    return starts.take(np.arange(lengths.sum()) + (stops - lengths.cumsum()).repeat(lengths))
 
 
 def _mark(

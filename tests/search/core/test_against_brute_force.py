@@ -62,9 +62,10 @@ def random_index(chance):
     return documents, Index(segments)
 
 
-def test_the_engine_agrees_with_brute_force_on_2000_queries():
+def test_the_engine_agrees_with_brute_force_on_2000_queries(monkeypatch):
     chance, telling = random.Random(0), 0
-    for _ in range(50):
+    for turn in range(50):
+        monkeypatch.setattr("apps.search.core.index.WORTH_THREADS", -1 if turn % 2 else 60)
         documents, index = random_index(chance)
         for _ in range(40):
             query = random_query(chance, 3)
