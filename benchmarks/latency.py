@@ -1,6 +1,5 @@
 """What an attorney waits for, on a running site whose review is well under way. Times are in milliseconds."""
 
-import shutil
 import time
 from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
@@ -11,6 +10,7 @@ import httpx
 import numpy as np
 from playwright.sync_api import sync_playwright
 
+from benchmarks.browser import launch
 from benchmarks.site import Site, wait_until
 
 DECISIONS = 300
@@ -67,7 +67,7 @@ def wait_for_training(api: httpx.Client, review: str, decisions: int, every: flo
 def key_to_paint(site: Site, matter: str, review: str, relevant: Container[str]) -> list[float]:
     link = site.add_user("typist", matter)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launch(playwright)
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.goto(link)
         for box in page.locator("input[type=password]").all():

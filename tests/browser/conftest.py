@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.browser import chromium, launch
 from benchmarks.site import PATIENCE_SECONDS
 from tests.browser.case import Case
-from tests.browser.walking import chromium, launch
 from tests.sites import migrated_site
 
 SHARED_SITE = pytest.StashKey()

@@ -8,17 +8,15 @@ Wrong is a serious or critical violation that axe-core finds, a script's error, 
 import argparse
 import json
 import re
-import shutil
 import sys
 from importlib.resources import files
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.browser import launch
 from benchmarks.site import Site
 
-# The shell is the same engine. It opens a page in a quarter of the time, as it builds no toolbar for it.
-BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 LAPTOP = {"width": 1280, "height": 800}
 # The browser's debugger evaluates it, so the site's content security policy stays as it is.
 AXE = files("axe_playwright_python") / "axe.min.js"
@@ -30,15 +28,6 @@ EXAMINE = """async options => {
   const wide = document.documentElement.scrollWidth > innerWidth ? ["wider than the screen"] : [];
   return [...wide, ...grave.map(each => `${each.id} (${each.nodes.length}): ${each.nodes[0].html.slice(0, 160)}`)];
 }"""
-
-
-def chromium():
-    return next(filter(None, map(shutil.which, BROWSERS)), None)
-
-
-def launch(playwright):
-    arguments = ["--disable-gpu", "--disable-software-rasterizer"]
-    return playwright.chromium.launch(executable_path=chromium(), args=arguments)
 
 
 def call_in(site, function):
