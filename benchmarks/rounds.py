@@ -6,6 +6,7 @@ from collections.abc import Container
 
 import django
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from apps.modeling.core.shortlist import SecondLook, Shortlist
 from benchmarks.ranking import baseline_matrix, baseline_round
@@ -41,6 +42,7 @@ def round_times(site: Site, matter: str, username: str, relevant: Container[str]
         wanted = Shortlist.of(features, request, head, found, review.seed, SecondLook()).to_encode
         sum(encode(review.matter, encoder, request, wanted.tolist(), os.cpu_count() or 1))
     matrix = baseline_matrix(features)
+    threadpool_limits(1, "blas")  # As in a worker.
     ours, bare = [], []
     for turn in range(ROUNDS + 1):
         start = time.perf_counter()

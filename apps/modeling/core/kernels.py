@@ -7,7 +7,8 @@ from numba import njit
 from numpy import uint64
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+# No fastmath: it would gather the weights in vector instructions, which some processors run far more slowly.
+@njit(cache=True, nogil=True)
 def score_rows(
     rows: np.ndarray,
     block_ends: np.ndarray,
