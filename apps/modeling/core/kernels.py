@@ -6,6 +6,10 @@ from numba import njit
 # Indices are unsigned throughout: a signed one costs a test for wrapping round at each use.
 from numpy import uint64
 
+from apps.modeling.core.prefetching import prefetch
+
+AHEAD = 4096  # Entries. The processor's own look-ahead stops at the end of each page of a mapped file.
+
 
 # No fastmath: it would gather the weights in vector instructions, which some processors run far more slowly.
 @njit(cache=True, nogil=True)
@@ -21,13 +25,21 @@ def score_rows(
     intercept: float,
     scores: np.ndarray,
 ) -> None:
+    def term(entry: int) -> np.float32:
+        return weights[columns[uint64(entry)]] * tf[counts[uint64(entry)]]
+
     for place in range(len(rows)):
         first = rows[place] * blocks
         total = intercept if block_ends[first] < block_ends[first + blocks] else -np.inf
         for block in range(first, first + blocks):
-            product = np.float32(0)
-            for entry in range(uint64(block_ends[block]), uint64(block_ends[block + 1])):
-                product += weights[columns[entry]] * tf[counts[entry]]
+            product, entry, stop = np.float32(0), block_ends[block], block_ends[block + 1]
+            while entry + 3 < stop:  # In fours, so that each addition need not wait for the last.
+                prefetch(columns, entry + AHEAD)
+                prefetch(counts, entry + AHEAD)
+                product += (term(entry) + term(entry + 1)) + (term(entry + 2) + term(entry + 3))
+                entry += 4
+            for rest in range(entry, stop):
+                product += term(rest)
             total += product * scales[block]
         scores[place] = total
 

@@ -172,14 +172,18 @@ def _score_terms(features: Features, model: Model) -> np.ndarray:
 
 def head(scores: np.ndarray, excluded: np.ndarray, size: int) -> np.ndarray:
     """The numbers of the `size` best documents, best first, ties by number. `excluded` is numbers, or a mask."""
-    open_scores = np.where(np.isfinite(scores), scores, -np.inf)
+    open_scores = scores.copy()
+    open_scores[~np.isfinite(scores)] = -np.inf
     excluded = np.asarray(excluded)
     excluded = np.flatnonzero(excluded) if excluded.dtype == bool else excluded.astype(np.int64)
     open_scores[excluded[excluded < len(scores)]] = -np.inf
     size = min(size, len(scores))
     if size <= 0:
         return np.empty(0, np.int64)
-    least = np.partition(open_scores, -size)[-size]
-    better = np.flatnonzero(open_scores > least)
-    tied = np.flatnonzero(open_scores == least)[: size - len(better) if least > -np.inf else 0]
-    return np.r_[better[np.argsort(-open_scores[better], kind="stable")], tied]
+    # The best of all are no worse than the best of a sample, which is quicker to rank.
+    floor = np.partition(open_scores[:: min(len(scores) // size, 16)], -size)[-size]
+    numbers = np.flatnonzero(open_scores >= floor if floor > -np.inf else open_scores > floor)
+    if len(numbers) > size:
+        least = np.partition(left := open_scores[numbers], -size)[-size]
+        numbers = np.r_[numbers[left > least], numbers[left == least]][:size]
+    return numbers[np.argsort(-open_scores[numbers], kind="stable")]

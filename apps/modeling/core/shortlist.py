@@ -4,6 +4,7 @@ It orders the queue and changes no score, so explanations, cut-offs and portable
 scipy and numba are imported where they are used, as in `ranker`.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -75,20 +76,21 @@ class Shortlist:
 
     def ordered(self, scores: np.ndarray, vectors: np.ndarray | None) -> np.ndarray:
         """`vectors` are as `Vectors.of` gives them for `to_encode`."""
-        from apps.modeling.core.training import block_rows
+        look = self.look
+        with ThreadPoolExecutor(1) as beside:  # Headers and words need nothing of each other, and a core is free.
+            by_headers = beside.submit(self._headers)
+            merit = scores[self.numbers] + look.request_words * self._request_words()
+            meanings, nearness = self._meanings(vectors)
+            headers, alike = by_headers.result()
+            merit += look.headers * alike**2
+            merit += look.meaning * nearness
 
-        look, headers = self.look, block_rows(self.features, self.numbers, METADATA)
-        merit = scores[self.numbers] + look.request_words * self._request_words()
-        if len(self.relevant):
-            alike = _cosines(headers, block_rows(self.features, self.relevant, METADATA), look.common)
-            merit += look.headers * _greatest(alike) ** 2
-        meanings, nearness = self._meanings(vectors)
-        merit += look.meaning * nearness
-
-        order = np.argsort(-merit, kind="stable")
-        best = order[: look.pooled]
-        meanings, headers = meanings[best], headers[best]
-        likeness, kin = meanings @ meanings.T, _cosines(headers, headers, look.common).tocoo()
+            order = np.argsort(-merit, kind="stable")
+            best = order[: look.pooled]
+            meanings = meanings[best]
+            by_meaning = beside.submit(np.matmul, meanings, meanings.T)
+            headers = headers[best]
+            kin, likeness = _cosines(headers, headers, look.common).tocoo(), by_meaning.result()
         likeness[kin.coords] = np.maximum(likeness[kin.coords], kin.data)
         order[: look.pooled] = best[np.argsort(-_pooled(merit[best], likeness, look), kind="stable")]
         return self.numbers[order]
@@ -97,6 +99,16 @@ class Shortlist:
         """Whether vectors are used at all, given which of their rows are known."""
         at_large, _, listed = self._parts(known[1:])
         return bool(2 * at_large.sum() > len(at_large) and listed.any())
+
+    def _headers(self) -> tuple["csr_array", np.ndarray]:
+        """The shortlist's, and the greatest cosine of each with a relevant document's."""
+        from apps.modeling.core.training import block_rows
+
+        headers = block_rows(self.features, self.numbers, METADATA)
+        if not len(self.relevant):
+            return headers, np.zeros(len(self.numbers))
+        relevant = block_rows(self.features, self.relevant, METADATA)
+        return headers, _greatest(_cosines(headers, relevant, self.look.common))
 
     def _request_words(self) -> np.ndarray:
         """One mention counts as much in a long document as in a short one, where tf-idf would dilute it.
