@@ -9,8 +9,7 @@ from numba.extending import intrinsic
 _READ, _KEEP, _DATA = (ir.IntType(32)(code) for code in (0, 3, 1))
 
 
-@intrinsic
-def prefetch(typing: Any, array: Any, place: Any) -> Any:
+def _prefetch(typing: Any, array: Any, place: Any) -> Any:
     """Begin to bring `array[place]` into the cache. It changes no result, and a place past the end does no harm."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -20,3 +19,6 @@ def prefetch(typing: Any, array: Any, place: Any) -> Any:
         builder.call(builder.module.declare_intrinsic("llvm.prefetch", [given[0].type], kind), given)
 
     return types.void(array, place), emit
+
+
+prefetch: Any = intrinsic(_prefetch)  # Compiled code calls it without `typing`.

@@ -89,7 +89,7 @@ class CertificateStatus(Recall):
 def certificate_status(review: Review) -> CertificateStatus:
     if review.closed_at and (closing := review.closings.last()):
         status = thawed(closing.figures)
-        doubt = overturned_since(review, status.number, status.draws, status.ledger_position)
+        doubt = overturned_since(review, status.number, status.draws, status.ledger_position) if status.number else ""
         return replace(status, stage=Stage.CLOSED, waiting=doubt)
     return live_status(review, terms_of(review))
 

@@ -23,7 +23,7 @@ def waiting_for(review: Review, terms: Terms, tally: Tally) -> str:
     return ""
 
 
-def overturned_since(review: Review, certificate: int | None, draws: Draws, position: int) -> str:
+def overturned_since(review: Review, certificate: int, draws: Draws, position: int) -> str:
     """Of a closed review, whose figures were frozen with these draws at that place in the ledger."""
     recoded = review.field.codings.filter(changed__gt=position, value=True).values("number")
     drawn = Draw.objects.filter(certificate__review=review, certificate__number=certificate, pilot=False)
