@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from apps.documents.core.runs import places_in_runs
 from apps.modeling.core import weighting
 from apps.modeling.core.counting import BLOCKS, MOST, WORDS
 from apps.modeling.core.latent import Themes, sample_of, themes_of, unit_rows
@@ -119,7 +120,7 @@ def word_entries(features: Features, rows: np.ndarray) -> tuple[np.ndarray, np.n
     """How many words each stored row has, and their places in the features. It needs no numba, for a page's sake."""
     starts, stops = word_spans(features, rows)
     lengths = stops - starts
-    return lengths, np.arange(lengths.sum()) + (starts - lengths.cumsum() + lengths).repeat(lengths)
+    return lengths, places_in_runs(starts, lengths)
 
 
 def _without_copies(features: Features, rows: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from apps.analytics.core.editions import Edition
 from apps.analytics.core.threads.keeping import keepers_of
 from apps.analytics.core.threads.sketches import Role
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
+from apps.documents.core.runs import places_in_runs
 from apps.documents.models import Document, document_key
 from apps.documents.numbers import numbers_issued, numbers_out_of_review
 from apps.matters.models import Matter
@@ -109,8 +110,7 @@ def with_threads(matter: Matter, numbers: AbstractBitMap) -> BitMap:
     threads = np.unique(edition["thread"][known[known < edition.count]])
     threads, ordered = threads[threads >= 0], edition["member_threads"]
     starts, stops = ordered.searchsorted(threads), ordered.searchsorted(threads, "right")
-    sizes = stops - starts
-    return bitmap_of(edition["members"][np.arange(sizes.sum()) + (stops - sizes.cumsum()).repeat(sizes)])
+    return bitmap_of(edition["members"][places_in_runs(starts, stops - starts)])
 
 
 def suppressed_among(matter: Matter, numbers: AbstractBitMap) -> BitMap | None:

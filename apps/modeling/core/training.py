@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from apps.documents.core.runs import places_in_runs
 from apps.modeling.core.counting import BLOCKS
 from apps.modeling.core.kernels import count_holders, gather_rows, mark_holders, scale_columns
 from apps.modeling.core.store import Features
@@ -45,7 +46,7 @@ def block_rows(features: Features, numbers: np.ndarray, block: int) -> csr_array
     starts = features.block_ends[places].astype(np.int64)
     lengths = features.block_ends[places + 1] - starts
     ends = np.r_[0, lengths.cumsum()]
-    entries = np.arange(ends[-1]) + (starts - ends[:-1]).repeat(lengths)
+    entries = places_in_runs(starts, lengths)
     columns = features.columns[entries]
     values = features.tf[features.counts[entries]] * features.idf[columns] * features.scales[places].repeat(lengths)
     return csr_array((values, columns, ends), shape=(len(numbers), max(len(features.vocabulary), 1)))

@@ -14,6 +14,7 @@ import numpy as np
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
 
 from apps.documents.core.bitmaps import bitmap_of, numbers_in
+from apps.documents.core.runs import places_in_runs
 from apps.search.core.nodes import ANY_WORD, Span, Word
 from apps.search.core.segments import FIGURES, NO_VALUE, Segment
 from apps.search.core.spans import find
@@ -200,7 +201,7 @@ class PartialIndex(Index):
             starts, ours = segment.arrays["position_starts"], holds.take(segment.arrays["zone_documents"])
             sizes = starts[numbers + 1] - starts[numbers]
             offsets = sizes.cumsum() - sizes
-            positions = segment.positions.take(np.arange(sizes.sum()) + (starts[numbers] - offsets).repeat(sizes))
+            positions = segment.positions.take(places_in_runs(starts[numbers], sizes))
             times = np.add.reduceat(ours.take(segment.zones_at(positions)), offsets, dtype=np.int64)
             for number, count_ in zip(numbers[times > 0].tolist(), times[times > 0].tolist(), strict=True):
                 found[segment.vocabulary[number].decode()] += count_

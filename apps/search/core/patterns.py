@@ -13,6 +13,7 @@ import Stemmer
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import extract
 
+from apps.documents.core.runs import places_in_runs
 from apps.search.core.nodes import Match, Word
 from apps.search.core.words import spaced
 
@@ -102,7 +103,7 @@ class Vocabulary:
     def _subset(self, numbers: np.ndarray) -> "Vocabulary":
         lengths = self.starts[numbers + 1] - self.starts[numbers]
         starts = np.r_[0, lengths.cumsum()]
-        places = np.arange(starts[-1]) + (self.starts[numbers] - starts[:-1]).repeat(lengths)
+        places = places_in_runs(self.starts[numbers], lengths)
         return Vocabulary(np.asarray(self.spellings).take(places).data, starts)
 
     def _starting(self, root: str) -> range:

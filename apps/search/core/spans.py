@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from apps.documents.core.runs import places_in_runs
 from apps.search.core.nodes import ANY_WORD, Choice, Near, Phrase, Span, Word
 from apps.search.core.segments import Segment
 
@@ -116,7 +117,7 @@ def _around(starts: np.ndarray, others: Hits, reach: int) -> np.ndarray:
     centres = _union(list(others.values()))
     stops = starts.searchsorted(centres + (reach + max(others)))
     lengths = stops - np.maximum(starts.searchsorted(centres - reach), np.r_[0, stops[:-1]])
-    return starts.take(np.arange(lengths.sum()) + (stops - lengths.cumsum()).repeat(lengths))
+    return starts.take(places_in_runs(stops - lengths, lengths))
 
 
 def _mark(
